@@ -1,0 +1,1 @@
+//! The studio and the command line.

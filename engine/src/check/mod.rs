@@ -1,0 +1,5 @@
+//! Model checking.
+
+mod report;
+
+pub use report::{Answer, Evidence, FaultFound, Lookalike, Report, Run, Verdict};

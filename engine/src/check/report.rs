@@ -1,0 +1,85 @@
+//! The answers of a check.
+
+use crate::diagnostic::Diagnostic;
+use crate::model::{AgentId, PropertyId};
+use crate::step::Trace;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Report {
+    /// An exact decimal number, unless a limit left the states uncounted.
+    pub reachable_states: Option<String>,
+    /// One for each property that was asked about, in the order asked.
+    pub properties: Vec<(PropertyId, Answer)>,
+    /// The answer to "no deadlock is reachable", if that was asked.
+    pub deadlock: Option<Answer>,
+    /// A reachable model fault. Every answer is then an error.
+    pub fault: Option<FaultFound>,
+    /// Remarks on the model as a whole, such as that it has no fair run.
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Answer {
+    pub verdict: Verdict,
+    /// What shows a failure or an error, or a success that is about some run.
+    pub evidence: Option<Evidence>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Verdict {
+    Holds,
+    Fails,
+    /// With the reason: a limit, or a method that is incomplete.
+    Unknown(String),
+    Error(Diagnostic),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct FaultFound {
+    pub diagnostic: Diagnostic,
+    /// A shortest run to the fault.
+    pub trace: Trace,
+}
+
+/// Runs that the stepper has replayed. The first is the main one; the others back up a step of an
+/// earlier one.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Evidence {
+    pub runs: Vec<Run>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Run {
+    pub trace: Trace,
+    /// What this run shows, as a sentence.
+    pub caption: String,
+    /// For knowledge: the state of an earlier run that an agent cannot tell from one of this run.
+    pub lookalike: Option<Lookalike>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Lookalike {
+    /// Several agents pool their views.
+    pub agents: Vec<AgentId>,
+    pub step: usize,
+    pub other_run: usize,
+    pub other_step: usize,
+}
+
+impl Verdict {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Holds => "holds",
+            Self::Fails => "fails",
+            Self::Unknown(_) => "unknown",
+            Self::Error(_) => "error",
+        }
+    }
+}
+
+impl From<Verdict> for Answer {
+    fn from(verdict: Verdict) -> Self {
+        Self { verdict, evidence: None, warnings: Vec::new() }
+    }
+}

@@ -1,0 +1,109 @@
+//! Limits, cancellation and progress of a running job.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+const DEFAULT_MEMORY_LIMIT: usize = 4 << 30;
+
+/// Why a job ended without an answer. Never a verdict.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stopped {
+    Cancelled,
+    TimeLimit,
+    MemoryLimit,
+}
+
+impl std::fmt::Display for Stopped {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::Cancelled => "the job was cancelled",
+            Self::TimeLimit => "the time limit was reached",
+            Self::MemoryLimit => "the memory limit was reached",
+        })
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Progress {
+    /// What the job is doing, such as "exploring states".
+    pub phase: String,
+    /// Rounds from the initial states that the search has covered.
+    pub depth: usize,
+    /// States found so far; approximate when large.
+    pub states: f64,
+    /// Decision diagram nodes in use.
+    pub nodes: usize,
+    /// Estimated size of the job's tables, in bytes.
+    pub memory: usize,
+    /// Config-settings that synthesis has tried.
+    pub candidates: usize,
+}
+
+/// Shared by a job and whoever waits for it. Clones control the same job.
+#[derive(Clone, Debug)]
+pub struct Control {
+    /// The job's own flag comes last, after those of the jobs it is a part of.
+    cancel_flags: Vec<Arc<AtomicBool>>,
+    deadline: Option<Instant>,
+    memory_limit: usize,
+    progress: Arc<Mutex<Progress>>,
+}
+
+impl Default for Control {
+    fn default() -> Self {
+        Self {
+            cancel_flags: vec![Arc::default()],
+            deadline: None,
+            memory_limit: DEFAULT_MEMORY_LIMIT,
+            progress: Arc::default(),
+        }
+    }
+}
+
+impl Control {
+    /// Stops the job once `limit` has passed, counted from now.
+    pub fn with_time_limit(self, limit: Duration) -> Self {
+        Self { deadline: Instant::now().checked_add(limit), ..self }
+    }
+
+    pub fn with_memory_limit(self, bytes: usize) -> Self {
+        Self { memory_limit: bytes, ..self }
+    }
+
+    pub fn cancel(&self) {
+        if let Some(own) = self.cancel_flags.last() {
+            own.store(true, Ordering::Relaxed);
+        }
+    }
+
+    pub fn progress(&self) -> Progress {
+        self.report(|progress| progress.clone())
+    }
+
+    pub fn memory_limit(&self) -> usize {
+        self.memory_limit
+    }
+
+    /// Long loops call this on every round.
+    pub fn proceed(&self) -> Result<(), Stopped> {
+        if self.cancel_flags.iter().any(|flag| flag.load(Ordering::Relaxed)) {
+            Err(Stopped::Cancelled)
+        } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            Err(Stopped::TimeLimit)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The control of a part of this job, which can also be cancelled alone.
+    pub fn part(&self) -> Self {
+        let mut part = self.clone();
+        part.cancel_flags.push(Arc::default());
+        part
+    }
+
+    pub(crate) fn report<T>(&self, update: impl FnOnce(&mut Progress) -> T) -> T {
+        update(&mut self.progress.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+}

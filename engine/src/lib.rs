@@ -1,0 +1,11 @@
+//! Models, simulation, model checking and config-setting synthesis for systems of cooperating
+//! machines.
+
+pub mod check;
+pub mod control;
+pub mod diagnostic;
+pub mod model;
+pub mod project;
+pub mod source;
+pub mod step;
+pub mod synthesis;

@@ -1,0 +1,255 @@
+//! The checked model that every front end compiles to: typed, flat, and with origins.
+//!
+//! A round has two stages. First each agent picks a legal [`Move`] (with interleaved timing, one
+//! agent does). Then each [`Update`] fires one of its rules that hold. Everything reads the old
+//! state. A round has no successor if it meets a [`Fault`] or takes a variable out of its domain.
+
+mod expr;
+mod formula;
+
+use index_vec::{IndexVec, define_index_type};
+
+use crate::diagnostic::{Diagnostic, Place};
+use crate::project::MachineId;
+pub use crate::project::Timing;
+pub use expr::{Arithmetic, Bounds, Expr, ExprId, Exprs, Reads};
+pub use formula::{Formula, Knowledge, Quantifier, Temporal};
+
+define_index_type! { pub struct VarId = u32; }
+define_index_type! { pub struct AgentId = u32; }
+define_index_type! {
+    /// An action of one agent.
+    pub struct ActionId = u32;
+}
+define_index_type! {
+    /// A move of one agent.
+    pub struct MoveId = u32;
+}
+define_index_type! { pub struct UpdateId = u32; }
+define_index_type! {
+    /// A rule of one update.
+    pub struct RuleId = u32;
+}
+define_index_type! { pub struct FaultId = u32; }
+define_index_type! { pub struct PropertyId = u32; }
+
+/// The environment is the first agent of every model, even where the source has none.
+pub const ENVIRONMENT: AgentId = AgentId::from_raw_unchecked(0);
+
+/// A value for every variable. States are ordered by their values, first variable first.
+pub type State = IndexVec<VarId, i64>;
+
+#[derive(Clone, Debug, Default)]
+pub struct Model {
+    pub language: Language,
+    pub exprs: Exprs,
+    pub variables: IndexVec<VarId, Variable>,
+    pub agents: IndexVec<AgentId, Agent>,
+    /// No variable is assigned by two updates.
+    pub updates: IndexVec<UpdateId, Update>,
+    pub faults: IndexVec<FaultId, Fault>,
+    /// The initial states are all those that satisfy this.
+    pub initial: ExprId,
+    pub timing: Timing,
+    pub fairness: Vec<Fairness>,
+    pub properties: IndexVec<PropertyId, Property>,
+    /// Whether checking the whole model includes the search for a deadlock.
+    pub forbids_deadlock: bool,
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// The language in which guards are written for this model's users.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Language {
+    #[default]
+    Project,
+    Ispl,
+}
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    /// The name within its owner, such as `go[2]`.
+    pub name: String,
+    pub owner: AgentId,
+    pub domain: Domain,
+    pub origin: Place,
+}
+
+/// Every value is an integer: a boolean is 0 or 1, and a named value is its position.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Domain {
+    Boolean,
+    Integer {
+        low: i64,
+        high: i64,
+    },
+    Named(Vec<String>),
+    /// 0 is nobody, and `n` is the n-th of these agents.
+    Reference(Vec<AgentId>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Agent {
+    /// Such as `Receiver[2]`.
+    pub name: String,
+    /// The drawing that shows this agent. Agents of one template share it.
+    pub machine: MachineId,
+    /// The name of that drawing, such as `Receiver`.
+    pub template: String,
+    /// The variable whose n-th value is the drawing's n-th state. Without one, the agent is in the
+    /// drawing's first state.
+    pub location: Option<VarId>,
+    /// What the agent sees. The views of one template's agents line up position by position.
+    pub view: Vec<Seen>,
+    pub actions: IndexVec<ActionId, Action>,
+    /// Never empty.
+    pub moves: IndexVec<MoveId, Move>,
+    /// Holds where the agent is in a final state.
+    pub finished: ExprId,
+}
+
+#[derive(Clone, Debug)]
+pub struct Seen {
+    pub variable: VarId,
+    /// How the agent's own guards spell it, such as `go` or `Environment.go1`.
+    pub spelling: String,
+}
+
+/// What a config-setting restricts. An action with parameters is one of these per value.
+#[derive(Clone, Debug)]
+pub struct Action {
+    pub name: String,
+    /// Such as `Receiver[2]` in `grant(Receiver[2])`.
+    pub arguments: Vec<String>,
+    /// The config-setting in force, over the agent's view. True without one.
+    pub allowed: ExprId,
+}
+
+/// One way to take an action. It is legal where its guard holds and its action is allowed.
+#[derive(Clone, Debug)]
+pub struct Move {
+    pub action: ActionId,
+    /// Reads only the agent's view. It leaves config-settings out.
+    pub guard: ExprId,
+    /// The transitions of the agent's drawing that this move can follow.
+    pub transitions: Vec<usize>,
+    pub origin: Place,
+}
+
+/// Fires any one of its rules that hold. Variables that the rule does not assign keep their
+/// values, as all do when no rule holds.
+#[derive(Clone, Debug)]
+pub struct Update {
+    /// Whose nondeterminism the choice among rules is.
+    pub owner: AgentId,
+    pub rules: IndexVec<RuleId, Rule>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Rule {
+    /// Like the assigned values, may read the picks and the rules fired by earlier updates.
+    pub when: ExprId,
+    /// At most one for each variable.
+    pub assignments: Vec<(VarId, ExprId)>,
+    pub origin: Place,
+}
+
+#[derive(Clone, Debug)]
+pub struct Fault {
+    /// May read the picks and the fired rules.
+    pub when: ExprId,
+    pub message: String,
+    pub origin: Place,
+}
+
+#[derive(Clone, Debug)]
+pub enum Fairness {
+    /// Holds infinitely often. The formula itself is evaluated without fairness.
+    Recurring(Formula),
+    /// Infinitely often, one of the moves is picked or none of them is legal.
+    Weak(AgentId, Vec<MoveId>),
+    /// If one of the moves is legal infinitely often, one is picked infinitely often.
+    Strong(AgentId, Vec<MoveId>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Property {
+    pub name: String,
+    pub text: String,
+    /// A mistake in one property of a project leaves the rest of the model usable.
+    pub formula: Result<Formula, Diagnostic>,
+    /// States in which a part of the formula has no value, such as a division by zero.
+    pub faults: Vec<Fault>,
+    /// A property that is off runs only when it is named.
+    pub off: bool,
+    pub origin: Place,
+}
+
+impl Domain {
+    pub fn bounds(&self) -> Bounds {
+        let (low, high) = match self {
+            Self::Boolean => (0, 1),
+            Self::Integer { low, high } => (*low, *high),
+            Self::Named(names) => (0, names.len() as i64 - 1),
+            Self::Reference(agents) => (0, agents.len() as i64),
+        };
+        Bounds { low, high }
+    }
+}
+
+impl Action {
+    /// The name with its arguments.
+    pub fn label(&self) -> String {
+        match self.arguments.as_slice() {
+            [] => self.name.clone(),
+            arguments => format!("{}({})", self.name, arguments.join(", ")),
+        }
+    }
+}
+
+impl Agent {
+    pub fn action_of(&self, picked: MoveId) -> &Action {
+        &self.actions[self.moves[picked].action]
+    }
+}
+
+impl Update {
+    /// The variables that some rule assigns, in order.
+    pub fn variables(&self) -> Vec<VarId> {
+        let assignments = self.rules.iter().flat_map(|rule| &rule.assignments);
+        let mut variables: Vec<VarId> = assignments.map(|(variable, _)| *variable).collect();
+        variables.sort_unstable();
+        variables.dedup();
+        variables
+    }
+}
+
+impl Model {
+    /// The expression that reads a variable.
+    pub fn read(&mut self, variable: VarId) -> ExprId {
+        self.exprs.variable(variable, self.variables[variable].domain.bounds())
+    }
+
+    /// Such as `Receiver[2].load`.
+    pub fn variable_name(&self, variable: VarId) -> String {
+        let variable = &self.variables[variable];
+        format!("{}.{}", self.agents[variable.owner].name, variable.name)
+    }
+
+    pub fn value_name(&self, variable: VarId, value: i64) -> String {
+        match &self.variables[variable].domain {
+            Domain::Boolean => (value != 0).to_string(),
+            Domain::Integer { .. } => value.to_string(),
+            Domain::Named(names) => names[value as usize].clone(),
+            Domain::Reference(_) if value == 0 => "none".to_owned(),
+            Domain::Reference(agents) => self.agents[agents[value as usize - 1]].name.clone(),
+        }
+    }
+
+    /// The position, among its drawing's states, of the state that an agent is in.
+    pub fn drawn_state(&self, agent: AgentId, state: &State) -> usize {
+        self.agents[agent]
+            .location
+            .map_or(0, |location| (state[location] - self.variables[location].domain.bounds().low) as usize)
+    }
+}

@@ -1,0 +1,229 @@
+//! A project as it is drawn and saved. Expressions are text and references are names, so any
+//! drawing can be held and saved, however wrong.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Project {
+    pub name: String,
+    pub description: String,
+    pub timing: Timing,
+    /// Turns off the search for deadlocks that checking a whole project includes.
+    pub allow_deadlocks: bool,
+    /// Lets an interleaved participant wait forever although it has another legal action.
+    pub unfair_scheduler: bool,
+    pub constants: Vec<Constant>,
+    /// Named types, such as `{red, green}` or `0..N`.
+    pub types: Vec<Definition>,
+    pub environment: Machine,
+    pub templates: Vec<Machine>,
+    /// Named conditions on the global state, for use in formulas.
+    pub propositions: Vec<Definition>,
+    /// Named lists of agents and templates, for use in formulas.
+    pub groups: Vec<Definition>,
+    /// Conditions that hold infinitely often on a fair run.
+    pub fairness: Vec<String>,
+    pub properties: Vec<Property>,
+    /// Config-settings that are kept with the project.
+    pub configurations: Vec<Configuration>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Timing {
+    /// Every participant acts in every round.
+    #[default]
+    Synchronous,
+    /// One participant acts per round.
+    Interleaved,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Constant {
+    pub name: String,
+    pub value: i64,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Definition {
+    pub name: String,
+    pub text: String,
+}
+
+/// The environment, or a template for agents.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Machine {
+    pub name: String,
+    /// How many agents a template gives, as a constant expression. Empty means one agent that
+    /// needs no index.
+    pub count: String,
+    /// Allows `wait` at any time, not only when nothing else is legal.
+    pub may_wait: bool,
+    pub variables: Vec<Variable>,
+    pub states: Vec<State>,
+    pub transitions: Vec<Transition>,
+    /// The environment's answers to actions. Templates have none.
+    pub reactions: Vec<Reaction>,
+    /// Actions that synthesis may restrict.
+    pub configurable: Vec<String>,
+    /// Actions that a fair run takes if they stay legal.
+    pub weakly_fair: Vec<String>,
+    /// Actions that a fair run takes if they are legal again and again.
+    pub strongly_fair: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Variable {
+    pub name: String,
+    /// `bool`, `{a, b}`, `0..N`, a named type, or a template's name for a reference to an agent.
+    pub domain: String,
+    /// Makes an array: one element per agent of a template, or per value of a type.
+    pub per: String,
+    /// A constant expression, or `any`. Empty means the domain's first value.
+    pub initial: String,
+    /// Which agents see a variable of the environment.
+    pub shown_to: Audience,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Audience {
+    #[default]
+    Nobody,
+    /// Each agent sees its own element of a variable that is one per agent.
+    Owner,
+    All,
+    /// The agents of the named templates.
+    Templates(Vec<String>),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct State {
+    pub name: String,
+    pub initial: bool,
+    /// A machine in a final state only waits.
+    pub is_final: bool,
+    /// The centre on the canvas. A state without one is placed by automatic layout.
+    pub at: Option<Point>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Point(pub f32, pub f32);
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Transition {
+    pub from: String,
+    pub action: String,
+    /// What the action ranges over, such as `i in Receiver`.
+    pub parameters: String,
+    pub guard: String,
+    pub outcomes: Vec<Outcome>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Outcome {
+    pub to: String,
+    /// May read every environment variable and the round's actions.
+    pub condition: String,
+    pub effects: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Reaction {
+    /// `Receiver[i].ask` fires once per agent, `any Receiver.ask` once per round.
+    pub on: String,
+    pub condition: String,
+    pub effects: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Property {
+    pub name: String,
+    pub formula: String,
+    /// What the formula asks, in plain words.
+    pub description: String,
+    /// A property that is off runs only when it is named.
+    pub off: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Configuration {
+    pub name: String,
+    pub settings: Vec<Setting>,
+}
+
+/// A config-setting as text: the action is legal only in the views that satisfy the guard.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Setting {
+    /// A template (`Receiver`) or one agent (`Receiver[2]`).
+    pub agent: String,
+    /// A bare name covers every value of the parameters; `pass(2)` covers one.
+    pub action: String,
+    /// A condition on the agent's view, written as a guard of that agent is.
+    pub guard: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum MachineId {
+    Environment,
+    Template(usize),
+}
+
+/// One part of a project, by its position in the lists that hold it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Element {
+    Constant(usize),
+    Type(usize),
+    Machine(MachineId),
+    Variable(MachineId, usize),
+    State(MachineId, usize),
+    Transition(MachineId, usize),
+    /// A transition, then one of its outcomes.
+    Outcome(MachineId, usize, usize),
+    Reaction(MachineId, usize),
+    Proposition(usize),
+    Group(usize),
+    Fairness(usize),
+    Property(usize),
+}
+
+/// A text field of an [`Element`], named as in the element's struct.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Field {
+    Name,
+    Text,
+    Count,
+    Domain,
+    Per,
+    Initial,
+    From,
+    Action,
+    Parameters,
+    Guard,
+    To,
+    Condition,
+    Effects,
+    On,
+    Formula,
+}
+
+impl Project {
+    pub fn machine(&self, id: MachineId) -> Option<&Machine> {
+        match id {
+            MachineId::Environment => Some(&self.environment),
+            MachineId::Template(index) => self.templates.get(index),
+        }
+    }
+
+    pub fn machine_mut(&mut self, id: MachineId) -> Option<&mut Machine> {
+        match id {
+            MachineId::Environment => Some(&mut self.environment),
+            MachineId::Template(index) => self.templates.get_mut(index),
+        }
+    }
+
+    /// The environment, then each template.
+    pub fn machines(&self) -> impl Iterator<Item = (MachineId, &Machine)> {
+        let templates = self.templates.iter().enumerate();
+        std::iter::once((MachineId::Environment, &self.environment))
+            .chain(templates.map(|(index, machine)| (MachineId::Template(index), machine)))
+    }
+}

@@ -1,0 +1,21 @@
+//! What a model is compiled from.
+
+use crate::project::{Project, Setting};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Source {
+    Project(Box<Project>),
+    /// The text of an ISPL file.
+    Ispl(String),
+}
+
+/// What a question adds to its source.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Options {
+    /// New values for a project's constants.
+    pub constants: Vec<(String, i64)>,
+    /// Formulas that become properties after the source's own, each named by its text.
+    pub formulas: Vec<String>,
+    /// Config-settings to put in force.
+    pub settings: Vec<Setting>,
+}

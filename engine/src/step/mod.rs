@@ -1,0 +1,166 @@
+//! The meaning of a round, one state at a time. It is kept simple on purpose: the state spaces
+//! are checked against it, and every trace is replayed by it before it is shown.
+
+mod initial;
+mod simulator;
+mod trace;
+
+use index_vec::{IndexVec, index_vec};
+
+use crate::model::{AgentId, Expr, ExprId, FaultId, Model, MoveId, RuleId, State, Timing, UpdateId, VarId};
+pub use initial::InitialStates;
+pub use simulator::{Halt, Simulator};
+pub use trace::{Ending, Trace};
+
+/// What each agent does in a round. Only interleaved timing leaves agents without a move.
+pub type Picks = IndexVec<AgentId, Option<MoveId>>;
+
+/// Everything that is chosen in one round.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Round {
+    pub picks: Picks,
+    pub fired: IndexVec<UpdateId, Option<RuleId>>,
+}
+
+/// Why a round has no successor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Refusal {
+    /// The model does not offer these picks or rules in this state.
+    Illegal,
+    Fault(FaultId),
+    /// The variable would leave its domain. Only in ISPL is this not a fault.
+    OutOfRange(VarId),
+}
+
+impl Model {
+    /// The value of an expression that reads only the state.
+    pub fn value(&self, expr: ExprId, state: &State) -> i64 {
+        self.value_in_round(expr, state, &Round::default())
+    }
+
+    pub fn holds(&self, expr: ExprId, state: &State) -> bool {
+        self.value(expr, state) != 0
+    }
+
+    pub fn value_in_round(&self, expr: ExprId, state: &State, round: &Round) -> i64 {
+        let value = |operand: &ExprId| self.value_in_round(*operand, state, round);
+        match &self.exprs[expr] {
+            Expr::Constant(constant) => *constant,
+            Expr::Variable(variable) => state[*variable],
+            Expr::Picked(agent, picked) => (round.picks.get(*agent) == Some(&Some(*picked))).into(),
+            Expr::Fired(update, rule) => (round.fired.get(*update) == Some(&Some(*rule))).into(),
+            Expr::Not(operand) => (value(operand) == 0).into(),
+            Expr::And(parts) => parts.iter().all(|part| value(part) != 0).into(),
+            Expr::Or(parts) => parts.iter().any(|part| value(part) != 0).into(),
+            Expr::Equal(left, right) => (value(left) == value(right)).into(),
+            Expr::Less(left, right) => (value(left) < value(right)).into(),
+            Expr::Arithmetic(operator, left, right) => operator.apply(value(left), value(right)),
+            Expr::If(condition, then, otherwise) => value(if value(condition) != 0 { then } else { otherwise }),
+        }
+    }
+
+    /// The moves whose guard holds and whose action the config-settings in force allow.
+    pub fn legal_moves(&self, agent: AgentId, state: &State) -> Vec<MoveId> {
+        let agent = &self.agents[agent];
+        let is_legal = |candidate: &MoveId| {
+            self.holds(agent.moves[*candidate].guard, state) && self.holds(agent.action_of(*candidate).allowed, state)
+        };
+        agent.moves.indices().filter(is_legal).collect()
+    }
+
+    /// The rules of an update that hold, given the picks and what earlier updates fired.
+    pub fn ready_rules(&self, update: UpdateId, state: &State, round: &Round) -> Vec<RuleId> {
+        let rules = &self.updates[update].rules;
+        rules.indices().filter(|rule| self.value_in_round(rules[*rule].when, state, round) != 0).collect()
+    }
+
+    /// Plays one round, checking every choice in it.
+    pub fn successor(&self, state: &State, round: &Round) -> Result<State, Refusal> {
+        if !self.offers(state, round) {
+            return Err(Refusal::Illegal);
+        }
+        if let Some(fault) = self.faults.position(|fault| self.value_in_round(fault.when, state, round) != 0) {
+            return Err(Refusal::Fault(fault));
+        }
+        let mut next = state.clone();
+        for (update, rule) in self.updates.iter().zip(&round.fired) {
+            for &(variable, value) in rule.iter().flat_map(|rule| &update.rules[*rule].assignments) {
+                next[variable] = self.value_in_round(value, state, round);
+                if !self.variables[variable].domain.bounds().contains(next[variable]) {
+                    return Err(Refusal::OutOfRange(variable));
+                }
+            }
+        }
+        Ok(next)
+    }
+
+    /// The first round with these picks that has the wanted result: a successor, or any fault.
+    pub fn complete_round(&self, state: &State, picks: Picks, successor: Option<&State>) -> Option<Round> {
+        let mut round = Round { picks, fired: index_vec![None; self.updates.len()] };
+        let reads = self
+            .updates
+            .iter()
+            .flat_map(|update| &update.rules)
+            .flat_map(|rule| rule.assignments.iter().map(|(_, value)| *value).chain([rule.when]));
+        let observed = self.exprs.reads(reads.chain(self.faults.iter().map(|fault| fault.when))).fired;
+        let mut untried: Vec<std::vec::IntoIter<Option<RuleId>>> = Vec::new();
+        loop {
+            if untried.len() < self.updates.len() {
+                let update = UpdateId::new(untried.len());
+                let mut options = self.firings(update, state, &round);
+                options.retain(|rule| successor.is_none_or(|next| self.yields(update, *rule, state, &round, next)));
+                // Which rule fires matters to the rest of the round only if something reads it.
+                options.truncate(if observed.contains(&update) { usize::MAX } else { 1 });
+                untried.push(options.into_iter());
+            } else {
+                match (self.successor(state, &round), successor) {
+                    (Ok(next), Some(wanted)) if next == *wanted => return Some(round),
+                    (Err(Refusal::Fault(_)), None) => return Some(round),
+                    _ => {}
+                }
+            }
+            loop {
+                if let Some(rule) = untried.last_mut()?.next() {
+                    round.fired[untried.len() - 1] = rule;
+                    break;
+                }
+                untried.pop();
+            }
+        }
+    }
+
+    /// What an update can fire: a rule that holds, or nothing if none does.
+    fn firings(&self, update: UpdateId, state: &State, round: &Round) -> Vec<Option<RuleId>> {
+        let ready = self.ready_rules(update, state, round);
+        if ready.is_empty() { vec![None] } else { ready.into_iter().map(Some).collect() }
+    }
+
+    fn yields(&self, update: UpdateId, rule: Option<RuleId>, state: &State, round: &Round, next: &State) -> bool {
+        let update = &self.updates[update];
+        let assignments = rule.map_or(&[][..], |rule| &update.rules[rule].assignments);
+        update.variables().into_iter().all(|variable| {
+            let assigned = assignments.iter().find(|(target, _)| *target == variable);
+            next[variable] == assigned.map_or(state[variable], |(_, value)| self.value_in_round(*value, state, round))
+        })
+    }
+
+    fn offers(&self, state: &State, round: &Round) -> bool {
+        if round.picks.len() != self.agents.len() || round.fired.len() != self.updates.len() {
+            return false;
+        }
+        let acting = round.picks.iter().flatten().count();
+        let scheduled = match self.timing {
+            Timing::Synchronous => acting == self.agents.len(),
+            Timing::Interleaved if acting == 0 => {
+                self.agents.indices().all(|agent| self.legal_moves(agent, state).is_empty())
+            }
+            Timing::Interleaved => acting == 1,
+        };
+        let is_legal = |(agent, pick): (AgentId, &Option<MoveId>)| {
+            pick.is_none_or(|pick| self.legal_moves(agent, state).contains(&pick))
+        };
+        scheduled
+            && round.picks.iter_enumerated().all(is_legal)
+            && round.fired.iter_enumerated().all(|(update, rule)| self.firings(update, state, round).contains(rule))
+    }
+}

@@ -1,0 +1,49 @@
+//! The questions and answers of synthesis.
+
+use std::sync::Arc;
+
+use crate::check::Report;
+use crate::model::{ActionId, AgentId, Model, PropertyId};
+use crate::project::Setting;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Task {
+    /// The actions to restrict, each as `Template.action` or `Agent.action`. An action that the
+    /// options already give a setting keeps it.
+    pub configure: Vec<String>,
+    pub properties: Vec<PropertyId>,
+    /// The properties must hold however the environment prunes its own moves.
+    pub open_environment: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum Synthesis {
+    Configurable(Box<Solution>),
+    /// No settings exist. `conflict` is a minimal set of properties that none can meet together;
+    /// it is empty if none can keep the model running without a fault.
+    Impossible {
+        conflict: Vec<PropertyId>,
+        warnings: Vec<String>,
+    },
+    /// With the reason.
+    Unknown(String),
+}
+
+#[derive(Clone, Debug)]
+pub struct Solution {
+    pub settings: Vec<FoundSetting>,
+    /// The source compiled afresh with the settings' text in force.
+    pub model: Arc<Model>,
+    /// The check of that model, in which every chosen property holds.
+    pub report: Report,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct FoundSetting {
+    /// Its guard is `true` for always and `false` for never.
+    pub text: Setting,
+    /// Several agents, if they share the setting.
+    pub agents: Vec<AgentId>,
+    pub action: ActionId,
+}

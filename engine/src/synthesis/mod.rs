@@ -1,0 +1,5 @@
+//! Synthesis of config-settings.
+
+mod answer;
+
+pub use answer::{FoundSetting, Solution, Synthesis, Task};
