@@ -8,4 +8,5 @@ pub mod model;
 pub mod project;
 pub mod source;
 pub mod step;
+pub mod syntax;
 pub mod synthesis;

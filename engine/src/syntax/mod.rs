@@ -1,0 +1,85 @@
+//! The syntax that projects and ISPL share: one lexer, one parser of expressions and formulas, and
+//! the small grammars of a project's fields.
+//!
+//! The functions here read a whole text in the project dialect. Trees are untyped, borrow their
+//! names from the text, and are never deeper than [`MAX_NESTING`].
+
+mod expression;
+mod fields;
+mod lexer;
+mod lower;
+mod modal;
+mod parser;
+#[cfg(test)]
+mod tests;
+mod tree;
+
+use crate::diagnostic::{Diagnostic, Place, Span};
+pub use lexer::Token;
+pub use lower::{Scope, Vocabulary, lower, lower_part};
+pub use parser::{Dialect, MAX_NESTING, Parser};
+pub use tree::*;
+
+/// A mistake in a text whose place in the project is known only to the caller.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error {
+    pub span: Span,
+    pub message: String,
+    pub remedy: Option<&'static str>,
+}
+
+pub type Parsed<T> = Result<T, Error>;
+
+/// A guard, a condition or a value. Temporal and knowledge operators are ordinary names here.
+pub fn expression(text: &str) -> Parsed<Node<'_>> {
+    Parser::whole(text, Dialect::Project, Parser::expression)
+}
+
+pub fn formula(text: &str) -> Parsed<Sentence<'_>> {
+    Parser::whole(text, Dialect::Project, Parser::sentence)
+}
+
+/// Any number of effects, separated by `;` or new lines.
+pub fn effects(text: &str) -> Parsed<Vec<Effect<'_>>> {
+    Parser::whole(text, Dialect::Project, Parser::effects)
+}
+
+pub fn domain(text: &str) -> Parsed<Domain<'_>> {
+    Parser::whole(text, Dialect::Project, Parser::domain)
+}
+
+/// Such as `i, j in Receiver, k in 0..2`, or nothing.
+pub fn parameters(text: &str) -> Parsed<Vec<Binding<'_>>> {
+    Parser::whole(text, Dialect::Project, |parser| if parser.at(Token::End) { Ok(vec![]) } else { parser.bindings() })
+}
+
+pub fn trigger(text: &str) -> Parsed<Trigger<'_>> {
+    Parser::whole(text, Dialect::Project, Parser::trigger)
+}
+
+/// The members of a group, separated by commas, with or without braces.
+pub fn group(text: &str) -> Parsed<Vec<Node<'_>>> {
+    Parser::whole(text, Dialect::Project, |parser| {
+        if parser.at(Token::OpenBrace) { parser.group() } else { parser.separated(Parser::path) }
+    })
+}
+
+/// Whether the text is one name that a project's expressions can use.
+pub fn is_name(text: &str) -> bool {
+    Parser::whole(text, Dialect::Project, |parser| parser.name("a name")).is_ok_and(|name| name.text == text)
+}
+
+impl Error {
+    pub fn new(span: Span, message: impl Into<String>) -> Self {
+        Self { span, message: message.into(), remedy: None }
+    }
+
+    pub fn with_remedy(self, remedy: &'static str) -> Self {
+        Self { remedy: Some(remedy), ..self }
+    }
+
+    /// The diagnostic, given where the text stands, as in `error.at(Place::File)`.
+    pub fn at(self, place: impl FnOnce(Span) -> Place) -> Diagnostic {
+        Diagnostic { remedy: self.remedy.map(str::to_owned), ..Diagnostic::error(place(self.span), self.message) }
+    }
+}
