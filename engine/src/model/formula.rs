@@ -30,6 +30,8 @@ pub enum Formula {
     Paths(Quantifier, Box<Formula>),
     /// A temporal operator on the path that the enclosing [`Formula::Paths`] chose.
     Linear(Box<Temporal>),
+    /// A formula of a logic that cannot be checked. Its verdict is `unknown`, with this reason.
+    Unsupported(String),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -58,7 +60,7 @@ impl Formula {
     /// The formulas directly below this one.
     pub fn operands(&self) -> Vec<&Formula> {
         match self {
-            Self::Atom(..) | Self::Allowed(..) => Vec::new(),
+            Self::Atom(..) | Self::Allowed(..) | Self::Unsupported(_) => Vec::new(),
             Self::Not(formula)
             | Self::Knows(_, _, formula)
             | Self::Obliged { formula, .. }

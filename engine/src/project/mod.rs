@@ -1,12 +1,21 @@
 //! A project as it is drawn and saved. Expressions are text and references are names, so any
 //! drawing can be held and saved, however wrong.
+//!
+//! A file leaves out every field that is `""`, `false`, `[]` or `None`, so those must be the defaults.
+
+mod file;
 
 use serde::{Deserialize, Serialize};
 
+pub use file::{FormatVersion, locate, read, write};
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Project {
+    pub version: FormatVersion,
     pub name: String,
     pub description: String,
+    #[serde(skip_serializing_if = "file::is_default")]
     pub timing: Timing,
     /// Turns off the search for deadlocks that checking a whole project includes.
     pub allow_deadlocks: bool,
@@ -38,12 +47,14 @@ pub enum Timing {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Constant {
     pub name: String,
     pub value: i64,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Definition {
     pub name: String,
     pub text: String,
@@ -51,6 +62,7 @@ pub struct Definition {
 
 /// The environment, or a template for agents.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Machine {
     pub name: String,
     /// How many agents a template gives, as a constant expression. Empty means one agent that
@@ -72,6 +84,7 @@ pub struct Machine {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Variable {
     pub name: String,
     /// `bool`, `{a, b}`, `0..N`, a named type, or a template's name for a reference to an agent.
@@ -81,6 +94,7 @@ pub struct Variable {
     /// A constant expression, or `any`. Empty means the domain's first value.
     pub initial: String,
     /// Which agents see a variable of the environment.
+    #[serde(skip_serializing_if = "file::is_default")]
     pub shown_to: Audience,
 }
 
@@ -96,19 +110,25 @@ pub enum Audience {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct State {
     pub name: String,
     pub initial: bool,
     /// A machine in a final state only waits.
+    #[serde(rename = "final")]
     pub is_final: bool,
     /// The centre on the canvas. A state without one is placed by automatic layout.
     pub at: Option<Point>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Point(pub f32, pub f32);
+pub struct Point(
+    #[serde(deserialize_with = "file::finite")] pub f32,
+    #[serde(deserialize_with = "file::finite")] pub f32,
+);
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Transition {
     pub from: String,
     pub action: String,
@@ -119,6 +139,7 @@ pub struct Transition {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Outcome {
     pub to: String,
     /// May read every environment variable and the round's actions.
@@ -127,6 +148,7 @@ pub struct Outcome {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Reaction {
     /// `Receiver[i].ask` fires once per agent, `any Receiver.ask` once per round.
     pub on: String,
@@ -135,6 +157,7 @@ pub struct Reaction {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Property {
     pub name: String,
     pub formula: String,
@@ -145,6 +168,7 @@ pub struct Property {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Configuration {
     pub name: String,
     pub settings: Vec<Setting>,
@@ -152,6 +176,7 @@ pub struct Configuration {
 
 /// A config-setting as text: the action is legal only in the views that satisfy the guard.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Setting {
     /// A template (`Receiver`) or one agent (`Receiver[2]`).
     pub agent: String,
