@@ -4,6 +4,7 @@
 pub mod check;
 pub mod control;
 pub mod diagnostic;
+pub mod ispl;
 pub mod model;
 pub mod project;
 pub mod source;

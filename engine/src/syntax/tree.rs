@@ -3,7 +3,7 @@
 use crate::diagnostic::Span;
 use crate::model::{Knowledge, Quantifier};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Name<'t> {
     pub text: &'t str,
     pub span: Span,
