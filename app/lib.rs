@@ -1,1 +1,3 @@
 //! The studio and the command line.
+
+pub mod files;

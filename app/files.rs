@@ -1,0 +1,107 @@
+//! Reads models from disk and saves files without ever leaving half of one.
+
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use atomic_write_file::AtomicWriteFile;
+use cellwright_engine::diagnostic::{Diagnostic, Place, line_and_column};
+use cellwright_engine::project;
+use cellwright_engine::source::Source;
+
+const MAX_FILE_MEGABYTES: u64 = 64;
+
+#[derive(Clone, Debug)]
+pub struct Loaded {
+    pub source: Source,
+    /// The file's text, which diagnostics point into and whose comments a save keeps.
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Ron,
+    Ispl,
+}
+
+/// Why a file could not be read.
+#[derive(Clone, Debug)]
+pub struct FileError {
+    pub path: PathBuf,
+    /// As much of the file as the diagnostics point into.
+    pub text: String,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Format {
+    /// The format that a path's extension names.
+    pub fn of(path: &Path) -> Result<Self, FileError> {
+        match path.extension().map(|extension| extension.to_ascii_lowercase()) {
+            Some(extension) if extension == "ron" => Ok(Self::Ron),
+            Some(extension) if extension == "ispl" => Ok(Self::Ispl),
+            _ => Err(FileError::about(path, "the name of a model's file must end in .ron or .ispl")),
+        }
+    }
+}
+
+/// Reads a project, or the text of an ISPL file, whose mistakes show when it is compiled.
+pub fn read_source(path: &Path) -> Result<Loaded, FileError> {
+    let format = Format::of(path)?;
+    let bytes = read_bytes(path).map_err(|error| FileError::about(path, format!("cannot read the file: {error}")))?;
+    // An ISPL comment may hold any bytes. Elsewhere, the parser refuses the replacement character.
+    let text = String::from_utf8_lossy(&bytes).into_owned();
+    let source = match (format, str::from_utf8(&bytes)) {
+        (Format::Ispl, _) => Ok(Source::Ispl(text.clone())),
+        (Format::Ron, Ok(text)) => project::read(text).map(|project| Source::Project(Box::new(project))),
+        (Format::Ron, Err(error)) => {
+            let place = Place::File(error.valid_up_to()..error.valid_up_to());
+            Err(vec![Diagnostic::error(place, "this is not UTF-8 text").with_remedy("save the file as UTF-8")])
+        }
+    };
+    match source {
+        Ok(source) => Ok(Loaded { source, text }),
+        Err(diagnostics) => Err(FileError { path: path.to_owned(), text, diagnostics }),
+    }
+}
+
+fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
+    let (mut bytes, limit) = (Vec::new(), MAX_FILE_MEGABYTES << 20);
+    if std::fs::File::open(path)?.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
+        return Err(io::Error::other(format!("it is larger than {MAX_FILE_MEGABYTES} MB")));
+    }
+    Ok(bytes)
+}
+
+/// Replaces a file in one step, keeping its permissions. A symbolic link stays, and its target
+/// is replaced. After a failure the old file is as it was.
+pub fn write_atomically(path: &Path, contents: &[u8]) -> io::Result<()> {
+    let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    // Renaming over a file needs no permission to write it, so that is not checked for us.
+    if target.metadata().is_ok_and(|metadata| metadata.permissions().readonly()) {
+        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
+    }
+    let mut file = AtomicWriteFile::open(target)?;
+    file.write_all(contents)?;
+    file.commit()
+}
+
+impl FileError {
+    pub fn about(path: &Path, message: impl Into<String>) -> Self {
+        Self { path: path.to_owned(), text: String::new(), diagnostics: vec![Diagnostic::error(Place::Whole, message)] }
+    }
+}
+
+impl std::fmt::Display for FileError {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        for (index, diagnostic) in self.diagnostics.iter().enumerate() {
+            write!(f, "{}{}", if index == 0 { "" } else { "\n" }, self.path.display())?;
+            if let Place::File(span) = &diagnostic.place {
+                let (line, column) = line_and_column(&self.text, span.start);
+                write!(f, ":{line}:{column}")?;
+            }
+            write!(f, ": {diagnostic}")?;
+        }
+        Ok(())
+    }
+}
+
+impl std::error::Error for FileError {}
