@@ -2,6 +2,7 @@
 //! machines.
 
 pub mod check;
+pub mod compile;
 pub mod control;
 pub mod diagnostic;
 pub mod ispl;

@@ -1,5 +1,7 @@
 //! What a model is compiled from.
 
+use crate::diagnostic::Diagnostic;
+use crate::model::Model;
 use crate::project::{Project, Setting};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -18,4 +20,14 @@ pub struct Options {
     pub formulas: Vec<String>,
     /// Config-settings to put in force.
     pub settings: Vec<Setting>,
+}
+
+impl Source {
+    /// The checked model, or every mistake that stands in its way.
+    pub fn compile(&self, options: &Options) -> Result<Model, Vec<Diagnostic>> {
+        match self {
+            Self::Project(project) => crate::compile::compile(project, options),
+            Self::Ispl(text) => crate::ispl::compile(text, options),
+        }
+    }
 }

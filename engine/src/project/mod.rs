@@ -3,10 +3,14 @@
 //!
 //! A file leaves out every field that is `""`, `false`, `[]` or `None`, so those must be the defaults.
 
+mod condition;
+mod configure;
 mod file;
 
 use serde::{Deserialize, Serialize};
 
+pub use configure::apply_settings;
+pub(crate) use configure::rewrite;
 pub use file::{FormatVersion, locate, read, write};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

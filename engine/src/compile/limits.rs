@@ -1,0 +1,65 @@
+//! How large a model may be once it is expanded.
+
+use super::{Checked, Compiler, Reported};
+use crate::diagnostic::Place;
+use crate::model::ExprId;
+
+pub(super) const MAX_AGENTS: u64 = 10_000;
+pub(super) const MAX_VARIABLES: u64 = 100_000;
+pub(super) const MAX_MOVES: u64 = 500_000;
+/// How many copies of one text its agents, parameters and quantifiers may ask for together.
+pub(super) const MAX_COPIES: u64 = 4_000_000;
+const MAX_EXPRESSIONS: usize = 4_000_000;
+/// Bounds the work that leaves no expression behind, and the entries of views and domains.
+const MAX_STEPS: u64 = 60_000_000;
+/// Evaluation recurses this far.
+const MAX_DEPTH: u32 = 1_000;
+
+#[derive(Default)]
+pub(super) struct Usage {
+    steps: u64,
+    is_exhausted: bool,
+    /// The depth of each expression that has been measured.
+    depths: Vec<u32>,
+}
+
+impl Compiler<'_> {
+    /// Accounts for work that is about to be done.
+    pub(super) fn spend(&mut self, steps: u64, place: impl FnOnce() -> Place) -> Checked<()> {
+        if self.usage.is_exhausted {
+            return Err(Reported);
+        }
+        self.usage.steps = self.usage.steps.saturating_add(steps);
+        self.usage.is_exhausted = self.usage.steps > MAX_STEPS || self.model.exprs.count() > MAX_EXPRESSIONS;
+        if self.usage.is_exhausted {
+            return Err(self.error(place(), too_large()));
+        }
+        Ok(())
+    }
+
+    pub(super) fn limit(&mut self, amount: u64, limit: u64, what: &str, place: Place) -> Checked<()> {
+        if amount > limit {
+            return Err(self.error(place, format!("this makes {amount} {what}; the limit is {limit}")));
+        }
+        Ok(())
+    }
+
+    /// Blames the place for the expressions that were made since the last call.
+    pub(super) fn check_size(&mut self, place: &Place) -> Checked<()> {
+        let (exprs, depths) = (&self.model.exprs, &mut self.usage.depths);
+        let mut deepest = 0;
+        for id in depths.len()..exprs.count() {
+            let below = exprs[ExprId::new(id)].operands().iter().map(|operand| depths[operand.index()]).max();
+            depths.push(below.unwrap_or(0) + 1);
+            deepest = deepest.max(depths[id]);
+        }
+        if deepest > MAX_DEPTH {
+            return Err(self.error(place.clone(), format!("this calculation is more than {MAX_DEPTH} steps deep")));
+        }
+        self.spend(0, || place.clone())
+    }
+}
+
+pub(super) fn too_large() -> String {
+    format!("the expanded model is too large; the limits are {MAX_EXPRESSIONS} expressions and {MAX_STEPS} steps")
+}

@@ -1,0 +1,172 @@
+//! Compiles a project to the checked model.
+//!
+//! Templates, parameters and quantifiers are expanded, so each text is parsed once and lowered once
+//! per agent and value. Every stage carries on past a mistake, and what depends on a broken
+//! declaration fails without a message of its own.
+
+mod actions;
+mod bindings;
+mod blueprint;
+mod context;
+mod declarations;
+mod effects;
+mod exclusion;
+mod expression;
+mod formulas;
+mod initial;
+mod limits;
+mod names;
+mod policy;
+mod properties;
+mod reactions;
+mod selection;
+mod simplify;
+mod survey;
+#[cfg(test)]
+mod tests;
+mod transitions;
+mod types;
+mod variables;
+mod views;
+mod writes;
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::diagnostic::{Diagnostic, Place, Severity};
+use crate::model::{ActionId, AgentId, ExprId, Fault, Model, VarId};
+use crate::project::Project;
+use crate::source::Options;
+use blueprint::Blueprint;
+pub(crate) use policy::family_as_forall;
+pub(crate) use survey::allowed_action;
+use types::{Enumerations, Set};
+
+/// Looking for a similar name reads every name, so only the first mistakes get a suggestion.
+const MAX_SUGGESTIONS: usize = 100;
+
+/// The model of a project, or every mistake in it. A mistake in one of the project's properties
+/// spoils only that property.
+pub fn compile(project: &Project, options: &Options) -> Result<Model, Vec<Diagnostic>> {
+    let mut compiler = Compiler::new(project);
+    // A stage stops the rest only at a limit, which it has reported.
+    let _ = compiler.run(options);
+    compiler.finish()
+}
+
+/// The mistake has been reported, here or at the declaration that caused it.
+#[derive(Clone, Copy, Debug)]
+struct Reported;
+
+type Checked<T> = Result<T, Reported>;
+
+struct Compiler<'p> {
+    project: &'p Project,
+    model: Model,
+    globals: BTreeMap<&'p str, Checked<Global>>,
+    enumerations: Enumerations,
+    /// The environment, then each template.
+    blueprints: Vec<Blueprint<'p>>,
+    /// Which of an agent's picks take an action, by the action's name alone or with its arguments.
+    takes: FxHashMap<(AgentId, &'p str, Option<ActionId>), ExprId>,
+    /// The writes to the environment's variables.
+    shared_writes: BTreeMap<VarId, Vec<writes::Write>>,
+    usage: limits::Usage,
+    diagnostics: Vec<Diagnostic>,
+    /// A text is lowered many times, and each of its mistakes is reported once.
+    reported: FxHashSet<Place>,
+}
+
+/// What a name means throughout the project.
+#[derive(Clone)]
+enum Global {
+    Constant(i64),
+    Type(Set),
+    Machine(usize),
+    Proposition(ExprId, Rc<[Fault]>),
+    Group(Rc<[AgentId]>),
+}
+
+impl<'p> Compiler<'p> {
+    fn new(project: &'p Project) -> Self {
+        Self {
+            project,
+            model: Model { timing: project.timing, forbids_deadlock: !project.allow_deadlocks, ..Model::default() },
+            globals: BTreeMap::new(),
+            enumerations: Enumerations::default(),
+            blueprints: Vec::new(),
+            takes: FxHashMap::default(),
+            shared_writes: BTreeMap::new(),
+            usage: limits::Usage::default(),
+            diagnostics: Vec::new(),
+            reported: FxHashSet::default(),
+        }
+    }
+
+    fn run(&mut self, options: &Options) -> Checked<()> {
+        self.declare_constants(&options.constants);
+        self.declare_machines()?;
+        self.declare_types();
+        self.declare_variables()?;
+        self.declare_actions()?;
+        self.lower_initial_states();
+        self.lower_transitions();
+        self.lower_reactions();
+        self.merge_shared_writes();
+        self.put_in_force(&options.settings);
+        self.declare_propositions();
+        self.declare_groups();
+        self.lower_fairness();
+        self.check_size(&Place::Whole)?;
+        self.lower_properties(&options.formulas);
+        Ok(())
+    }
+
+    fn finish(mut self) -> Result<Model, Vec<Diagnostic>> {
+        if self.has_errors() {
+            self.diagnostics.sort_by_key(|diagnostic| diagnostic.severity);
+            return Err(self.diagnostics);
+        }
+        drop_repeated(&mut self.model.faults.raw);
+        Ok(Model { warnings: self.diagnostics, ..self.model })
+    }
+
+    fn has_errors(&self) -> bool {
+        self.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
+    }
+
+    fn report(&mut self, diagnostic: Diagnostic) -> Reported {
+        // A whole element can have several mistakes, none of which depends on the agent.
+        let is_text = !matches!(diagnostic.place, Place::Whole | Place::Element(_));
+        let is_new = self.reported.insert(diagnostic.place.clone());
+        if is_new || !is_text && self.diagnostics.last() != Some(&diagnostic) {
+            self.diagnostics.push(diagnostic);
+        }
+        Reported
+    }
+
+    fn error(&mut self, place: Place, message: impl Into<String>) -> Reported {
+        self.report(Diagnostic::error(place, message))
+    }
+
+    /// Reports a name that is not known, and offers the nearest one that is.
+    fn misspelt(&mut self, error: Diagnostic, typed: &str, known: impl FnOnce(&Self) -> Vec<String>) -> Reported {
+        let is_repeat = matches!(error.place, Place::Field(..)) && self.reported.contains(&error.place);
+        let is_worthwhile = !is_repeat && self.diagnostics.len() < MAX_SUGGESTIONS && typed.len() < 100;
+        let error = if is_worthwhile { error.suggesting(typed, known(self)) } else { error };
+        self.report(error)
+    }
+}
+
+/// Of several faults with one condition, only the first can ever be named.
+fn drop_repeated(faults: &mut Vec<Fault>) {
+    let mut seen = FxHashSet::default();
+    faults.retain(|fault| fault.when != ExprId::FALSE && seen.insert(fault.when));
+}
+
+/// Tries every item, so that each gets to report its mistakes.
+fn all<T>(results: impl IntoIterator<Item = Checked<T>>) -> Checked<Vec<T>> {
+    results.into_iter().collect::<Vec<_>>().into_iter().collect()
+}

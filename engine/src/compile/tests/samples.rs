@@ -1,0 +1,20 @@
+use super::*;
+
+pub(super) fn distributor() -> Project {
+    project::read(include_str!("../../../../sample-projects/distributor.ron")).unwrap()
+}
+
+pub(super) fn with_size(n: i64) -> Options {
+    Options { constants: vec![("N".into(), n)], ..Options::default() }
+}
+
+/// The counts are those of the same system written in ISPL.
+#[test]
+fn distributor_has_the_known_number_of_states() {
+    for (n, states) in [(2, 106), (3, 1112)] {
+        let model = compile(&distributor(), &with_size(n)).unwrap();
+        assert!(model.faults.is_empty() && model.warnings.is_empty());
+        assert!(model.properties.iter().all(|property| property.formula.is_ok() && property.faults.is_empty()));
+        assert_eq!(explore(&model).states.len(), states);
+    }
+}
