@@ -9,7 +9,6 @@ use crate::diagnostic::line_and_column;
 use crate::model::{AgentId, Formula, Knowledge, PropertyId, Quantifier, State, Temporal};
 use crate::step::Round;
 
-/// Each line that tests replace is alone on its line.
 const CELL: &str = "Agent Environment
   Obsvars: lamp : {red, green}; end Obsvars
   Vars: near : boolean; far : boolean; end Vars
@@ -219,6 +218,7 @@ fn ltl_quantifies_over_all_paths_inside_knowledge_too() {
     let always_finally = Box::new(Formula::Paths(Quantifier::All, Box::new(finally)));
     assert_eq!(formula("LTL K(Bot, F p)"), Formula::Knows(Knowledge::Everybody, vec![BOT], always_finally));
     assert_eq!(formula("CTL* E(p and K(Bot, q))"), formula("p and K(Bot, q)"));
+    assert_eq!(formula("CTL* E A p"), Formula::Paths(Quantifier::Exists, Box::new(formula("p"))));
 }
 
 #[test]

@@ -115,15 +115,14 @@ fn paths<'t>(
     logic: Logic,
     vocabulary: &mut impl Vocabulary<'t>,
 ) -> Lowered<Formula> {
-    let operand = lower_part(operand, Scope { logic, on_path: true }, vocabulary)?;
-    Ok(if is_timeless(&operand) { operand } else { Formula::Paths(quantifier, Box::new(operand)) })
+    let formula = lower_part(operand, Scope { logic, on_path: true }, vocabulary)?;
+    Ok(if is_timeless(operand) { formula } else { Formula::Paths(quantifier, Box::new(formula)) })
 }
 
-fn is_timeless(formula: &Formula) -> bool {
-    match formula {
-        Formula::Knows(..) => true,
-        Formula::Linear(_) | Formula::Paths(..) => false,
-        _ => formula.operands().into_iter().all(is_timeless),
+fn is_timeless(node: &Node) -> bool {
+    match &node.kind {
+        Kind::Modal(modal) => matches!(**modal, Modal::Knows(..) | Modal::GroupKnows(..)),
+        _ => node.operands().into_iter().all(is_timeless),
     }
 }
 
