@@ -14,6 +14,8 @@ pub enum Stopped {
     MemoryLimit,
 }
 
+pub(crate) type Stoppable<T> = Result<T, Stopped>;
+
 impl std::fmt::Display for Stopped {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(match self {

@@ -1,5 +1,70 @@
-//! Model checking.
+//! Model checking: verdicts for a model's properties, with evidence.
 
+mod evidence;
+mod hazards;
+mod job;
 mod report;
+mod vacuity;
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use crate::control::Control;
+use crate::model::{Model, PropertyId};
+pub use crate::space::Engine;
+use crate::space::run;
+use job::{CheckJob, Finding};
 pub use report::{Answer, Evidence, FaultFound, Lookalike, Report, Run, Verdict};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Question {
+    pub properties: Vec<PropertyId>,
+    /// Also look for a deadlock.
+    pub deadlock: bool,
+    /// The properties must hold however the environment prunes its own moves.
+    pub open_environment: bool,
+    pub engine: Engine,
+}
+
+impl Question {
+    /// Every property that is not switched off, and deadlocks unless the model allows them.
+    pub fn whole(model: &Model) -> Self {
+        let properties = model.properties.indices().filter(|id| !model.properties[*id].off).collect();
+        Self { properties, deadlock: model.forbids_deadlock, ..Self::default() }
+    }
+}
+
+/// Answers a question, calling `on_answer` for each property as soon as its answer is complete.
+/// Whatever `control` cuts short is `unknown`.
+pub fn check(model: &Arc<Model>, question: &Question, control: &Control, mut on_answer: impl FnMut(PropertyId, &Answer)) -> Report {
+    let mut report = Report::default();
+    let (mut answers, mut unexplained) = (BTreeMap::new(), BTreeMap::new());
+    control.report(|progress| progress.phase = "exploring states".to_owned());
+    let outcome = run(model, question.engine, control, CheckJob::new(question), |finding| match finding {
+        Finding::States(count) => report.reachable_states = Some(count),
+        Finding::Warnings(warnings) => report.warnings = warnings,
+        Finding::Fault(fault) => report.fault = Some(fault),
+        Finding::Deadlock(answer) => report.deadlock = Some(answer),
+        Finding::Verdict(id, verdict) => drop(unexplained.insert(id, verdict)),
+        Finding::Answer(id, answer) => {
+            answers.entry(id).or_insert_with(|| {
+                on_answer(id, &answer);
+                answer
+            });
+        }
+    });
+    if let Err(stopped) = outcome {
+        let unknown = Answer::from(Verdict::Unknown(stopped.to_string()));
+        for id in &question.properties {
+            answers.entry(*id).or_insert_with(|| {
+                let warnings = vec![format!("there is no evidence to show, because {stopped}")];
+                let answer = unexplained.remove(id).map_or(unknown.clone(), |verdict| Answer { warnings, ..verdict.into() });
+                on_answer(*id, &answer);
+                answer
+            });
+        }
+        report.deadlock = report.deadlock.or(question.deadlock.then_some(unknown));
+    }
+    report.properties = question.properties.iter().map(|id| (*id, answers[id].clone())).collect();
+    report
+}

@@ -76,6 +76,12 @@ impl Formula {
         }
     }
 
+    /// Whether the formula speaks of one state alone, whatever the model's rounds and settings.
+    pub fn is_plain(&self) -> bool {
+        let is_boolean = matches!(self, Self::Atom(..) | Self::Not(_) | Self::And(_) | Self::Or(_) | Self::Implies(..) | Self::Iff(..));
+        is_boolean && self.operands().into_iter().all(Self::is_plain)
+    }
+
     /// Whether this formula or any below it passes the test.
     pub fn contains(&self, test: &impl Fn(&Formula) -> bool) -> bool {
         test(self) || self.operands().into_iter().any(|operand| operand.contains(test))

@@ -4,14 +4,18 @@
 //! agent does). Then each [`Update`] fires one of its rules that hold. Everything reads the old
 //! state. A round has no successor if it meets a [`Fault`] or takes a variable out of its domain.
 
+mod describe;
 mod expr;
 mod formula;
+
+use std::collections::BTreeSet;
 
 use index_vec::{IndexVec, define_index_type};
 
 use crate::diagnostic::{Diagnostic, Place};
 use crate::project::MachineId;
 pub use crate::project::Timing;
+pub(crate) use describe::shortened;
 pub use expr::{Arithmetic, Bounds, Expr, ExprId, Exprs, Reads};
 pub use formula::{Formula, Knowledge, Quantifier, Temporal};
 
@@ -211,6 +215,14 @@ impl Agent {
     pub fn action_of(&self, picked: MoveId) -> &Action {
         &self.actions[self.moves[picked].action]
     }
+
+    pub fn moves_of(&self, action: ActionId) -> Vec<MoveId> {
+        self.moves.indices().filter(|candidate| self.moves[*candidate].action == action).collect()
+    }
+
+    pub fn seen_variables(&self) -> Vec<VarId> {
+        self.view.iter().map(|seen| seen.variable).collect()
+    }
 }
 
 impl Update {
@@ -228,6 +240,29 @@ impl Model {
     /// The expression that reads a variable.
     pub fn read(&mut self, variable: VarId) -> ExprId {
         self.exprs.variable(variable, self.variables[variable].domain.bounds())
+    }
+
+    /// The expressions of all rules and faults, which alone may read a round's choices.
+    pub fn round_expressions(&self) -> impl Iterator<Item = ExprId> {
+        let rules = self.updates.iter().flat_map(|update| &update.rules);
+        let of_rules = rules.flat_map(|rule| rule.assignments.iter().map(|(_, value)| *value).chain([rule.when]));
+        of_rules.chain(self.faults.iter().map(|fault| fault.when))
+    }
+
+    pub fn recurring_formulas(&self) -> impl Iterator<Item = &Formula> {
+        self.fairness.iter().filter_map(|fairness| match fairness {
+            Fairness::Recurring(formula) => Some(formula),
+            Fairness::Weak(..) | Fairness::Strong(..) => None,
+        })
+    }
+
+    pub fn variables_of(&self, owners: impl Fn(AgentId) -> bool) -> Vec<VarId> {
+        self.variables.indices().filter(|variable| owners(self.variables[*variable].owner)).collect()
+    }
+
+    /// The updates for which it matters to something else which rule they fire.
+    pub fn observed_updates(&self) -> BTreeSet<UpdateId> {
+        self.exprs.reads(self.round_expressions()).fired
     }
 
     /// Such as `Receiver[2].load`.

@@ -97,12 +97,7 @@ impl Model {
     /// The first round with these picks that has the wanted result: a successor, or any fault.
     pub fn complete_round(&self, state: &State, picks: Picks, successor: Option<&State>) -> Option<Round> {
         let mut round = Round { picks, fired: index_vec![None; self.updates.len()] };
-        let reads = self
-            .updates
-            .iter()
-            .flat_map(|update| &update.rules)
-            .flat_map(|rule| rule.assignments.iter().map(|(_, value)| *value).chain([rule.when]));
-        let observed = self.exprs.reads(reads.chain(self.faults.iter().map(|fault| fault.when))).fired;
+        let observed = self.observed_updates();
         let mut untried: Vec<std::vec::IntoIter<Option<RuleId>>> = Vec::new();
         loop {
             if untried.len() < self.updates.len() {

@@ -1,0 +1,124 @@
+//! A check, as it runs on one state space.
+
+use std::collections::BTreeSet;
+use std::sync::{Mutex, PoisonError};
+
+use super::{Answer, FaultFound, Question, Verdict, evidence, hazards, vacuity};
+use crate::control::Stoppable;
+use crate::diagnostic::{Diagnostic, Place};
+use crate::logic::{Claim, Logic, unsupported};
+use crate::model::{Formula, Model, PropertyId};
+use crate::space::{Job, Space, StateSet};
+
+pub struct CheckJob {
+    question: Question,
+    /// What one state space has answered, the other can skip.
+    answered: Mutex<BTreeSet<PropertyId>>,
+}
+
+pub enum Finding {
+    States(String),
+    Warnings(Vec<String>),
+    Fault(FaultFound),
+    Deadlock(Answer),
+    /// Stands in for the answer if the job is stopped while it looks for evidence.
+    Verdict(PropertyId, Verdict),
+    Answer(PropertyId, Answer),
+}
+
+impl CheckJob {
+    pub fn new(question: &Question) -> Self {
+        Self { question: question.clone(), answered: Mutex::default() }
+    }
+
+    fn answer_each(&self, emit: &dyn Fn(Finding), mut answer: impl FnMut(PropertyId) -> Stoppable<Answer>) -> Stoppable<()> {
+        let answered = || self.answered.lock().unwrap_or_else(PoisonError::into_inner);
+        for &id in &self.question.properties {
+            if !answered().contains(&id) {
+                emit(Finding::Answer(id, answer(id)?));
+                answered().insert(id);
+            }
+        }
+        Ok(())
+    }
+
+    /// The property's formula, or the answer to a property that needs no checking.
+    fn admit<'m>(&self, model: &'m Model, id: PropertyId) -> Result<&'m Formula, Verdict> {
+        let formula = model.properties[id].formula.as_ref().map_err(|mistake| Verdict::Error(mistake.clone()))?;
+        if self.question.open_environment {
+            return Err(Verdict::Unknown("open environments are not supported yet".to_owned()));
+        }
+        unsupported(model, formula).map_or(Ok(formula), |reason| Err(Verdict::Unknown(reason)))
+    }
+}
+
+impl Job for CheckJob {
+    type Event = Finding;
+    type Output = ();
+
+    fn run<S: Space>(&self, space: &mut S, emit: &dyn Fn(Finding)) -> Stoppable<()> {
+        let (space, model) = (&*space, space.model());
+        let begin = |phase: String| space.control().report(|progress| progress.phase = phase);
+        let count = space.count(space.reachable()).to_string();
+        space.control().report(|progress| progress.states = count.parse().unwrap_or(f64::INFINITY));
+        emit(Finding::States(count));
+
+        if let Some(error) = hazards::fault(space)? {
+            if let (Verdict::Error(diagnostic), Some(evidence)) = (&error.verdict, &error.evidence) {
+                emit(Finding::Fault(FaultFound { diagnostic: diagnostic.clone(), trace: evidence.runs[0].trace.clone() }));
+            }
+            if self.question.deadlock {
+                emit(Finding::Deadlock(error.clone()));
+            }
+            return self.answer_each(emit, |_| Ok(error.clone()));
+        }
+
+        let is_decidable = model.recurring_formulas().all(|formula| unsupported(model, formula).is_none());
+        let logic = is_decidable.then(|| Logic::new(space)).transpose()?;
+        if let Some(logic) = &logic {
+            emit(Finding::Warnings(vacuity::of_model(logic)?));
+        }
+        self.answer_each(emit, |id| {
+            begin(format!("checking {}", model.properties[id].name));
+            match (self.admit(model, id), &logic) {
+                (Ok(formula), Some(logic)) => answer(logic, id, formula, emit),
+                (Err(verdict), _) => Ok(verdict.into()),
+                (Ok(_), None) => unreachable!("no formula is admitted where fairness is unsupported"),
+            }
+        })?;
+        if self.question.deadlock {
+            begin("looking for a deadlock".to_owned());
+            emit(Finding::Deadlock(hazards::deadlock(space)?));
+        }
+        Ok(())
+    }
+}
+
+fn answer<'s, S: Space>(logic: &Logic<'s, S>, id: PropertyId, formula: &'s Formula, emit: &dyn Fn(Finding)) -> Stoppable<Answer> {
+    if let Some(error) = hazards::undefined(logic.space, &logic.space.model().properties[id])? {
+        return Ok(error);
+    }
+    let start = logic.start()?;
+    let failing = start.minus(&logic.states(formula)?)?;
+    let holds = failing.is_empty();
+    let verdict = if holds { Verdict::Holds } else { Verdict::Fails };
+    emit(Finding::Verdict(id, verdict.clone()));
+    if start.is_empty() {
+        let warnings = vec!["this holds only because the model has no run that counts".to_owned()];
+        return Ok(Answer { warnings, ..verdict.into() });
+    }
+    let Some(evidence) = evidence::explain(logic, Claim::new(formula, holds), if holds { start } else { failing })? else {
+        return Ok(internal_error());
+    };
+    if !holds {
+        return Ok(Answer { evidence: Some(evidence), ..verdict.into() });
+    }
+    let shows_a_run = evidence.runs.iter().any(|run| !run.trace.rounds.is_empty());
+    Ok(Answer { verdict, evidence: shows_a_run.then_some(evidence), warnings: vacuity::of_formula(logic, formula)? })
+}
+
+/// The answer when the stepper does not confirm what a state space found.
+pub fn internal_error() -> Answer {
+    let diagnostic = Diagnostic::error(Place::Whole, "internal error: a trace that the checker found does not replay");
+    Verdict::Error(diagnostic.with_remedy("please report this, with the model")).into()
+}

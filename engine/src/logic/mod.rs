@@ -1,0 +1,160 @@
+//! Where formulas hold, on any state space.
+//!
+//! CTL follows Clarke, Grumberg and Peled, "Model Checking", chapter 6, and knowledge follows
+//! Fagin, Halpern, Moses and Vardi, "Reasoning About Knowledge". Both range over the *world*: the
+//! reachable states or, with fairness, those of them where a fair path starts. A state without a
+//! successor gets no self-loop.
+
+mod fairness;
+mod lasso;
+mod path;
+mod reasons;
+mod ways;
+
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+
+use crate::control::Stoppable;
+use crate::model::{AgentId, Fairness, Formula, Knowledge, Model, Quantifier, VarId};
+use crate::space::{Space, StateSet, Via, grow};
+use fairness::Demand;
+pub(crate) use path::{Path, shortest_path};
+pub(crate) use reasons::Claim;
+pub(crate) use ways::{Course, Way};
+
+pub(crate) struct Logic<'s, S: Space> {
+    pub space: &'s S,
+    demands: Vec<Demand<S::Set>>,
+    world: S::Set,
+    known: RefCell<FxHashMap<&'s Formula, S::Set>>,
+}
+
+/// Why a formula cannot be decided on a model, if it cannot.
+pub(crate) fn unsupported(model: &Model, formula: &Formula) -> Option<String> {
+    fn reason(formula: &Formula) -> Option<String> {
+        match formula {
+            Formula::Unsupported(reason) => Some(reason.clone()),
+            Formula::Strategy(..) => Some("strategy formulas (ATL) are not supported yet".to_owned()),
+            Formula::Paths(..) | Formula::Linear(_) => Some("LTL and CTL* are not supported yet".to_owned()),
+            _ => formula.operands().into_iter().find_map(reason),
+        }
+    }
+    std::iter::once(formula).chain(model.recurring_formulas()).find_map(reason)
+}
+
+impl<'s, S: Space> Logic<'s, S> {
+    pub fn new(space: &'s S) -> Stoppable<Self> {
+        let unfair = Self { space, demands: Vec::new(), world: space.reachable().clone(), known: RefCell::default() };
+        if space.model().fairness.is_empty() {
+            return Ok(unfair);
+        }
+        let demands = space.model().fairness.iter().map(|fairness| {
+            Ok(match fairness {
+                Fairness::Recurring(formula) => Demand::Visit(unfair.states(formula)?),
+                Fairness::Weak(agent, moves) | Fairness::Strong(agent, moves) => Demand::Take {
+                    via: Via::Taking(*agent, moves.clone()),
+                    legal: space.legal(*agent, moves)?,
+                    is_strong: matches!(fairness, Fairness::Strong(..)),
+                },
+            })
+        });
+        let demands = demands.collect::<Stoppable<Vec<_>>>()?;
+        let world = fairness::forever(space, &demands, space.reachable())?;
+        Ok(Self { space, demands, world, known: RefCell::default() })
+    }
+
+    pub fn world(&self) -> &S::Set {
+        &self.world
+    }
+
+    /// The initial states that formulas are about.
+    pub fn start(&self) -> Stoppable<S::Set> {
+        self.space.initial().intersect(&self.world)
+    }
+
+    /// The reachable states from which some run goes on forever, fairly if the model has fairness.
+    pub fn viable(&self) -> Stoppable<S::Set> {
+        if self.demands.is_empty() { self.space.endless(&self.world) } else { Ok(self.world.clone()) }
+    }
+
+    /// Where the claim is right.
+    pub fn states_where(&self, claim: Claim<'s>) -> Stoppable<S::Set> {
+        let states = self.states(claim.formula)?;
+        if claim.value { Ok(states) } else { self.world.minus(&states) }
+    }
+
+    pub fn states_where_all(&self, claims: &[Claim<'s>]) -> Stoppable<S::Set> {
+        claims.iter().try_fold(self.world.clone(), |states, claim| states.intersect(&self.states_where(*claim)?))
+    }
+
+    /// Where a formula holds. It must not be [`unsupported`].
+    pub fn states(&self, formula: &'s Formula) -> Stoppable<S::Set> {
+        if let Some(known) = self.known.borrow().get(formula) {
+            return Ok(known.clone());
+        }
+        self.space.control().proceed()?;
+        let states = self.evaluate(formula)?;
+        self.known.borrow_mut().insert(formula, states.clone());
+        Ok(states)
+    }
+
+    /// The states of the world that one of the agents cannot tell from a state of the set or,
+    /// for distributed knowledge, that they cannot tell from one together.
+    pub fn confusable(&self, kind: Knowledge, agents: &[AgentId], set: &S::Set) -> Stoppable<S::Set> {
+        let confused = observers(kind, agents).into_iter().try_fold(self.space.empty(), |confused, observer| {
+            self.space.control().proceed()?;
+            confused.union(&self.space.lookalikes(&pooled_view(self.space.model(), observer), set)?)
+        });
+        confused?.intersect(&self.world)
+    }
+
+    /// Like [`Self::confusable`], but for common knowledge through chains of any length.
+    pub fn considered_possible(&self, kind: Knowledge, agents: &[AgentId], set: &S::Set) -> Stoppable<S::Set> {
+        let confusable = self.confusable(kind, agents, set)?;
+        if kind != Knowledge::Common {
+            return Ok(confusable);
+        }
+        grow(self.space.control(), &confusable, |frontier| self.confusable(kind, agents, frontier))
+    }
+
+    fn evaluate(&self, formula: &'s Formula) -> Stoppable<S::Set> {
+        let (space, world) = (self.space, &self.world);
+        match formula {
+            Formula::Atom(condition, _) => space.satisfying(*condition)?.intersect(world),
+            Formula::Allowed(agent, action) => space.allowed(*agent, *action)?.intersect(world),
+            Formula::Not(operand) => world.minus(&self.states(operand)?),
+            Formula::And(parts) => parts.iter().try_fold(world.clone(), |all, part| all.intersect(&self.states(part)?)),
+            Formula::Or(parts) => parts.iter().try_fold(space.empty(), |any, part| any.union(&self.states(part)?)),
+            Formula::Implies(left, right) => world.minus(&self.states(left)?.minus(&self.states(right)?)?),
+            Formula::Iff(left, right) => {
+                let (left, right) = (self.states(left)?, self.states(right)?);
+                world.minus(&left.union(&right)?.minus(&left.intersect(&right)?)?)
+            }
+            Formula::Branching(quantifier, temporal) => {
+                let ways = Way::all(*quantifier, temporal);
+                let possible = ways.iter().try_fold(space.empty(), |any, way| any.union(&self.states_with(way)?))?;
+                if *quantifier == Quantifier::Exists { Ok(possible) } else { world.minus(&possible) }
+            }
+            Formula::Knows(kind, agents, known) => {
+                world.minus(&self.considered_possible(*kind, agents, &world.minus(&self.states(known)?)?)?)
+            }
+            Formula::Obliged { green, formula, .. } => {
+                let is_kept = space.satisfying(*green)?.intersect(world)?.lies_in(&self.states(formula)?)?;
+                Ok(if is_kept { world.clone() } else { space.empty() })
+            }
+            Formula::Strategy(..) | Formula::Paths(..) | Formula::Linear(_) | Formula::Unsupported(_) => {
+                unreachable!("unsupported formulas are answered before they are evaluated")
+            }
+        }
+    }
+}
+
+/// The groups of agents that each look at the state as one.
+pub(crate) fn observers(kind: Knowledge, agents: &[AgentId]) -> Vec<&[AgentId]> {
+    if kind == Knowledge::Distributed { vec![agents] } else { agents.chunks(1).collect() }
+}
+
+pub(crate) fn pooled_view(model: &Model, agents: &[AgentId]) -> Vec<VarId> {
+    agents.iter().flat_map(|agent| model.agents[*agent].seen_variables()).collect()
+}

@@ -1,0 +1,70 @@
+//! The edges of every state, in one list.
+
+use super::states::Number;
+
+/// Where a round that meets a fault leads.
+pub const FAULT: Number = Number::MAX;
+
+#[derive(Clone, Copy, Default)]
+pub struct Edge {
+    /// The state at the far end.
+    pub other: Number,
+    /// The number of the round's picks.
+    pub label: Number,
+}
+
+#[derive(Clone, Default)]
+pub struct Edges {
+    /// Where each state's edges end.
+    ends: Vec<usize>,
+    edges: Vec<Edge>,
+}
+
+impl Edges {
+    /// Adds edges to the first state that is not closed.
+    pub fn extend(&mut self, edges: impl IntoIterator<Item = Edge>) {
+        self.edges.extend(edges);
+    }
+
+    pub fn close_state(&mut self) {
+        self.ends.push(self.edges.len());
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.ends[..]) + size_of_val(&self.edges[..])
+    }
+
+    #[inline]
+    pub fn of(&self, state: Number) -> &[Edge] {
+        let start = state.checked_sub(1).map_or(0, |previous| self.ends[previous as usize]);
+        &self.edges[start..self.ends[state as usize]]
+    }
+
+    /// The edges of a state that lead to a state.
+    #[inline]
+    pub fn steps(&self, state: Number) -> impl Iterator<Item = &Edge> + Clone {
+        self.of(state).iter().filter(|edge| edge.other != FAULT)
+    }
+
+    pub fn reversed(&self) -> Self {
+        let states = self.ends.len() as Number;
+        let turned = |state| self.steps(state).map(move |edge| (edge.other, Edge { other: state, ..*edge }));
+        Self::from_pairs(states, (0..states).flat_map(turned))
+    }
+
+    /// Keeps the order among the edges of each state.
+    pub fn from_pairs(states: Number, pairs: impl Iterator<Item = (Number, Edge)> + Clone) -> Self {
+        let mut ends = vec![0; states as usize];
+        pairs.clone().for_each(|(state, _)| ends[state as usize] += 1);
+        let mut total = 0;
+        for end in &mut ends {
+            (*end, total) = (total, total + *end);
+        }
+        let mut edges = vec![Edge::default(); total];
+        pairs.for_each(|(state, edge)| {
+            edges[ends[state as usize]] = edge;
+            ends[state as usize] += 1;
+        });
+        Self { ends, edges }
+    }
+}

@@ -1,0 +1,81 @@
+//! Sets of state numbers. Compressed bitmaps keep the many small sets of a long trace cheap.
+
+use roaring::RoaringBitmap;
+
+use super::states::Number;
+use crate::control::Stoppable;
+use crate::space::StateSet;
+
+pub type Set = RoaringBitmap;
+
+/// Marks on states, for searches. Taking the marked set clears them in time that follows its size.
+pub struct Marks {
+    bits: Vec<u8>,
+    marked: Vec<Number>,
+}
+
+impl StateSet for Set {
+    fn union(&self, other: &Self) -> Stoppable<Self> {
+        Ok(self | other)
+    }
+
+    fn intersect(&self, other: &Self) -> Stoppable<Self> {
+        Ok(self & other)
+    }
+
+    fn minus(&self, other: &Self) -> Stoppable<Self> {
+        Ok(self - other)
+    }
+
+    fn is_empty(&self) -> bool {
+        Self::is_empty(self)
+    }
+
+    fn meets(&self, other: &Self) -> Stoppable<bool> {
+        Ok(!self.is_disjoint(other))
+    }
+}
+
+/// The states of `set` that pass a test.
+pub fn filter(set: &Set, mut test: impl FnMut(Number) -> bool) -> Set {
+    Set::from_sorted_iter(set.iter().filter(|state| test(*state))).expect("a set lists its states in order")
+}
+
+impl Marks {
+    pub fn new(states: Number) -> Self {
+        Self { bits: vec![0; states.div_ceil(8) as usize], marked: Vec::new() }
+    }
+
+    #[inline]
+    pub fn has(&self, state: Number) -> bool {
+        self.bits[state as usize / 8] >> (state % 8) & 1 == 1
+    }
+
+    #[inline]
+    pub fn mark(&mut self, state: Number) {
+        if !self.has(state) {
+            self.bits[state as usize / 8] |= 1 << (state % 8);
+            self.marked.push(state);
+        }
+    }
+
+    /// Lets `visit` mark more states for each marked one, until no state is new.
+    pub fn spread(&mut self, mut visit: impl FnMut(Number, &mut Self)) {
+        let mut position = 0;
+        while let Some(&state) = self.marked.get(position) {
+            visit(state, self);
+            position += 1;
+        }
+    }
+
+    pub fn take(&mut self) -> Set {
+        let set = if self.marked.len() * 32 > self.bits.len() {
+            Set::from_lsb0_bytes(0, &self.bits)
+        } else {
+            self.marked.sort_unstable();
+            self.marked.iter().collect()
+        };
+        self.marked.drain(..).for_each(|state| self.bits[state as usize / 8] = 0);
+        set
+    }
+}

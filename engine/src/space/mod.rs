@@ -1,0 +1,148 @@
+//! Sets of states and the steps between them. Logic is written once against these traits, and
+//! the explicit and the symbolic space supply them.
+//!
+//! Nothing that a trait returns depends on which space computed it, so evidence does not either.
+
+mod explicit;
+mod race;
+mod symbolic;
+
+use std::collections::BTreeMap;
+
+use num_bigint::BigUint;
+
+use crate::control::{Control, Stoppable};
+use crate::model::{ActionId, AgentId, ExprId, Model, MoveId, State, VarId};
+use crate::step::Picks;
+pub use race::Engine;
+pub(crate) use race::{Job, run};
+
+/// The values of the variables that an agent sees, in the order of its view.
+pub(crate) type View = Vec<i64>;
+
+/// The views in which actions are forbidden, on top of the model's own config-settings.
+pub(crate) type Denials = BTreeMap<(AgentId, ActionId), Vec<View>>;
+
+pub(crate) trait StateSet: Clone + PartialEq {
+    fn union(&self, other: &Self) -> Stoppable<Self>;
+    fn intersect(&self, other: &Self) -> Stoppable<Self>;
+    fn minus(&self, other: &Self) -> Stoppable<Self>;
+    fn is_empty(&self) -> bool;
+
+    fn meets(&self, other: &Self) -> Stoppable<bool> {
+        Ok(!self.intersect(other)?.is_empty())
+    }
+
+    fn lies_in(&self, other: &Self) -> Stoppable<bool> {
+        Ok(self.minus(other)?.is_empty())
+    }
+}
+
+/// Which rounds count as a step.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Via {
+    Any,
+    /// The agent picks one of these moves.
+    Taking(AgentId, Vec<MoveId>),
+    /// One of these variables changes.
+    Changing(Vec<VarId>),
+}
+
+/// All sets hold reachable states only.
+pub(crate) trait Graph {
+    type Set: StateSet;
+
+    fn control(&self) -> &Control;
+    fn empty(&self) -> Self::Set;
+    /// The states among `within` that have a step into `target`.
+    fn pre(&self, target: &Self::Set, via: &Via, within: &Self::Set) -> Stoppable<Self::Set>;
+    /// The states among `within` that a step from `source` leads to.
+    fn post(&self, source: &Self::Set, via: &Via, within: &Self::Set) -> Stoppable<Self::Set>;
+    /// The least state of a set that is not empty, as a set of its own.
+    fn least(&self, set: &Self::Set) -> Stoppable<Self::Set>;
+
+    /// `E(hold U goal)`.
+    fn until(&self, hold: &Self::Set, goal: &Self::Set) -> Stoppable<Self::Set> {
+        grow(self.control(), goal, |frontier| self.pre(frontier, &Via::Any, hold))
+    }
+
+    /// `source`, and what steps that stay among `within` reach from it.
+    fn onward(&self, source: &Self::Set, within: &Self::Set) -> Stoppable<Self::Set> {
+        grow(self.control(), source, |frontier| self.post(frontier, &Via::Any, within))
+    }
+
+    /// `EG hold`, without fairness.
+    fn endless(&self, hold: &Self::Set) -> Stoppable<Self::Set> {
+        settle(self.control(), hold.clone(), None, |kept| self.pre(kept, &Via::Any, kept))
+    }
+}
+
+pub(crate) trait Space: Graph {
+    fn model(&self) -> &Model;
+    fn initial(&self) -> &Self::Set;
+    fn reachable(&self) -> &Self::Set;
+    fn count(&self, set: &Self::Set) -> BigUint;
+    /// Where a condition that reads only the state holds.
+    fn satisfying(&self, condition: ExprId) -> Stoppable<Self::Set>;
+    /// The states that agree on `variables` with some state of the set.
+    fn lookalikes(&self, variables: &[VarId], set: &Self::Set) -> Stoppable<Self::Set>;
+    /// The states with a round that meets a model fault.
+    fn faulting(&self) -> Stoppable<Self::Set>;
+    /// The least state of a set that is not empty.
+    fn state(&self, set: &Self::Set) -> State;
+    /// The least picks of a step between two single states that have one.
+    fn picks(&self, from: &Self::Set, via: &Via, to: &Self::Set) -> Stoppable<Picks>;
+    /// The least picks of a round that meets a fault, from a single state that has one.
+    fn faulty_picks(&self, from: &Self::Set) -> Stoppable<Picks>;
+
+    /// The agent's views of the states of a set, in order.
+    fn views(&self, agent: AgentId, set: &Self::Set) -> Stoppable<Vec<View>>;
+    /// Replaces the denials in force, which must not take an agent's last legal action away.
+    /// Sets from before mean nothing afterwards.
+    fn deny(&mut self, denials: &Denials) -> Stoppable<()>;
+    /// Where the denials in force forbid an action.
+    fn denied(&self, agent: AgentId, action: ActionId) -> Stoppable<Self::Set>;
+
+    /// Where neither the model's config-settings nor the denials forbid an action.
+    fn allowed(&self, agent: AgentId, action: ActionId) -> Stoppable<Self::Set> {
+        self.satisfying(self.model().agents[agent].actions[action].allowed)?.minus(&self.denied(agent, action)?)
+    }
+
+    /// Where one of the moves is legal.
+    fn legal(&self, agent: AgentId, moves: &[MoveId]) -> Stoppable<Self::Set> {
+        moves.iter().try_fold(self.empty(), |legal, candidate| {
+            let candidate = &self.model().agents[agent].moves[*candidate];
+            legal.union(&self.satisfying(candidate.guard)?.intersect(&self.allowed(agent, candidate.action)?)?)
+        })
+    }
+}
+
+/// The least set that holds `start` and is closed under `step`, which must distribute over union.
+pub(crate) fn grow<S: StateSet>(control: &Control, start: &S, mut step: impl FnMut(&S) -> Stoppable<S>) -> Stoppable<S> {
+    let (mut reached, mut frontier) = (start.clone(), start.clone());
+    while !frontier.is_empty() {
+        control.proceed()?;
+        frontier = step(&frontier)?.minus(&reached)?;
+        reached = reached.union(&frontier)?;
+    }
+    Ok(reached)
+}
+
+/// Applies `step` until nothing changes, or at most `rounds` times.
+pub(crate) fn settle<S: PartialEq>(
+    control: &Control,
+    start: S,
+    rounds: Option<u32>,
+    mut step: impl FnMut(&S) -> Stoppable<S>,
+) -> Stoppable<S> {
+    let mut current = start;
+    for _ in 0..rounds.map_or(u64::MAX, u64::from) {
+        control.proceed()?;
+        let next = step(&current)?;
+        if next == current {
+            break;
+        }
+        current = next;
+    }
+    Ok(current)
+}

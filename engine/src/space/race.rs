@@ -1,0 +1,151 @@
+//! Runs a job on whichever state space finishes it first.
+//!
+//! Neither space wins on every model, and no quick test tells which will. Small models are listed
+//! before decision diagrams are even set up; the others run on both, one thread each.
+
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use crossbeam_channel::{Sender, unbounded};
+
+use super::Space;
+use super::explicit::{Effort, ExplicitSpace};
+use super::symbolic;
+use crate::control::{Control, Stoppable, Stopped};
+use crate::model::Model;
+
+/// Decision diagram operations recurse once per variable. Untouched stack costs no memory.
+const STACK_BYTES: usize = 256 << 20;
+/// The work, in rounds tried, that listing gets before decision diagrams start.
+const HEAD_START: usize = 1_000;
+/// What listing may use beyond the memory of the decision diagrams that it races.
+const LISTING_ALLOWANCE: usize = 12 << 20;
+const POLL: Duration = Duration::from_millis(20);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Engine {
+    #[default]
+    Automatic,
+    Explicit,
+    Symbolic,
+}
+
+pub(crate) trait Job: Send + Sync + 'static {
+    /// A partial result. Each may arrive more than once.
+    type Event: Send + 'static;
+    type Output: Send + 'static;
+
+    fn run<S: Space>(&self, space: &mut S, emit: &dyn Fn(Self::Event)) -> Stoppable<Self::Output>;
+}
+
+enum Message<J: Job> {
+    Event(J::Event),
+    /// The model is not small.
+    HeadStartIsOver,
+    Done(std::thread::Result<Stoppable<J::Output>>),
+}
+
+/// Returns as soon as the job is stopped, even while a thread is still inside a long operation.
+pub(crate) fn run<J: Job>(
+    model: &Arc<Model>,
+    engine: Engine,
+    control: &Control,
+    job: J,
+    mut on_event: impl FnMut(J::Event),
+) -> Stoppable<J::Output> {
+    let (sender, receiver) = unbounded();
+    let race = Arc::new(Race {
+        model: Arc::clone(model),
+        control: control.part(),
+        job,
+        sender,
+        is_contested: AtomicBool::new(engine == Engine::Automatic),
+    });
+    race.start(if engine == Engine::Symbolic { Race::on_diagrams } else { Race::on_lists })?;
+    let mut running = 1;
+    let outcome = loop {
+        match receiver.recv_timeout(POLL) {
+            Ok(Message::Event(event)) => on_event(event),
+            Ok(Message::HeadStartIsOver) => match race.start(Race::on_diagrams) {
+                Ok(()) => running += 1,
+                Err(_) => race.is_contested.store(false, Ordering::Relaxed),
+            },
+            Ok(Message::Done(Ok(Err(Stopped::MemoryLimit)))) if running > 1 => {
+                running -= 1;
+                race.is_contested.store(false, Ordering::Relaxed);
+            }
+            Ok(Message::Done(outcome)) => break outcome,
+            Err(_) => {
+                if let Err(stopped) = control.proceed() {
+                    break Ok(Err(stopped));
+                }
+            }
+        }
+    };
+    race.control.cancel();
+    outcome.unwrap_or_else(|panic| resume_unwind(panic))
+}
+
+struct Race<J: Job> {
+    model: Arc<Model>,
+    control: Control,
+    job: J,
+    sender: Sender<Message<J>>,
+    is_contested: AtomicBool,
+}
+
+impl<J: Job> Race<J> {
+    fn start(self: &Arc<Self>, runner: fn(&Self)) -> Stoppable<()> {
+        let race = Arc::clone(self);
+        let guarded = move || {
+            if let Err(panic) = catch_unwind(AssertUnwindSafe(|| runner(&race))) {
+                race.send(Message::Done(Err(panic)));
+            }
+        };
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(guarded);
+        thread.map(drop).map_err(|_| Stopped::MemoryLimit)
+    }
+
+    fn on_lists(&self) {
+        let mut has_rival = false;
+        let mut pace = |effort: Effort| loop {
+            self.control.proceed()?;
+            if !self.is_contested.load(Ordering::Relaxed) {
+                return Ok(());
+            }
+            if !has_rival && effort.rounds > HEAD_START {
+                has_rival = true;
+                self.send(Message::HeadStartIsOver);
+            }
+            let rival = self.control.progress().nodes * symbolic::NODE_BYTES;
+            if effort.bytes <= (LISTING_ALLOWANCE + rival).min(self.control.memory_limit().saturating_sub(rival)) {
+                return Ok(());
+            }
+            std::thread::sleep(POLL);
+        };
+        match ExplicitSpace::explore(&self.model, &self.control, &mut pace) {
+            Ok(mut space) => self.finish(self.run_job(&mut space)),
+            Err(stopped) => self.finish(Err(stopped)),
+        }
+    }
+
+    fn on_diagrams(&self) {
+        symbolic::with_space(&self.model, &self.control, |space| self.run_job(space), |outcome| self.finish(outcome));
+    }
+
+    fn run_job(&self, space: &mut impl Space) -> Stoppable<J::Output> {
+        self.job.run(space, &|event| self.send(Message::Event(event)))
+    }
+
+    /// Called while the space still exists, so that nobody waits for it to be freed.
+    fn finish(&self, outcome: Stoppable<J::Output>) {
+        self.send(Message::Done(Ok(outcome)));
+    }
+
+    fn send(&self, message: Message<J>) {
+        // Nobody listens once the race is decided.
+        let _ = self.sender.send(message);
+    }
+}

@@ -1,0 +1,133 @@
+//! Which decision diagram bits hold each variable and each choice of a round.
+
+use std::collections::BTreeMap;
+
+use index_vec::IndexVec;
+use petgraph::unionfind::UnionFind;
+
+use super::kernel::Level;
+use super::links::Links;
+use super::order;
+use crate::model::{AgentId, Bounds, Model, MoveId, Timing, UpdateId, VarId};
+
+/// Comparing two numbers that lie one after the other costs two to the power of their width.
+const NARROWEST_INTERLEAVED: u32 = 4;
+
+/// Something that takes a number of bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Slot {
+    Variable(VarId),
+    /// An agent's move.
+    Pick(AgentId),
+    /// The rule that an update fires, with 0 for none. Only updates that something reads have one.
+    Firing(UpdateId),
+}
+
+pub struct Layout {
+    /// The level of each bit's current value, lowest bit first.
+    levels: BTreeMap<Slot, Vec<Level>>,
+    /// For each bit: whether it belongs to the state, not to a choice.
+    is_state: Vec<bool>,
+    /// With interleaved timing, pick 0 is for an agent that does not act.
+    first_move: i64,
+}
+
+impl Layout {
+    pub fn new(model: &Model) -> Self {
+        let first_move = i64::from(model.timing == Timing::Interleaved);
+        let widths = widths(model, first_move);
+        let links = Links::of(model, &widths);
+        let groups = interleaved_groups(&widths, &links);
+        let mut levels: BTreeMap<Slot, Vec<Level>> = widths.iter().map(|(slot, _)| (*slot, Vec::new())).collect();
+        let mut is_state = Vec::new();
+        for group in order::arrange(&links.between(&groups, &widths)) {
+            let members = groups[group].iter().map(|member| widths[*member]);
+            for bit in (0..members.clone().map(|(_, width)| width).max().unwrap_or(0)).rev() {
+                for (slot, _) in members.clone().filter(|(_, width)| bit < *width) {
+                    levels.entry(slot).or_default().insert(0, 2 * is_state.len() as Level);
+                    is_state.push(matches!(slot, Slot::Variable(_)));
+                }
+            }
+        }
+        Self { levels, is_state, first_move }
+    }
+
+    pub fn bits(&self) -> u32 {
+        self.is_state.len() as u32
+    }
+
+    pub fn has(&self, slot: Slot) -> bool {
+        self.levels.contains_key(&slot)
+    }
+
+    pub fn levels(&self, slot: Slot) -> &[Level] {
+        &self.levels[&slot]
+    }
+
+    pub fn is_choice(&self, level: Level) -> bool {
+        !self.is_state[level as usize / 2]
+    }
+
+    /// The levels of the current state.
+    pub fn state_levels(&self) -> impl Iterator<Item = Level> {
+        (0..self.bits()).map(|bit| 2 * bit).filter(|level| !self.is_choice(*level))
+    }
+
+    /// The literals that give a slot a code.
+    pub fn spell(&self, slot: Slot, code: i64) -> impl Iterator<Item = (Level, bool)> {
+        self.levels(slot).iter().enumerate().map(move |(bit, level)| (*level, code >> bit & 1 == 1))
+    }
+
+    pub fn spell_value(&self, model: &Model, variable: VarId, value: i64) -> impl Iterator<Item = (Level, bool)> {
+        self.spell(Slot::Variable(variable), value - model.variables[variable].domain.bounds().low)
+    }
+
+    pub fn pick_code(&self, pick: Option<MoveId>) -> i64 {
+        pick.map_or(0, |picked| picked.index() as i64 + self.first_move)
+    }
+
+    pub fn pick_of(&self, code: i64) -> Option<MoveId> {
+        usize::try_from(code - self.first_move).ok().map(MoveId::new)
+    }
+}
+
+/// Every slot with its width, agent by agent.
+fn widths(model: &Model, first_move: i64) -> Vec<(Slot, u32)> {
+    let up_to = |high: i64| Bounds { low: 0, high }.bits();
+    let mut by_agent: IndexVec<AgentId, Vec<(Slot, u32)>> = (model.agents.iter_enumerated())
+        .map(|(id, agent)| vec![(Slot::Pick(id), up_to(agent.moves.len() as i64 - 1 + first_move))])
+        .collect();
+    for update in model.observed_updates() {
+        let observed = &model.updates[update];
+        by_agent[observed.owner].push((Slot::Firing(update), up_to(observed.rules.len() as i64)));
+    }
+    for (id, variable) in model.variables.iter_enumerated() {
+        by_agent[variable.owner].push((Slot::Variable(id), variable.domain.bounds().bits()));
+    }
+    by_agent.into_iter().flatten().collect()
+}
+
+/// Positions in `widths`. Wide numbers that are calculated with each other share a group, whose
+/// bits alternate, unless they are so many that their carries would cost more than their width.
+fn interleaved_groups(widths: &[(Slot, u32)], links: &Links) -> Vec<Vec<usize>> {
+    let mut related = UnionFind::new(widths.len());
+    for &(left, right) in links.calculated_together() {
+        if widths[left].1.min(widths[right].1) >= NARROWEST_INTERLEAVED {
+            related.union(left, right);
+        }
+    }
+    let mut families: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
+    for slot in (0..widths.len()).filter(|slot| widths[*slot].1 > 0) {
+        families.entry(related.find(slot)).or_default().push(slot);
+    }
+    let mut groups = Vec::new();
+    for family in families.into_values() {
+        if family.iter().any(|slot| widths[*slot].1 as usize >= family.len()) {
+            groups.push(family);
+        } else {
+            groups.extend(family.into_iter().map(|slot| vec![slot]));
+        }
+    }
+    groups.sort_unstable();
+    groups
+}

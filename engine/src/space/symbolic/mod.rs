@@ -1,0 +1,245 @@
+//! The state space as binary decision diagrams.
+
+mod encode;
+mod kernel;
+mod layout;
+mod links;
+mod order;
+mod recursion;
+mod relation;
+mod rounds;
+mod words;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use num_bigint::BigUint;
+use rustc_hash::FxHashMap;
+
+use super::{Denials, Graph, Space, StateSet, Via, View};
+use crate::control::{Control, Stoppable};
+use crate::model::{ActionId, AgentId, ExprId, Model, State, VarId};
+use crate::step::Picks;
+use encode::Encoder;
+pub use kernel::NODE_BYTES;
+use kernel::{Bdd, Kernel, Level};
+use layout::{Layout, Slot};
+use recursion::Direction;
+use relation::{Factor, Relation};
+use rounds::Rounds;
+
+pub struct SymbolicSpace<'a> {
+    encoder: Encoder<'a>,
+    rounds: Rounds,
+    initial: Bdd,
+    reachable: Bdd,
+    relations: RefCell<FxHashMap<Via, Rc<Relation>>>,
+    /// For a list of variables, the levels of all the others.
+    unseen_levels: RefCell<FxHashMap<Vec<VarId>, Bdd>>,
+}
+
+/// Runs a job on the model's reachable states, and hands its outcome to `finish`.
+///
+/// oxidd's cache is filled when it is made and cannot grow. So it starts small, and a job that
+/// outgrows it starts again with a larger one.
+pub fn with_space<T>(
+    model: &Model,
+    control: &Control,
+    job: impl Fn(&mut SymbolicSpace) -> Stoppable<T>,
+    finish: impl FnOnce(Stoppable<T>),
+) {
+    let layout = Layout::new(model);
+    let mut cache_entries = if layout.bits() <= 40 { 1 << 16 } else { 1 << 18 };
+    loop {
+        let kernel = Kernel::new(layout.bits(), cache_entries, control);
+        let outcome = kernel.enter(|| job(&mut SymbolicSpace::explore(Encoder::new(model, &layout, &kernel))?));
+        if !kernel.has_outgrown_cache() {
+            return finish(outcome);
+        }
+        cache_entries *= 8;
+    }
+}
+
+impl<'a> SymbolicSpace<'a> {
+    fn explore(encoder: Encoder<'a>) -> Stoppable<Self> {
+        let (rounds, initial) = (Rounds::new(&encoder)?, encoder.initial()?);
+        encoder.forget();
+        let reachable = initial.clone();
+        let mut space = Self { encoder, rounds, initial, reachable, relations: RefCell::default(), unseen_levels: RefCell::default() };
+        space.find_reachable()?;
+        Ok(space)
+    }
+
+    fn find_reachable(&mut self) -> Stoppable<()> {
+        self.relations.take();
+        self.reachable = self.onward(&self.initial, &self.kernel().constant(true))?;
+        Ok(())
+    }
+
+    fn kernel(&self) -> &'a Kernel {
+        self.encoder.kernel
+    }
+
+    fn relation(&self, via: &Via) -> Stoppable<Rc<Relation>> {
+        if let Some(known) = self.relations.borrow().get(via) {
+            return Ok(Rc::clone(known));
+        }
+        let relation = Rc::new(Relation::new(self.kernel(), self.encoder.layout, self.rounds.steps(&self.encoder, via)?)?);
+        self.relations.borrow_mut().insert(via.clone(), Rc::clone(&relation));
+        Ok(relation)
+    }
+
+    /// The set with only `variables` left in it.
+    fn project(&self, variables: &[VarId], set: &Bdd) -> Stoppable<Bdd> {
+        if !self.unseen_levels.borrow().contains_key(variables) {
+            let mut is_seen = vec![false; self.model().variables.len()];
+            variables.iter().for_each(|variable| is_seen[variable.index()] = true);
+            let unseen = self.model().variables.indices().filter(|variable| !is_seen[variable.index()]);
+            let levels = unseen.flat_map(|variable| self.encoder.layout.levels(Slot::Variable(variable))).copied();
+            self.unseen_levels.borrow_mut().insert(variables.to_vec(), self.kernel().levels(levels)?);
+        }
+        self.kernel().exists(set, &self.unseen_levels.borrow()[variables])
+    }
+
+    /// The least codes for `slots`, earlier slots first, with which the function can be true.
+    fn least_codes(&self, f: &Bdd, slots: &[Slot]) -> Vec<i64> {
+        let layout = self.encoder.layout;
+        let mut significance = vec![None; 2 * layout.bits() as usize];
+        for (rank, level) in slots.iter().rev().flat_map(|slot| layout.levels(*slot)).enumerate() {
+            significance[*level as usize] = Some(rank as u64);
+        }
+        let least = f.fold([None, Some(BigUint::ZERO)], |level, low, high| {
+            let mut high = high.clone();
+            if let (Some(number), Some(rank)) = (&mut high, significance[level as usize]) {
+                number.set_bit(rank, true);
+            }
+            match (low, &high) {
+                (Some(low), Some(number)) if low > number => high,
+                (Some(_), _) => low.clone(),
+                (None, _) => high,
+            }
+        });
+        let least = least.expect("only a function that can be true has a least solution");
+        let is_set = |level: &Level| significance[*level as usize].is_some_and(|rank| least.bit(rank));
+        let code = |slot: &Slot| layout.levels(*slot).iter().rev().fold(0, |code, level| 2 * code + i64::from(is_set(level)));
+        slots.iter().map(code).collect()
+    }
+
+    fn least_values(&self, set: &Bdd, variables: impl Iterator<Item = VarId> + Clone) -> Vec<i64> {
+        let codes = self.least_codes(set, &variables.clone().map(Slot::Variable).collect::<Vec<_>>());
+        variables.zip(codes).map(|(variable, code)| self.model().variables[variable].domain.bounds().low + code).collect()
+    }
+
+    fn spell(&self, state: &State) -> impl Iterator<Item = (Level, bool)> {
+        let (model, layout) = (self.encoder.model, self.encoder.layout);
+        state.iter_enumerated().flat_map(|(variable, value)| layout.spell_value(model, variable, *value))
+    }
+
+    /// The least picks with which all factors hold, given the current state and maybe the next.
+    fn least_picks(&self, factors: &[Factor], states: &[&Bdd]) -> Stoppable<Picks> {
+        let mut values = vec![None; 2 * self.encoder.layout.bits() as usize];
+        for (time, set) in states.iter().enumerate() {
+            self.spell(&self.state(set)).for_each(|(level, value)| values[level as usize + time] = Some(value));
+        }
+        let demands = factors.iter().map(|factor| self.kernel().assume(&factor.bdd, &values));
+        let choices = self.kernel().all(demands.collect::<Stoppable<_>>()?)?;
+        let codes = self.least_codes(&choices, &self.model().agents.indices().map(Slot::Pick).collect::<Vec<_>>());
+        Ok(codes.into_iter().map(|code| self.encoder.layout.pick_of(code)).collect())
+    }
+}
+
+impl Graph for SymbolicSpace<'_> {
+    type Set = Bdd;
+
+    fn control(&self) -> &Control {
+        self.kernel().control()
+    }
+
+    fn empty(&self) -> Bdd {
+        self.kernel().constant(false)
+    }
+
+    fn pre(&self, target: &Bdd, via: &Via, within: &Bdd) -> Stoppable<Bdd> {
+        self.relation(via)?.image(self.kernel(), Direction::Backward, target, within)
+    }
+
+    fn post(&self, source: &Bdd, via: &Via, within: &Bdd) -> Stoppable<Bdd> {
+        self.relation(via)?.image(self.kernel(), Direction::Forward, source, within)
+    }
+
+    fn least(&self, set: &Bdd) -> Stoppable<Bdd> {
+        self.kernel().cube(self.spell(&self.state(set)))
+    }
+
+    fn until(&self, hold: &Bdd, goal: &Bdd) -> Stoppable<Bdd> {
+        self.relation(&Via::Any)?.closure(self.kernel(), Direction::Backward, goal, hold)
+    }
+
+    fn onward(&self, source: &Bdd, within: &Bdd) -> Stoppable<Bdd> {
+        self.relation(&Via::Any)?.closure(self.kernel(), Direction::Forward, source, within)
+    }
+}
+
+impl Space for SymbolicSpace<'_> {
+    fn model(&self) -> &Model {
+        self.encoder.model
+    }
+
+    fn initial(&self) -> &Bdd {
+        &self.initial
+    }
+
+    fn reachable(&self) -> &Bdd {
+        &self.reachable
+    }
+
+    fn count(&self, set: &Bdd) -> BigUint {
+        let everything = BigUint::from(1_u8) << self.encoder.layout.state_levels().count();
+        set.fold([BigUint::ZERO, everything], |_, low, high| (low + high) >> 1)
+    }
+
+    fn satisfying(&self, condition: ExprId) -> Stoppable<Bdd> {
+        self.encoder.condition(condition)?.and(&self.reachable)
+    }
+
+    fn lookalikes(&self, variables: &[VarId], set: &Bdd) -> Stoppable<Bdd> {
+        self.project(variables, set)?.and(&self.reachable)
+    }
+
+    fn faulting(&self) -> Stoppable<Bdd> {
+        self.rounds.faulting(&self.encoder, &self.reachable)
+    }
+
+    fn state(&self, set: &Bdd) -> State {
+        self.least_values(set, self.model().variables.indices()).into()
+    }
+
+    fn picks(&self, from: &Bdd, via: &Via, to: &Bdd) -> Stoppable<Picks> {
+        self.least_picks(&self.rounds.steps(&self.encoder, via)?, &[from, to])
+    }
+
+    fn faulty_picks(&self, from: &Bdd) -> Stoppable<Picks> {
+        self.least_picks(&self.rounds.faulty(&self.encoder, from)?, &[from])
+    }
+
+    fn views(&self, agent: AgentId, set: &Bdd) -> Stoppable<Vec<View>> {
+        let variables = self.model().agents[agent].seen_variables();
+        let (mut views, mut left) = (Vec::new(), self.project(&variables, set)?);
+        while !left.is_empty() {
+            self.control().proceed()?;
+            let view = self.least_values(&left, variables.iter().copied());
+            left = left.minus(&self.encoder.having_view(agent, &view)?)?;
+            views.push(view);
+        }
+        Ok(views)
+    }
+
+    fn deny(&mut self, denials: &Denials) -> Stoppable<()> {
+        self.rounds.deny(&self.encoder, denials)?;
+        self.find_reachable()
+    }
+
+    fn denied(&self, agent: AgentId, action: ActionId) -> Stoppable<Bdd> {
+        self.rounds.denied(agent, action).map_or_else(|| Ok(self.empty()), |denied| denied.and(&self.reachable))
+    }
+}

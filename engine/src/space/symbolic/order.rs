@@ -1,0 +1,140 @@
+//! A variable order from the model's structure.
+//!
+//! At each level, a diagram must remember whatever lies above and bears on something below. The
+//! order keeps that small: linked variables end up close, and those that bear on many go on top.
+
+use std::cmp::Reverse;
+
+/// Bounds the time spent on improving an order, in visits to a link.
+const IMPROVEMENT_BUDGET: usize = 30_000_000;
+const PASSES: usize = 4;
+
+pub struct Vertex {
+    pub bits: u32,
+    /// With the strength of each link.
+    pub neighbours: Vec<(usize, f32)>,
+}
+
+struct Arranger {
+    /// What it costs to remember each vertex.
+    weights: Vec<f32>,
+    /// Strengths as shares of the busier end's total, so that no vertex outweighs the others.
+    links: Vec<Vec<(usize, f32)>>,
+}
+
+/// The vertices from top to bottom.
+pub fn arrange(vertices: &[Vertex]) -> Vec<usize> {
+    let totals: Vec<f32> = vertices.iter().map(|vertex| vertex.neighbours.iter().map(|link| link.1).sum()).collect();
+    let shares = |(from, vertex): (usize, &Vertex)| {
+        vertex.neighbours.iter().map(|&(to, strength)| (to, strength / totals[from].max(totals[to]))).collect()
+    };
+    let arranger = Arranger {
+        weights: vertices.iter().map(|vertex| (vertex.bits as f32).sqrt()).collect(),
+        links: vertices.iter().enumerate().map(shares).collect(),
+    };
+    let starts = [(0..vertices.len()).collect(), arranger.grown()];
+    let improved = starts.map(|start| arranger.improve(start));
+    let [declared, grown] = improved;
+    if arranger.cost(&declared) <= arranger.cost(&grown) { declared } else { grown }
+}
+
+impl Arranger {
+    /// Hubs first, then always the vertex that is most tied to what is already placed.
+    fn grown(&self) -> Vec<usize> {
+        let count = self.links.len();
+        let degree = |vertex: &usize| self.links[*vertex].len();
+        let mut by_degree: Vec<usize> = (0..count).collect();
+        by_degree.sort_by_key(|vertex| Reverse(degree(vertex)));
+        let usual = by_degree.get(count / 2).map_or(0, degree);
+        let mut order: Vec<usize> = by_degree.into_iter().take_while(|vertex| degree(vertex) > 2 * usual + 2).collect();
+        let mut waiting: Vec<usize> = (0..count).filter(|vertex| !order.contains(vertex)).collect();
+        let mut is_touched = vec![false; count];
+        let mut gain: Vec<f32> = self.links.iter().map(|links| -links.iter().map(|link| link.1).sum::<f32>()).collect();
+        while let Some(best) = (0..waiting.len()).rev().max_by(|left, right| {
+            let (left, right) = (waiting[*left], waiting[*right]);
+            is_touched[left].cmp(&is_touched[right]).then(gain[left].total_cmp(&gain[right]))
+        }) {
+            let placed = waiting.remove(best);
+            order.push(placed);
+            for &(neighbour, share) in &self.links[placed] {
+                is_touched[neighbour] = true;
+                gain[neighbour] += 2.0 * share;
+            }
+        }
+        order
+    }
+
+    /// Moves each vertex in turn to its best position.
+    fn improve(&self, mut order: Vec<usize>) -> Vec<usize> {
+        let move_cost = self.links.iter().map(|links| links.len() + 4).sum::<usize>().max(1);
+        let mut moves_left = IMPROVEMENT_BUDGET / move_cost;
+        for _ in 0..PASSES {
+            let mut has_moved = false;
+            for vertex in order.clone().into_iter().take(moves_left) {
+                moves_left -= 1;
+                let old = order.iter().position(|other| *other == vertex).unwrap_or(0);
+                order.remove(old);
+                let costs = self.insertion_costs(&order, vertex);
+                let best = (0..costs.len()).fold(old, |best, at| if costs[at] < costs[best] - 1e-3 { at } else { best });
+                order.insert(best, vertex);
+                has_moved |= best != old;
+            }
+            if !has_moved {
+                break;
+            }
+        }
+        order
+    }
+
+    fn cost(&self, order: &[usize]) -> f64 {
+        order.split_first().map_or(0.0, |(first, rest)| self.insertion_costs(rest, *first)[0])
+    }
+
+    /// The cost of the whole order for each position at which `vertex` could join the others.
+    fn insertion_costs(&self, others: &[usize], vertex: usize) -> Vec<f64> {
+        let end = others.len();
+        let mut position = vec![usize::MAX; end + 1];
+        others.iter().enumerate().for_each(|(at, other)| position[*other] = at);
+        // Cut `j` has `others[..j]` above it. These hold how its width differs from the cut before,
+        // with the vertex below the cut and with the vertex above it.
+        let (mut if_below, mut if_above) = (vec![0.0; end + 2], vec![0.0; end + 2]);
+        let widen = |changes: &mut [f32], first: usize, last: usize, amount: f32| {
+            changes[first] += amount;
+            changes[last + 1] -= amount;
+        };
+        for (at, &other) in others.iter().enumerate() {
+            let (mut last, mut knows_vertex) = (at, false);
+            for &(neighbour, share) in &self.links[other] {
+                if neighbour == vertex {
+                    knows_vertex = true;
+                    widen(&mut if_below, at + 1, end, share);
+                    widen(&mut if_above, 0, at, share);
+                } else if position[neighbour] > at {
+                    last = last.max(position[neighbour]);
+                    widen(&mut if_below, at + 1, position[neighbour], share);
+                    widen(&mut if_above, at + 1, position[neighbour], share);
+                }
+            }
+            widen(&mut if_below, at + 1, if knows_vertex { end } else { last }, self.weights[other]);
+            widen(&mut if_above, at + 1, last, self.weights[other]);
+        }
+        if let Some(last) = self.links[vertex].iter().map(|link| position[link.0]).max() {
+            widen(&mut if_above, 0, last, self.weights[vertex]);
+        }
+        let squared_widths = |changes: Vec<f32>| -> Vec<f64> {
+            let widths = changes[..=end].iter().scan(0.0, |width, change| {
+                *width += f64::from(*change);
+                Some(*width * *width)
+            });
+            widths.collect()
+        };
+        let (if_below, if_above) = (squared_widths(if_below), squared_widths(if_above));
+        let mut cost: f64 = if_above.iter().sum();
+        let at_each = if_below.iter().zip(&if_above).map(|(below, above)| {
+            let here = cost + below;
+            cost = here - above;
+            here
+        });
+        at_each.collect()
+    }
+}

@@ -1,0 +1,136 @@
+//! A transition relation, kept as a conjunction of clusters.
+//!
+//! Factors are multiplied out for as long as the product stays small, and the bits of a choice are
+//! quantified as soon as one cluster holds all that reads them. What remains is applied cluster by
+//! cluster with early quantification (Burch, Clarke and Long, "Symbolic Model Checking with
+//! Partitioned Transition Relations", 1991).
+
+use super::kernel::{Bdd, Kernel, Level};
+use super::layout::Layout;
+use super::recursion::Direction;
+use crate::control::Stoppable;
+use crate::space::{StateSet, grow};
+
+/// The most nodes that a product of factors may have.
+const CLUSTER_NODES: usize = 100_000;
+
+/// One condition on a round, with the levels that it may read.
+#[derive(Clone)]
+pub struct Factor {
+    pub bdd: Bdd,
+    support: Vec<Level>,
+}
+
+pub enum Relation {
+    /// Reads no choice bits.
+    Whole(Bdd),
+    Clustered { forward: Schedule, backward: Schedule },
+}
+
+/// Each cluster with the levels that nothing after it reads.
+pub struct Schedule(Vec<(Bdd, Bdd)>);
+
+impl Factor {
+    pub fn new(bdd: Bdd) -> Self {
+        Self { support: bdd.support(), bdd }
+    }
+
+    fn mean_level(&self) -> usize {
+        self.support.iter().map(|level| *level as usize).sum::<usize>() / self.support.len().max(1)
+    }
+}
+
+impl Relation {
+    pub fn new(kernel: &Kernel, layout: &Layout, factors: Vec<Factor>) -> Stoppable<Self> {
+        let mut clusters = cluster(kernel, layout, factors, |level| layout.is_choice(level))?;
+        if clusters.len() == 1 {
+            return Ok(Self::Whole(clusters.remove(0).bdd));
+        }
+        let is_next = |level: Level| level % 2 == 1;
+        Ok(Self::Clustered {
+            forward: Schedule::new(kernel, layout, &clusters, |level| !is_next(level))?,
+            backward: Schedule::new(kernel, layout, &clusters, |level| is_next(level) || layout.is_choice(level))?,
+        })
+    }
+
+    pub fn image(&self, kernel: &Kernel, direction: Direction, set: &Bdd, within: &Bdd) -> Stoppable<Bdd> {
+        match (self, direction) {
+            (Self::Whole(relation), _) => kernel.image(direction, set, relation, within),
+            (Self::Clustered { forward, .. }, Direction::Forward) => {
+                kernel.swap_now_and_next(&forward.apply(kernel, set.clone())?)?.and(within)
+            }
+            (Self::Clustered { backward, .. }, Direction::Backward) => {
+                backward.apply(kernel, kernel.swap_now_and_next(set)?)?.and(within)
+            }
+        }
+    }
+
+    pub fn closure(&self, kernel: &Kernel, direction: Direction, set: &Bdd, within: &Bdd) -> Stoppable<Bdd> {
+        match self {
+            Self::Whole(relation) => kernel.closure(direction, set, relation, within),
+            Self::Clustered { .. } => grow(kernel.control(), set, |frontier| self.image(kernel, direction, frontier, within)),
+        }
+    }
+}
+
+impl Schedule {
+    /// Plans the product of a set with all clusters, without the levels that are `hidden`.
+    pub fn new(kernel: &Kernel, layout: &Layout, clusters: &[Factor], hidden: impl Fn(Level) -> bool) -> Stoppable<Self> {
+        let mut last_reader = vec![0; 2 * layout.bits() as usize];
+        for (position, cluster) in clusters.iter().enumerate() {
+            cluster.support.iter().for_each(|level| last_reader[*level as usize] = position);
+        }
+        let mut finished = vec![Vec::new(); clusters.len()];
+        for level in (0..2 * layout.bits()).filter(|level| hidden(*level)) {
+            finished[last_reader[level as usize]].push(level);
+        }
+        let stages = clusters.iter().zip(finished).map(|(cluster, levels)| Ok((cluster.bdd.clone(), kernel.levels(levels)?)));
+        stages.collect::<Stoppable<_>>().map(Self)
+    }
+
+    pub fn apply(&self, kernel: &Kernel, set: Bdd) -> Stoppable<Bdd> {
+        self.0.iter().try_fold(set, |product, (cluster, finished)| kernel.and_exists(&product, cluster, finished))
+    }
+}
+
+/// At least one cluster, with the same conjunction as the factors once `hidden` is quantified.
+pub fn cluster(kernel: &Kernel, layout: &Layout, mut factors: Vec<Factor>, hidden: impl Fn(Level) -> bool) -> Stoppable<Vec<Factor>> {
+    // From the bottom up, each product only adds to the top of the last one.
+    factors.retain(|factor| !factor.bdd.is_true());
+    factors.sort_by_cached_key(|factor| std::cmp::Reverse(factor.mean_level()));
+    let mut readers = vec![0_usize; 2 * layout.bits() as usize];
+    factors.iter().flat_map(|factor| &factor.support).for_each(|level| readers[*level as usize] += 1);
+
+    let mut clusters = Vec::new();
+    let (mut product, mut size_bound) = (kernel.constant(true), 0);
+    for factor in factors {
+        if product.is_empty() {
+            break;
+        }
+        factor.support.iter().for_each(|level| readers[*level as usize] -= 1);
+        let finished = |readers: &[usize]| {
+            kernel.levels(factor.support.iter().copied().filter(|level| hidden(*level) && readers[*level as usize] == 0))
+        };
+        let work = kernel.work();
+        let merged = kernel.try_and_exists(&product, &factor.bdd, &finished(&readers)?, 4 * CLUSTER_NODES)?;
+        size_bound += kernel.work() - work;
+        if size_bound > CLUSTER_NODES {
+            size_bound = merged.as_ref().map_or(usize::MAX, Bdd::size);
+        }
+        match merged {
+            Some(merged) if size_bound <= CLUSTER_NODES => product = merged,
+            _ => {
+                let closed = Factor::new(product);
+                closed.support.iter().for_each(|level| readers[*level as usize] += 1);
+                clusters.extend((!closed.bdd.is_true()).then_some(closed));
+                product = kernel.exists(&factor.bdd, &finished(&readers)?)?;
+                size_bound = product.size();
+            }
+        }
+    }
+    if clusters.is_empty() {
+        return Ok(vec![Factor { bdd: product, support: (0..2 * layout.bits()).filter(|level| !hidden(*level)).collect() }]);
+    }
+    clusters.push(Factor::new(product));
+    Ok(clusters)
+}

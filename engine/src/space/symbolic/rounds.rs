@@ -1,0 +1,97 @@
+//! The conditions that make up a round, as factors of a relation.
+
+use std::collections::BTreeMap;
+
+use super::encode::Encoder;
+use super::kernel::Bdd;
+use super::relation::{Factor, Schedule, cluster};
+use crate::control::Stoppable;
+use crate::model::{ActionId, AgentId, Timing};
+use crate::space::{Denials, StateSet, Via};
+
+pub struct Rounds {
+    /// For each agent: it picks a legal move, denials aside.
+    acts: Vec<Bdd>,
+    denied: BTreeMap<(AgentId, ActionId), Bdd>,
+    /// The picks are legal, under the denials and the timing.
+    picks: Vec<Factor>,
+    /// The rules that something reads may fire.
+    firings: Vec<Factor>,
+    faults: Vec<Bdd>,
+    /// No fault is met, and the next state is the one that the choices lead to.
+    effects: Vec<Factor>,
+}
+
+impl Rounds {
+    pub fn new(encoder: &Encoder) -> Stoppable<Self> {
+        let model = encoder.model;
+        let acts = model.agents.indices().map(|agent| encoder.acts(agent)).collect::<Stoppable<_>>()?;
+        let firings = model.observed_updates().into_iter().map(|update| encoder.firing_is_legal(update).map(Factor::new));
+        let faults: Vec<Bdd> = model.faults.iter().map(|fault| encoder.condition(fault.when)).collect::<Stoppable<_>>()?;
+        let mut is_assigned = vec![false; model.variables.len()];
+        model.updates.iter().flat_map(|update| update.variables()).for_each(|variable| is_assigned[variable.index()] = true);
+        let constants = model.variables.indices().filter(|variable| !is_assigned[variable.index()]);
+        let effects = (model.updates.indices().map(|update| encoder.effect(update)))
+            .chain(constants.map(|variable| encoder.unchanged(variable)))
+            .chain(faults.iter().map(Bdd::not))
+            .map(|effect| effect.map(Factor::new))
+            .collect::<Stoppable<_>>()?;
+        let firings = firings.collect::<Stoppable<_>>()?;
+        let mut rounds = Self { acts, denied: BTreeMap::new(), picks: Vec::new(), firings, faults, effects };
+        rounds.deny(encoder, &Denials::new())?;
+        Ok(rounds)
+    }
+
+    pub fn deny(&mut self, encoder: &Encoder, denials: &Denials) -> Stoppable<()> {
+        self.denied.clear();
+        let mut acts = self.acts.clone();
+        for (&(agent, action), views) in denials {
+            let views = views.iter().map(|view| encoder.having_view(agent, view));
+            let denied = encoder.kernel.any(views.collect::<Stoppable<_>>()?)?;
+            let taken = encoder.picked_any(agent, encoder.model.agents[agent].moves_of(action))?;
+            acts[agent.index()] = acts[agent.index()].minus(&denied.and(&taken)?)?;
+            self.denied.insert((agent, action), denied);
+        }
+        if encoder.model.timing == Timing::Interleaved {
+            let one_acts = encoder.one_acts(&acts)?;
+            for (agent, acts) in encoder.model.agents.indices().zip(&mut acts) {
+                *acts = acts.or(&encoder.picked(agent, None)?)?;
+            }
+            acts.push(one_acts);
+        }
+        self.picks = acts.into_iter().map(Factor::new).collect();
+        Ok(())
+    }
+
+    pub fn denied(&self, agent: AgentId, action: ActionId) -> Option<&Bdd> {
+        self.denied.get(&(agent, action))
+    }
+
+    /// The rounds that have a successor and count as a step.
+    pub fn steps(&self, encoder: &Encoder, via: &Via) -> Stoppable<Vec<Factor>> {
+        let counts = match via {
+            Via::Any => encoder.kernel.constant(true),
+            Via::Taking(agent, moves) => encoder.picked_any(*agent, moves.iter().copied())?,
+            Via::Changing(variables) => encoder.one_changes(variables)?,
+        };
+        Ok([&self.picks[..], &self.firings, &self.effects, &[Factor::new(counts)]].concat())
+    }
+
+    /// The rounds from some states that meet a fault.
+    pub fn faulty(&self, encoder: &Encoder, from: &Bdd) -> Stoppable<Vec<Factor>> {
+        let met = encoder.kernel.any(self.faults.iter().map(|fault| fault.and(from)).collect::<Stoppable<_>>()?)?;
+        Ok([&[Factor::new(met)], &self.picks[..], &self.firings].concat())
+    }
+
+    /// The states among `within` that have a round that meets a fault.
+    pub fn faulting(&self, encoder: &Encoder, within: &Bdd) -> Stoppable<Bdd> {
+        let (kernel, layout) = (encoder.kernel, encoder.layout);
+        if self.faults.is_empty() {
+            return Ok(kernel.constant(false));
+        }
+        let choices = cluster(kernel, layout, [&self.picks[..], &self.firings].concat(), |_| false)?;
+        let schedule = Schedule::new(kernel, layout, &choices, |level| layout.is_choice(level))?;
+        let faulting = self.faults.iter().map(|fault| schedule.apply(kernel, fault.clone())?.and(within));
+        kernel.any(faulting.collect::<Stoppable<_>>()?)
+    }
+}
