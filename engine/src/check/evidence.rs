@@ -75,8 +75,12 @@ impl<'s, S: Space> Explainer<'_, 's, S> {
             Formula::Obliged { agent, green, formula } if !claim.value && has_room => {
                 self.state(claim, at);
                 let broken = Claim::new(formula, false);
-                let there = self.run_to(&self.logic.states_where(broken)?.intersect(&self.logic.space.satisfying(*green)?)?)?;
-                self.say(there, format!("At step {}, {} is green.", there.step, self.logic.space.model().agents[*agent].name));
+                let there =
+                    self.run_to(&self.logic.states_where(broken)?.intersect(&self.logic.space.satisfying(*green)?)?)?;
+                self.say(
+                    there,
+                    format!("At step {}, {} is green.", there.step, self.logic.space.model().agents[*agent].name),
+                );
                 self.explain(broken, there)
             }
             _ => {
@@ -106,7 +110,9 @@ impl<'s, S: Space> Explainer<'_, 's, S> {
         let hold = way.hold[0];
         let lasting = self.logic.space.model().describe_as(hold.formula, hold.value);
         let sentence = match (path.loop_start, way.deadline) {
-            (Some(start), None) => format!("From step {} on, forever: {lasting}. The run loops back to step {start}.", at.step),
+            (Some(start), None) => {
+                format!("From step {} on, forever: {lasting}. The run loops back to step {start}.", at.step)
+            }
             (Some(start), Some(rounds)) => {
                 format!("From step {} on, for {rounds} rounds: {lasting}. The run loops back to step {start}.", at.step)
             }
@@ -126,7 +132,11 @@ impl<'s, S: Space> Explainer<'_, 's, S> {
         let mut nearer = vec![logic.states_where(doubted)?];
         if here.meets(&nearer[0])? {
             self.state(doubted, at);
-            let sentence = format!("What is false cannot be known, so {} cannot know {}.", model.list_agents(agents), model.describe(known));
+            let sentence = format!(
+                "What is false cannot be known, so {} cannot know {}.",
+                model.list_agents(agents),
+                model.describe(known)
+            );
             self.say(at, sentence);
             return if known.is_plain() { Ok(()) } else { self.explain(doubted, at) };
         }
@@ -136,14 +146,22 @@ impl<'s, S: Space> Explainer<'_, 's, S> {
         }
         for target in nearer.iter().rev() {
             for observer in observers(kind, agents) {
-                let alike = logic.space.lookalikes(&pooled_view(model, observer), self.states(at))?.intersect(target)?;
+                let alike =
+                    logic.space.lookalikes(&pooled_view(model, observer), self.states(at))?.intersect(target)?;
                 if alike.is_empty() {
                     continue;
                 }
                 let (there, who) = (self.run_to(&alike)?, model.list_agents(observer));
-                self.say(at, format!("{who} cannot tell step {} from step {} of run {}.", at.step, there.step, there.run + 1));
-                self.say(there, format!("To {who}, step {} looks like step {} of run {}.", there.step, at.step, at.run + 1));
-                let lookalike = Lookalike { agents: observer.to_vec(), step: there.step, other_run: at.run, other_step: at.step };
+                self.say(
+                    at,
+                    format!("{who} cannot tell step {} from step {} of run {}.", at.step, there.step, there.run + 1),
+                );
+                self.say(
+                    there,
+                    format!("To {who}, step {} looks like step {} of run {}.", there.step, at.step, at.run + 1),
+                );
+                let lookalike =
+                    Lookalike { agents: observer.to_vec(), step: there.step, other_run: at.run, other_step: at.step };
                 self.drafts[there.run].lookalike = Some(lookalike);
                 at = there;
                 break;
@@ -178,7 +196,9 @@ impl<'s, S: Space> Explainer<'_, 's, S> {
     fn state(&mut self, claim: Claim, at: Cursor) {
         let fact = self.logic.space.model().describe_as(claim.formula, claim.value);
         match self.drafts[at.run].sentences.last_mut() {
-            Some(Sentence::Facts(step, facts)) if *step == at.step => facts.extend((!facts.contains(&fact)).then_some(fact)),
+            Some(Sentence::Facts(step, facts)) if *step == at.step => {
+                facts.extend((!facts.contains(&fact)).then_some(fact))
+            }
             _ => self.drafts[at.run].sentences.push(Sentence::Facts(at.step, vec![fact])),
         }
     }

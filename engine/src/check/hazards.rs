@@ -43,13 +43,15 @@ pub fn deadlock<S: Space>(space: &S) -> Stoppable<Answer> {
     let changing = space.pre(reachable, &Via::Changing(model.variables_of(|owner| owner != ENVIRONMENT)), reachable)?;
     let frozen = reachable.minus(&space.until(reachable, &changing)?)?;
     let agents = || model.agents.indices().skip(1);
-    let finished = agents().try_fold(frozen.clone(), |all, agent| all.intersect(&space.satisfying(model.agents[agent].finished)?))?;
+    let finished = agents()
+        .try_fold(frozen.clone(), |all, agent| all.intersect(&space.satisfying(model.agents[agent].finished)?))?;
     let deadlocked = frozen.minus(&finished)?;
     if deadlocked.is_empty() {
         return Ok(Verdict::Holds.into());
     }
     let Some(trace) = trace_to(space, &deadlocked)? else { return Ok(internal_error()) };
-    let unfinished: Vec<_> = agents().filter(|agent| !model.holds(model.agents[*agent].finished, trace.last_state())).collect();
+    let unfinished: Vec<_> =
+        agents().filter(|agent| !model.holds(model.agents[*agent].finished, trace.last_state())).collect();
     let caption = format!(
         "From step {} on, no agent can ever change. Not in a final state: {}.",
         trace.rounds.len(),

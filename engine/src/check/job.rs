@@ -31,7 +31,11 @@ impl CheckJob {
         Self { question: question.clone(), answered: Mutex::default() }
     }
 
-    fn answer_each(&self, emit: &dyn Fn(Finding), mut answer: impl FnMut(PropertyId) -> Stoppable<Answer>) -> Stoppable<()> {
+    fn answer_each(
+        &self,
+        emit: &dyn Fn(Finding),
+        mut answer: impl FnMut(PropertyId) -> Stoppable<Answer>,
+    ) -> Stoppable<()> {
         let answered = || self.answered.lock().unwrap_or_else(PoisonError::into_inner);
         for &id in &self.question.properties {
             if !answered().contains(&id) {
@@ -65,7 +69,10 @@ impl Job for CheckJob {
 
         if let Some(error) = hazards::fault(space)? {
             if let (Verdict::Error(diagnostic), Some(evidence)) = (&error.verdict, &error.evidence) {
-                emit(Finding::Fault(FaultFound { diagnostic: diagnostic.clone(), trace: evidence.runs[0].trace.clone() }));
+                emit(Finding::Fault(FaultFound {
+                    diagnostic: diagnostic.clone(),
+                    trace: evidence.runs[0].trace.clone(),
+                }));
             }
             if self.question.deadlock {
                 emit(Finding::Deadlock(error.clone()));
@@ -94,7 +101,12 @@ impl Job for CheckJob {
     }
 }
 
-fn answer<'s, S: Space>(logic: &Logic<'s, S>, id: PropertyId, formula: &'s Formula, emit: &dyn Fn(Finding)) -> Stoppable<Answer> {
+fn answer<'s, S: Space>(
+    logic: &Logic<'s, S>,
+    id: PropertyId,
+    formula: &'s Formula,
+    emit: &dyn Fn(Finding),
+) -> Stoppable<Answer> {
     if let Some(error) = hazards::undefined(logic.space, &logic.space.model().properties[id])? {
         return Ok(error);
     }
@@ -107,7 +119,8 @@ fn answer<'s, S: Space>(logic: &Logic<'s, S>, id: PropertyId, formula: &'s Formu
         let warnings = vec!["this holds only because the model has no run that counts".to_owned()];
         return Ok(Answer { warnings, ..verdict.into() });
     }
-    let Some(evidence) = evidence::explain(logic, Claim::new(formula, holds), if holds { start } else { failing })? else {
+    let Some(evidence) = evidence::explain(logic, Claim::new(formula, holds), if holds { start } else { failing })?
+    else {
         return Ok(internal_error());
     };
     if !holds {

@@ -36,7 +36,12 @@ impl Question {
 
 /// Answers a question, calling `on_answer` for each property as soon as its answer is complete.
 /// Whatever `control` cuts short is `unknown`.
-pub fn check(model: &Arc<Model>, question: &Question, control: &Control, mut on_answer: impl FnMut(PropertyId, &Answer)) -> Report {
+pub fn check(
+    model: &Arc<Model>,
+    question: &Question,
+    control: &Control,
+    mut on_answer: impl FnMut(PropertyId, &Answer),
+) -> Report {
     let mut report = Report::default();
     let (mut answers, mut unexplained) = (BTreeMap::new(), BTreeMap::new());
     control.report(|progress| progress.phase = "exploring states".to_owned());
@@ -58,7 +63,8 @@ pub fn check(model: &Arc<Model>, question: &Question, control: &Control, mut on_
         for id in &question.properties {
             answers.entry(*id).or_insert_with(|| {
                 let warnings = vec![format!("there is no evidence to show, because {stopped}")];
-                let answer = unexplained.remove(id).map_or(unknown.clone(), |verdict| Answer { warnings, ..verdict.into() });
+                let answer =
+                    unexplained.remove(id).map_or(unknown.clone(), |verdict| Answer { warnings, ..verdict.into() });
                 on_answer(*id, &answer);
                 answer
             });

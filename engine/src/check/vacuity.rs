@@ -33,9 +33,14 @@ pub fn of_formula<'s, S: Space>(logic: &Logic<'s, S>, formula: &'s Formula) -> S
             }
             (Formula::Iff(..) | Formula::Paths(..), _) => {}
             (_, Some(alternatives)) => pending.extend(alternatives.into_iter().flatten().rev()),
-            (formula, None) => pending.extend(formula.operands().into_iter().rev().map(|operand| Claim::new(operand, claim.value))),
+            (formula, None) => {
+                pending.extend(formula.operands().into_iter().rev().map(|operand| Claim::new(operand, claim.value)))
+            }
         }
     }
     let premises = shortened(unreached.into_iter(), "; ");
-    Ok(Vec::from_iter((!premises.is_empty()).then(|| format!("a premise is never reached, so what follows from it was not tested: {premises}"))))
+    Ok(Vec::from_iter(
+        (!premises.is_empty())
+            .then(|| format!("a premise is never reached, so what follows from it was not tested: {premises}")),
+    ))
 }

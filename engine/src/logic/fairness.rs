@@ -11,7 +11,11 @@ pub(crate) enum Demand<Set> {
     Visit(Set),
     /// It takes such a step. A weak demand is also met by visiting a state where the step is not
     /// legal, and a strong one by never visiting a state where it is.
-    Take { via: Via, legal: Set, is_strong: bool },
+    Take {
+        via: Via,
+        legal: Set,
+        is_strong: bool,
+    },
 }
 
 /// `EG hold` on fair paths.

@@ -16,7 +16,12 @@ const SHORTENING_EFFORT: usize = 300;
 const NEAR_ANCHORS: usize = 8;
 
 /// A fair path within `hold` from a state of `from`. Each of them must have one.
-pub(super) fn lasso<G: Graph>(graph: &G, demands: &[Demand<G::Set>], from: &G::Set, hold: &G::Set) -> Stoppable<Path<G::Set>> {
+pub(super) fn lasso<G: Graph>(
+    graph: &G,
+    demands: &[Demand<G::Set>],
+    from: &G::Set,
+    hold: &G::Set,
+) -> Stoppable<Path<G::Set>> {
     let core = core(graph, demands, hold)?;
     let mut anchor = shortest_path(graph, from, hold, &core)?.end().clone();
     for attempt in 0.. {
@@ -45,7 +50,12 @@ pub(super) fn lasso<G: Graph>(graph: &G, demands: &[Demand<G::Set>], from: &G::S
 }
 
 /// A shortest cycle through one state with at most `longest` steps, and the steps of search spent.
-fn shortest_cycle<G: Graph>(graph: &G, anchor: &G::Set, region: &G::Set, longest: usize) -> Stoppable<(Option<Path<G::Set>>, usize)> {
+fn shortest_cycle<G: Graph>(
+    graph: &G,
+    anchor: &G::Set,
+    region: &G::Set,
+    longest: usize,
+) -> Stoppable<(Option<Path<G::Set>>, usize)> {
     let closers = graph.pre(anchor, &Via::Any, region)?;
     let mut search = Layers::new(graph, anchor);
     while !search.frontier().meets(&closers)? {
@@ -59,7 +69,12 @@ fn shortest_cycle<G: Graph>(graph: &G, anchor: &G::Set, region: &G::Set, longest
 }
 
 /// A cycle through one state that meets every demand, if the state's component has one.
-fn fair_cycle<G: Graph>(graph: &G, demands: &[Demand<G::Set>], anchor: &G::Set, core: &G::Set) -> Stoppable<Option<Path<G::Set>>> {
+fn fair_cycle<G: Graph>(
+    graph: &G,
+    demands: &[Demand<G::Set>],
+    anchor: &G::Set,
+    core: &G::Set,
+) -> Stoppable<Option<Path<G::Set>>> {
     let component = graph.until(&graph.onward(anchor, core)?, anchor)?;
     let (mut cycle, mut visited) = (Path::at(anchor.clone()), anchor.clone());
     for demand in demands {

@@ -21,7 +21,12 @@ pub(super) struct Layers<'g, G: Graph> {
 }
 
 /// From a state of `from`, through states of `hold`, to a state of `goal`. One must exist.
-pub(crate) fn shortest_path<G: Graph>(graph: &G, from: &G::Set, hold: &G::Set, goal: &G::Set) -> Stoppable<Path<G::Set>> {
+pub(crate) fn shortest_path<G: Graph>(
+    graph: &G,
+    from: &G::Set,
+    hold: &G::Set,
+    goal: &G::Set,
+) -> Stoppable<Path<G::Set>> {
     let (mut search, within) = (Layers::new(graph, from), hold.union(goal)?);
     while !search.frontier().meets(goal)? {
         assert!(search.advance(&within)?, "a path is sought only where one exists");

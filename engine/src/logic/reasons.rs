@@ -30,13 +30,14 @@ impl<'f> Claim<'f> {
         Some(match (self.formula, self.value) {
             (Formula::Not(operand), _) => vec![vec![alike(operand).opposite()]],
             (Formula::And(parts), true) | (Formula::Or(parts), false) => vec![parts.iter().map(alike).collect()],
-            (Formula::And(parts), false) | (Formula::Or(parts), true) => parts.iter().map(|part| vec![alike(part)]).collect(),
+            (Formula::And(parts), false) | (Formula::Or(parts), true) => {
+                parts.iter().map(|part| vec![alike(part)]).collect()
+            }
             (Formula::Implies(left, right), true) => vec![vec![alike(left).opposite()], vec![alike(right)]],
             (Formula::Implies(left, right), false) => vec![vec![alike(left).opposite(), alike(right)]],
-            (Formula::Iff(left, right), _) => vec![
-                vec![Self::new(left, true), alike(right)],
-                vec![Self::new(left, false), alike(right).opposite()],
-            ],
+            (Formula::Iff(left, right), _) => {
+                vec![vec![Self::new(left, true), alike(right)], vec![Self::new(left, false), alike(right).opposite()]]
+            }
             _ => return None,
         })
     }
@@ -44,7 +45,11 @@ impl<'f> Claim<'f> {
 
 impl<'s, S: Space> Logic<'s, S> {
     /// Splits states in which some alternative is right among the alternatives, simple ones first.
-    pub fn reasons(&self, mut alternatives: Vec<Vec<Claim<'s>>>, states: &S::Set) -> Stoppable<Vec<Reason<'s, S::Set>>> {
+    pub fn reasons(
+        &self,
+        mut alternatives: Vec<Vec<Claim<'s>>>,
+        states: &S::Set,
+    ) -> Stoppable<Vec<Reason<'s, S::Set>>> {
         alternatives.sort_by_cached_key(|claims| !claims.iter().all(|claim| claim.formula.is_plain()));
         let (mut reasons, mut left) = (Vec::new(), states.clone());
         for claims in alternatives {

@@ -33,19 +33,28 @@ impl<'f> Way<'f> {
     pub fn all(quantifier: Quantifier, temporal: &'f Temporal) -> Vec<Self> {
         let is_sought = quantifier == Quantifier::Exists;
         let claim = |formula| Claim::new(formula, is_sought);
-        let until = |hold, goal, deadline: &Option<u32>| Self { course: Course::Until, hold, goal, deadline: *deadline };
-        let always = |hold, deadline: &Option<u32>| Self { course: Course::Always, hold, goal: Vec::new(), deadline: *deadline };
+        let until =
+            |hold, goal, deadline: &Option<u32>| Self { course: Course::Until, hold, goal, deadline: *deadline };
+        let always =
+            |hold, deadline: &Option<u32>| Self { course: Course::Always, hold, goal: Vec::new(), deadline: *deadline };
         match (temporal, is_sought) {
-            (Temporal::Next(goal), _) => vec![Self { course: Course::Next, hold: Vec::new(), goal: vec![claim(goal)], deadline: None }],
+            (Temporal::Next(goal), _) => {
+                vec![Self { course: Course::Next, hold: Vec::new(), goal: vec![claim(goal)], deadline: None }]
+            }
             (Temporal::Eventually(goal, deadline), true) | (Temporal::Always(goal, deadline), false) => {
                 vec![until(Vec::new(), vec![claim(goal)], deadline)]
             }
             (Temporal::Always(hold, deadline), true) | (Temporal::Eventually(hold, deadline), false) => {
                 vec![always(vec![claim(hold)], deadline)]
             }
-            (Temporal::Until(hold, goal, deadline), true) => vec![until(vec![claim(hold)], vec![claim(goal)], deadline)],
+            (Temporal::Until(hold, goal, deadline), true) => {
+                vec![until(vec![claim(hold)], vec![claim(goal)], deadline)]
+            }
             (Temporal::Until(hold, goal, deadline), false) => {
-                vec![until(vec![claim(goal)], vec![claim(hold), claim(goal)], deadline), always(vec![claim(goal)], deadline)]
+                vec![
+                    until(vec![claim(goal)], vec![claim(hold), claim(goal)], deadline),
+                    always(vec![claim(goal)], deadline),
+                ]
             }
         }
     }

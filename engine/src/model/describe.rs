@@ -26,10 +26,14 @@ impl Model {
             Formula::Knows(kind, agents, known) => match (kind, agents.as_slice()) {
                 (_, [_]) => format!("K({}, {})", self.list_agents(agents), self.describe(known)),
                 (Knowledge::Everybody, _) => format!("GK({{{}}}, {})", self.list_agents(agents), self.describe(known)),
-                (Knowledge::Distributed, _) => format!("DK({{{}}}, {})", self.list_agents(agents), self.describe(known)),
+                (Knowledge::Distributed, _) => {
+                    format!("DK({{{}}}, {})", self.list_agents(agents), self.describe(known))
+                }
                 (Knowledge::Common, _) => format!("GCK({{{}}}, {})", self.list_agents(agents), self.describe(known)),
             },
-            Formula::Obliged { agent, formula, .. } => format!("O({}, {})", self.agents[*agent].name, self.describe(formula)),
+            Formula::Obliged { agent, formula, .. } => {
+                format!("O({}, {})", self.agents[*agent].name, self.describe(formula))
+            }
             Formula::Strategy(agents, goal) => format!("<{}> {}", self.list_agents(agents), self.temporal(goal)),
             Formula::Paths(quantifier, path) => format!("{} {}", letter(quantifier), self.operand(path)),
             Formula::Linear(temporal) => self.temporal(temporal),
@@ -53,7 +57,9 @@ impl Model {
     fn operand(&self, formula: &Formula) -> String {
         match formula {
             Formula::And(parts) | Formula::Or(parts) if parts.len() == 1 => self.operand(&parts[0]),
-            Formula::And(_) | Formula::Or(_) | Formula::Implies(..) | Formula::Iff(..) => format!("({})", self.describe(formula)),
+            Formula::And(_) | Formula::Or(_) | Formula::Implies(..) | Formula::Iff(..) => {
+                format!("({})", self.describe(formula))
+            }
             Formula::Atom(_, text) if text.contains(' ') => format!("({text})"),
             _ => self.describe(formula),
         }
@@ -65,7 +71,9 @@ impl Model {
             Temporal::Next(operand) => format!("X {}", self.operand(operand)),
             Temporal::Eventually(goal, deadline) => format!("F{} {}", limit(deadline), self.operand(goal)),
             Temporal::Always(hold, deadline) => format!("G{} {}", limit(deadline), self.operand(hold)),
-            Temporal::Until(hold, goal, deadline) => format!("({} U{} {})", self.operand(hold), limit(deadline), self.operand(goal)),
+            Temporal::Until(hold, goal, deadline) => {
+                format!("({} U{} {})", self.operand(hold), limit(deadline), self.operand(goal))
+            }
         }
     }
 }

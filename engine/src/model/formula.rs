@@ -76,9 +76,20 @@ impl Formula {
         }
     }
 
+    /// The parts of a conjunction, however it is nested.
+    pub fn conjuncts(&self) -> Vec<&Formula> {
+        match self {
+            Self::And(parts) => parts.iter().flat_map(Self::conjuncts).collect(),
+            _ => vec![self],
+        }
+    }
+
     /// Whether the formula speaks of one state alone, whatever the model's rounds and settings.
     pub fn is_plain(&self) -> bool {
-        let is_boolean = matches!(self, Self::Atom(..) | Self::Not(_) | Self::And(_) | Self::Or(_) | Self::Implies(..) | Self::Iff(..));
+        let is_boolean = matches!(
+            self,
+            Self::Atom(..) | Self::Not(_) | Self::And(_) | Self::Or(_) | Self::Implies(..) | Self::Iff(..)
+        );
         is_boolean && self.operands().into_iter().all(Self::is_plain)
     }
 

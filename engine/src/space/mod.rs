@@ -108,6 +108,12 @@ pub(crate) trait Space: Graph {
         self.satisfying(self.model().agents[agent].actions[action].allowed)?.minus(&self.denied(agent, action)?)
     }
 
+    /// Where the guard of some move of the action holds, config-settings aside.
+    fn offered(&self, agent: AgentId, action: ActionId) -> Stoppable<Self::Set> {
+        let mut moves = self.model().agents[agent].moves.iter().filter(|candidate| candidate.action == action);
+        moves.try_fold(self.empty(), |offered, candidate| offered.union(&self.satisfying(candidate.guard)?))
+    }
+
     /// Where one of the moves is legal.
     fn legal(&self, agent: AgentId, moves: &[MoveId]) -> Stoppable<Self::Set> {
         moves.iter().try_fold(self.empty(), |legal, candidate| {
@@ -118,7 +124,11 @@ pub(crate) trait Space: Graph {
 }
 
 /// The least set that holds `start` and is closed under `step`, which must distribute over union.
-pub(crate) fn grow<S: StateSet>(control: &Control, start: &S, mut step: impl FnMut(&S) -> Stoppable<S>) -> Stoppable<S> {
+pub(crate) fn grow<S: StateSet>(
+    control: &Control,
+    start: &S,
+    mut step: impl FnMut(&S) -> Stoppable<S>,
+) -> Stoppable<S> {
     let (mut reached, mut frontier) = (start.clone(), start.clone());
     while !frontier.is_empty() {
         control.proceed()?;

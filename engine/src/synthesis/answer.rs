@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::check::Report;
+use crate::check::{Engine, Report};
 use crate::model::{ActionId, AgentId, Model, PropertyId};
 use crate::project::Setting;
 
@@ -14,6 +14,7 @@ pub struct Task {
     pub properties: Vec<PropertyId>,
     /// The properties must hold however the environment prunes its own moves.
     pub open_environment: bool,
+    pub engine: Engine,
 }
 
 #[derive(Clone, Debug)]
@@ -46,4 +47,10 @@ pub struct FoundSetting {
     /// Several agents, if they share the setting.
     pub agents: Vec<AgentId>,
     pub action: ActionId,
+    /// What is left of the guard in each of the drawing's states, by their position.
+    pub guard_by_state: Vec<String>,
+    /// What the agent sees, as its guards spell it.
+    pub columns: Vec<String>,
+    /// The reachable views in which the setting matters, and whether it allows the action there.
+    pub views: Vec<(Vec<String>, bool)>,
 }

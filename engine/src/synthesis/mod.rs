@@ -1,5 +1,69 @@
-//! Synthesis of config-settings.
+//! Synthesis of config-settings, the problem of the paper "Reconfigurability in Reactive
+//! Multiagent Systems".
+//!
+//! A SAT solver proposes settings, the checker refutes them, and each refutation becomes a clause
+//! over only the settings that its evidence depends on. A solution is written as guards, compiled
+//! from that text and checked afresh before it is returned.
 
 mod answer;
+mod candidates;
+mod cover;
+mod guards;
+mod refute;
+mod search;
+mod targets;
+mod verify;
 
+use std::sync::Arc;
+
+use crate::control::Control;
+use crate::diagnostic::Diagnostic;
+use crate::logic::unsupported;
+use crate::model::Model;
+use crate::source::{Options, Source};
+use crate::space::run;
 pub use answer::{FoundSetting, Solution, Synthesis, Task};
+use search::{Found, SearchJob};
+use targets::Targets;
+
+/// Looks for settings under which the task's properties hold. The error is for bad input.
+pub fn synthesize(
+    source: &Source,
+    options: &Options,
+    task: &Task,
+    control: &Control,
+) -> Result<Synthesis, Vec<Diagnostic>> {
+    let model = Arc::new(source.compile(options)?);
+    let targets = Targets::resolve(&model, &task.configure, &options.settings)?;
+    if let Some(reason) = undecidable(&model, task)? {
+        return Ok(Synthesis::Unknown(reason));
+    }
+    let mut known_conflict = None;
+    let job = SearchJob { targets, task: task.clone() };
+    let found = run(&model, task.engine, control, job, |conflict| known_conflict = Some(conflict));
+    Ok(match (found, known_conflict) {
+        (Ok(Found::Tables(tables)), _) => {
+            let settings = tables.iter().flat_map(|table| guards::settings(&model, table)).collect();
+            verify::confirmed(source, options, task, settings, control)
+        }
+        (Ok(Found::Conflict(conflict)), _) => Synthesis::Impossible { conflict, warnings: Vec::new() },
+        (Err(stopped), Some(conflict)) => {
+            let warnings =
+                vec![format!("fewer of these properties may conflict too: {stopped} while they were narrowed down")];
+            Synthesis::Impossible { conflict, warnings }
+        }
+        (Err(stopped), None) => Synthesis::Unknown(stopped.to_string()),
+    })
+}
+
+fn undecidable(model: &Model, task: &Task) -> Result<Option<String>, Vec<Diagnostic>> {
+    let formulas = task.properties.iter().map(|id| &model.properties[*id].formula);
+    let mistakes: Vec<Diagnostic> = formulas.clone().filter_map(|formula| formula.as_ref().err().cloned()).collect();
+    if !mistakes.is_empty() {
+        return Err(mistakes);
+    }
+    if task.open_environment {
+        return Ok(Some("open environments are not supported yet".to_owned()));
+    }
+    Ok(formulas.flatten().chain(model.recurring_formulas()).find_map(|formula| unsupported(model, formula)))
+}

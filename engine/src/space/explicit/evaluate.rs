@@ -95,7 +95,10 @@ impl<'a> Evaluator<'a> {
 
     #[inline(always)]
     fn combine(&mut self, expr: &Expr, value: impl Fn(&mut Self, ExprId) -> i64) -> i64 {
-        let mut binary = |left: &ExprId, right: &ExprId, apply: &dyn Fn(i64, i64) -> i64| match (value(self, *left), value(self, *right)) {
+        let mut binary = |left: &ExprId, right: &ExprId, apply: &dyn Fn(i64, i64) -> i64| match (
+            value(self, *left),
+            value(self, *right),
+        ) {
             (OPEN, _) | (_, OPEN) => OPEN,
             (left, right) => apply(left, right),
         };

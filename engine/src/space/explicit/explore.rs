@@ -53,10 +53,16 @@ struct Explorer<'a, 'p> {
 }
 
 /// `pace` is called now and then, and may wait or stop the listing.
-pub fn explore(model: &Model, packing: &Packing, control: &Control, pace: &mut dyn FnMut(Effort) -> Stoppable<()>) -> Stoppable<Listing> {
+pub fn explore(
+    model: &Model,
+    packing: &Packing,
+    control: &Control,
+    pace: &mut dyn FnMut(Effort) -> Stoppable<()>,
+) -> Stoppable<Listing> {
     let mut is_observed = vec![false; model.updates.len()];
     model.observed_updates().into_iter().for_each(|update| is_observed[update.index()] = true);
-    let listing = Listing { states: Rows::new(packing.words), initial: 0, labels: Labels::new(model), edges: Edges::default() };
+    let listing =
+        Listing { states: Rows::new(packing.words), initial: 0, labels: Labels::new(model), edges: Edges::default() };
     let mut explorer = Explorer {
         model,
         packing,
@@ -125,7 +131,8 @@ impl Explorer<'_, '_> {
         self.live_rules.clear();
         for (id, update) in self.model.updates.iter_enumerated() {
             let start = self.live_rules.len();
-            self.live_rules.extend(update.rules.indices().filter(|rule| self.evaluator.in_state(update.rules[*rule].when) != 0));
+            self.live_rules
+                .extend(update.rules.indices().filter(|rule| self.evaluator.in_state(update.rules[*rule].when) != 0));
             self.evaluator.round.fired[id] = None;
             if start < self.live_rules.len() {
                 self.live_updates.push((id, start..self.live_rules.len()));
@@ -137,7 +144,11 @@ impl Explorer<'_, '_> {
     }
 
     fn pick_from(&mut self, agent: AgentId) -> Stoppable<()> {
-        if agent == self.model.agents.len() { self.play() } else { self.for_each_move(agent, |this| this.pick_from(agent + 1)) }
+        if agent == self.model.agents.len() {
+            self.play()
+        } else {
+            self.for_each_move(agent, |this| this.pick_from(agent + 1))
+        }
     }
 
     fn for_each_move(&mut self, agent: AgentId, then: impl Fn(&mut Self) -> Stoppable<()>) -> Stoppable<()> {
@@ -237,7 +248,8 @@ impl Labels {
     }
 
     fn number(&mut self, picks: &Picks) -> Number {
-        let mut acting = picks.iter_enumerated().filter_map(|(agent, pick)| Some([agent.raw().into(), (*pick)?.raw().into()]));
+        let mut acting =
+            picks.iter_enumerated().filter_map(|(agent, pick)| Some([agent.raw().into(), (*pick)?.raw().into()]));
         match self.timing {
             Timing::Synchronous => self.rows.number(&acting.map(|[_, picked]| picked).collect::<Vec<u64>>()),
             Timing::Interleaved => self.rows.number(&acting.next().unwrap_or([u64::MAX; 2])),

@@ -47,7 +47,11 @@ struct Classes {
 }
 
 impl<'a> ExplicitSpace<'a> {
-    pub fn explore(model: &'a Model, control: &'a Control, pace: &mut dyn FnMut(Effort) -> Stoppable<()>) -> Stoppable<Self> {
+    pub fn explore(
+        model: &'a Model,
+        control: &'a Control,
+        pace: &mut dyn FnMut(Effort) -> Stoppable<()>,
+    ) -> Stoppable<Self> {
         let packing = Packing::new(model);
         let listing = explore::explore(model, &packing, control, pace)?;
         Ok(Self {
@@ -74,7 +78,9 @@ impl<'a> ExplicitSpace<'a> {
     fn counts(&self, state: Number, edge: &Edge, via: &Via) -> bool {
         match via {
             Via::Any => true,
-            Via::Taking(agent, moves) => self.listing.labels.pick(edge.label, *agent).is_some_and(|picked| moves.contains(&picked)),
+            Via::Taking(agent, moves) => {
+                self.listing.labels.pick(edge.label, *agent).is_some_and(|picked| moves.contains(&picked))
+            }
             Via::Changing(variables) => {
                 let (one, other) = (self.listing.states.row(state), self.listing.states.row(edge.other));
                 variables.iter().any(|variable| self.packing.get(one, *variable) != self.packing.get(other, *variable))
@@ -123,7 +129,8 @@ impl<'a> ExplicitSpace<'a> {
                 seen.number(&masked)
             };
             let of_state = (0..self.listing.states.count()).map(class).collect();
-            let values = |class| variables.iter().map(|variable| self.packing.get(seen.row(class), *variable)).collect();
+            let values =
+                |class| variables.iter().map(|variable| self.packing.get(seen.row(class), *variable)).collect();
             Rc::new(Classes { of_state, values: (0..seen.count()).map(values).collect() })
         };
         Rc::clone(self.classes.borrow_mut().entry(variables.to_vec()).or_insert_with(classify))
@@ -285,7 +292,9 @@ impl Space for ExplicitSpace<'_> {
                 let pick = self.listing.labels.pick(edge.label, agent);
                 pick.is_some_and(|picked| self.model.agents[agent].moves[picked].action == action)
             };
-            for edge in self.listing.edges.of(state).iter().filter(|edge| !in_force.iter().any(|denial| breaks(edge, denial))) {
+            for edge in
+                self.listing.edges.of(state).iter().filter(|edge| !in_force.iter().any(|denial| breaks(edge, denial)))
+            {
                 kept.push((state, *edge));
                 if edge.other != FAULT {
                     marks.mark(edge.other);
@@ -296,7 +305,8 @@ impl Space for ExplicitSpace<'_> {
         let configured = Edges::from_pairs(self.listing.states.count(), kept.iter().copied());
         self.backward = configured.reversed();
         self.configured = Some(configured);
-        self.denied = verdicts.into_iter().map(|(denial, is_denied)| (denial, filter(&self.reachable, is_denied))).collect();
+        self.denied =
+            verdicts.into_iter().map(|(denial, is_denied)| (denial, filter(&self.reachable, is_denied))).collect();
         Ok(())
     }
 

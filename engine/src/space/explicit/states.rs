@@ -100,7 +100,11 @@ impl Rows {
         let (width, fresh) = (self.width, self.count());
         let stored = |number: &Number| &self.cells[*number as usize * width..][..width];
         let hash = |row: &[u64]| FxBuildHasher.hash_one(row);
-        let number = *self.numbers.entry(hash(row), |known| stored(known) == row, |known| hash(stored(known))).or_insert(fresh).get();
+        let number = *self
+            .numbers
+            .entry(hash(row), |known| stored(known) == row, |known| hash(stored(known)))
+            .or_insert(fresh)
+            .get();
         if number == fresh {
             self.cells.extend_from_slice(row);
         }

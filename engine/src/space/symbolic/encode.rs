@@ -81,7 +81,8 @@ impl<'a> Encoder<'a> {
 
     /// For an update whose firing has bits of its own: they name a rule that may fire.
     pub fn firing_is_legal(&self, update: UpdateId) -> Stoppable<Bdd> {
-        let options = self.ready(update)?.into_iter().enumerate().map(|(code, ready)| ready.and(&self.firing(update, code)?));
+        let options =
+            self.ready(update)?.into_iter().enumerate().map(|(code, ready)| ready.and(&self.firing(update, code)?));
         self.kernel.any(options.collect::<Stoppable<_>>()?)
     }
 
@@ -172,7 +173,9 @@ impl<'a> Encoder<'a> {
                 _ => words.equal(&self.word(*left)?, &self.word(*right)?)?,
             }),
             Expr::Less(left, right) => Word::truth(words.less(&self.word(*left)?, &self.word(*right)?)?),
-            Expr::Arithmetic(operator, left, right) => words.apply(*operator, &self.word(*left)?, &self.word(*right)?)?,
+            Expr::Arithmetic(operator, left, right) => {
+                words.apply(*operator, &self.word(*left)?, &self.word(*right)?)?
+            }
             Expr::If(condition, then, otherwise) => {
                 words.if_else(&self.condition(*condition)?, &self.word(*then)?, &self.word(*otherwise)?)?
             }

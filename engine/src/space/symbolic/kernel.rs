@@ -197,7 +197,10 @@ impl Kernel {
         Ok(parts.pop().unwrap_or_else(|| self.constant(unit)))
     }
 
-    fn recurse(&self, operation: impl for<'m, 'id> FnOnce(&Recursion<'m, 'id>) -> AllocResult<Edge<'m, 'id>>) -> Stoppable<Bdd> {
+    fn recurse(
+        &self,
+        operation: impl for<'m, 'id> FnOnce(&Recursion<'m, 'id>) -> AllocResult<Edge<'m, 'id>>,
+    ) -> Stoppable<Bdd> {
         let steps = if self.cache_can_grow { THRASHING * self.cache_entries } else { usize::MAX };
         self.recurse_within(steps, operation)?.ok_or_else(|| {
             self.has_outgrown_cache.set(true);
@@ -214,7 +217,8 @@ impl Kernel {
             let look_around = || {
                 let nodes = manager.approx_num_inner_nodes();
                 let memory = nodes * NODE_BYTES + self.cache_entries * CACHE_ENTRY_BYTES;
-                self.control.report(|progress| (progress.nodes, progress.memory) = (nodes, memory.max(progress.memory)));
+                self.control
+                    .report(|progress| (progress.nodes, progress.memory) = (nodes, memory.max(progress.memory)));
                 self.control.proceed().is_ok()
             };
             if manager.approx_num_inner_nodes() > self.next_collection.get() {

@@ -81,7 +81,8 @@ impl Survey<'_> {
         }
         for (id, update) in model.updates.iter_enumerated() {
             for rule in &update.rules {
-                let targets: Vec<Slot> = rule.assignments.iter().map(|(variable, _)| Slot::Variable(*variable)).collect();
+                let targets: Vec<Slot> =
+                    rule.assignments.iter().map(|(variable, _)| Slot::Variable(*variable)).collect();
                 self.decides(&[&targets[..], &[Slot::Firing(id)]].concat(), [rule.when]);
                 for (target, (_, value)) in targets.iter().zip(&rule.assignments) {
                     self.decides(&[*target], [*value]);

@@ -65,7 +65,14 @@ impl<'a> SymbolicSpace<'a> {
         let (rounds, initial) = (Rounds::new(&encoder)?, encoder.initial()?);
         encoder.forget();
         let reachable = initial.clone();
-        let mut space = Self { encoder, rounds, initial, reachable, relations: RefCell::default(), unseen_levels: RefCell::default() };
+        let mut space = Self {
+            encoder,
+            rounds,
+            initial,
+            reachable,
+            relations: RefCell::default(),
+            unseen_levels: RefCell::default(),
+        };
         space.find_reachable()?;
         Ok(space)
     }
@@ -84,7 +91,8 @@ impl<'a> SymbolicSpace<'a> {
         if let Some(known) = self.relations.borrow().get(via) {
             return Ok(Rc::clone(known));
         }
-        let relation = Rc::new(Relation::new(self.kernel(), self.encoder.layout, self.rounds.steps(&self.encoder, via)?)?);
+        let relation =
+            Rc::new(Relation::new(self.kernel(), self.encoder.layout, self.rounds.steps(&self.encoder, via)?)?);
         self.relations.borrow_mut().insert(via.clone(), Rc::clone(&relation));
         Ok(relation)
     }
@@ -121,13 +129,17 @@ impl<'a> SymbolicSpace<'a> {
         });
         let least = least.expect("only a function that can be true has a least solution");
         let is_set = |level: &Level| significance[*level as usize].is_some_and(|rank| least.bit(rank));
-        let code = |slot: &Slot| layout.levels(*slot).iter().rev().fold(0, |code, level| 2 * code + i64::from(is_set(level)));
+        let code =
+            |slot: &Slot| layout.levels(*slot).iter().rev().fold(0, |code, level| 2 * code + i64::from(is_set(level)));
         slots.iter().map(code).collect()
     }
 
     fn least_values(&self, set: &Bdd, variables: impl Iterator<Item = VarId> + Clone) -> Vec<i64> {
         let codes = self.least_codes(set, &variables.clone().map(Slot::Variable).collect::<Vec<_>>());
-        variables.zip(codes).map(|(variable, code)| self.model().variables[variable].domain.bounds().low + code).collect()
+        variables
+            .zip(codes)
+            .map(|(variable, code)| self.model().variables[variable].domain.bounds().low + code)
+            .collect()
     }
 
     fn spell(&self, state: &State) -> impl Iterator<Item = (Level, bool)> {

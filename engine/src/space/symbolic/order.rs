@@ -75,7 +75,8 @@ impl Arranger {
                 let old = order.iter().position(|other| *other == vertex).unwrap_or(0);
                 order.remove(old);
                 let costs = self.insertion_costs(&order, vertex);
-                let best = (0..costs.len()).fold(old, |best, at| if costs[at] < costs[best] - 1e-3 { at } else { best });
+                let best =
+                    (0..costs.len()).fold(old, |best, at| if costs[at] < costs[best] - 1e-3 { at } else { best });
                 order.insert(best, vertex);
                 has_moved |= best != old;
             }

@@ -34,7 +34,7 @@ pub struct Budget<'a> {
     pub may_go_on: &'a dyn Fn() -> bool,
 }
 
-pub struct Recursion<'m, 'id> {
+pub struct Recursion<'m, 'id: 'm> {
     store: &'m Store<'id>,
     budget: Budget<'m>,
 }
@@ -56,7 +56,12 @@ impl<'m, 'id> Recursion<'m, 'id> {
         })
     }
 
-    pub fn and_exists<'a>(&'a self, f: Link<'a, 'id>, g: Link<'a, 'id>, mut levels: Link<'a, 'id>) -> AllocResult<Edge<'m, 'id>> {
+    pub fn and_exists<'a>(
+        &'a self,
+        f: Link<'a, 'id>,
+        g: Link<'a, 'id>,
+        mut levels: Link<'a, 'id>,
+    ) -> AllocResult<Edge<'m, 'id>> {
         if self.is(f, false) || self.is(g, false) || f == g.with_tag(!g.tag()) {
             return Ok(self.constant(false));
         }
@@ -222,7 +227,8 @@ impl<'m, 'id> Recursion<'m, 'id> {
     fn spend(&self) -> AllocResult<()> {
         let work = self.budget.work.get() + 1;
         self.budget.work.set(work);
-        let must_stop = work > self.budget.last_step || work.is_multiple_of(STEPS_BETWEEN_LOOKS) && !(self.budget.may_go_on)();
+        let must_stop =
+            work > self.budget.last_step || work.is_multiple_of(STEPS_BETWEEN_LOOKS) && !(self.budget.may_go_on)();
         if must_stop { Err(OutOfMemory) } else { Ok(()) }
     }
 
@@ -296,7 +302,8 @@ impl Bdd {
                 return *position;
             }
             let (high, low) = BCDDFunction::cofactors_node(f.tag(), node);
-            let (low, high) = (below(store, low, positions, values, combine), below(store, high, positions, values, combine));
+            let (low, high) =
+                (below(store, low, positions, values, combine), below(store, high, positions, values, combine));
             values.push(combine(node.level(), &values[low], &values[high]));
             positions.insert(f, values.len() - 1);
             values.len() - 1

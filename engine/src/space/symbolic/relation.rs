@@ -24,7 +24,10 @@ pub struct Factor {
 pub enum Relation {
     /// Reads no choice bits.
     Whole(Bdd),
-    Clustered { forward: Schedule, backward: Schedule },
+    Clustered {
+        forward: Schedule,
+        backward: Schedule,
+    },
 }
 
 /// Each cluster with the levels that nothing after it reads.
@@ -68,14 +71,21 @@ impl Relation {
     pub fn closure(&self, kernel: &Kernel, direction: Direction, set: &Bdd, within: &Bdd) -> Stoppable<Bdd> {
         match self {
             Self::Whole(relation) => kernel.closure(direction, set, relation, within),
-            Self::Clustered { .. } => grow(kernel.control(), set, |frontier| self.image(kernel, direction, frontier, within)),
+            Self::Clustered { .. } => {
+                grow(kernel.control(), set, |frontier| self.image(kernel, direction, frontier, within))
+            }
         }
     }
 }
 
 impl Schedule {
     /// Plans the product of a set with all clusters, without the levels that are `hidden`.
-    pub fn new(kernel: &Kernel, layout: &Layout, clusters: &[Factor], hidden: impl Fn(Level) -> bool) -> Stoppable<Self> {
+    pub fn new(
+        kernel: &Kernel,
+        layout: &Layout,
+        clusters: &[Factor],
+        hidden: impl Fn(Level) -> bool,
+    ) -> Stoppable<Self> {
         let mut last_reader = vec![0; 2 * layout.bits() as usize];
         for (position, cluster) in clusters.iter().enumerate() {
             cluster.support.iter().for_each(|level| last_reader[*level as usize] = position);
@@ -84,7 +94,8 @@ impl Schedule {
         for level in (0..2 * layout.bits()).filter(|level| hidden(*level)) {
             finished[last_reader[level as usize]].push(level);
         }
-        let stages = clusters.iter().zip(finished).map(|(cluster, levels)| Ok((cluster.bdd.clone(), kernel.levels(levels)?)));
+        let stages =
+            clusters.iter().zip(finished).map(|(cluster, levels)| Ok((cluster.bdd.clone(), kernel.levels(levels)?)));
         stages.collect::<Stoppable<_>>().map(Self)
     }
 
@@ -94,7 +105,12 @@ impl Schedule {
 }
 
 /// At least one cluster, with the same conjunction as the factors once `hidden` is quantified.
-pub fn cluster(kernel: &Kernel, layout: &Layout, mut factors: Vec<Factor>, hidden: impl Fn(Level) -> bool) -> Stoppable<Vec<Factor>> {
+pub fn cluster(
+    kernel: &Kernel,
+    layout: &Layout,
+    mut factors: Vec<Factor>,
+    hidden: impl Fn(Level) -> bool,
+) -> Stoppable<Vec<Factor>> {
     // From the bottom up, each product only adds to the top of the last one.
     factors.retain(|factor| !factor.bdd.is_true());
     factors.sort_by_cached_key(|factor| std::cmp::Reverse(factor.mean_level()));
@@ -109,7 +125,8 @@ pub fn cluster(kernel: &Kernel, layout: &Layout, mut factors: Vec<Factor>, hidde
         }
         factor.support.iter().for_each(|level| readers[*level as usize] -= 1);
         let finished = |readers: &[usize]| {
-            kernel.levels(factor.support.iter().copied().filter(|level| hidden(*level) && readers[*level as usize] == 0))
+            kernel
+                .levels(factor.support.iter().copied().filter(|level| hidden(*level) && readers[*level as usize] == 0))
         };
         let work = kernel.work();
         let merged = kernel.try_and_exists(&product, &factor.bdd, &finished(&readers)?, 4 * CLUSTER_NODES)?;
@@ -129,7 +146,10 @@ pub fn cluster(kernel: &Kernel, layout: &Layout, mut factors: Vec<Factor>, hidde
         }
     }
     if clusters.is_empty() {
-        return Ok(vec![Factor { bdd: product, support: (0..2 * layout.bits()).filter(|level| !hidden(*level)).collect() }]);
+        return Ok(vec![Factor {
+            bdd: product,
+            support: (0..2 * layout.bits()).filter(|level| !hidden(*level)).collect(),
+        }]);
     }
     clusters.push(Factor::new(product));
     Ok(clusters)

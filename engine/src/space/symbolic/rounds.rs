@@ -26,10 +26,16 @@ impl Rounds {
     pub fn new(encoder: &Encoder) -> Stoppable<Self> {
         let model = encoder.model;
         let acts = model.agents.indices().map(|agent| encoder.acts(agent)).collect::<Stoppable<_>>()?;
-        let firings = model.observed_updates().into_iter().map(|update| encoder.firing_is_legal(update).map(Factor::new));
-        let faults: Vec<Bdd> = model.faults.iter().map(|fault| encoder.condition(fault.when)).collect::<Stoppable<_>>()?;
+        let firings =
+            model.observed_updates().into_iter().map(|update| encoder.firing_is_legal(update).map(Factor::new));
+        let faults: Vec<Bdd> =
+            model.faults.iter().map(|fault| encoder.condition(fault.when)).collect::<Stoppable<_>>()?;
         let mut is_assigned = vec![false; model.variables.len()];
-        model.updates.iter().flat_map(|update| update.variables()).for_each(|variable| is_assigned[variable.index()] = true);
+        model
+            .updates
+            .iter()
+            .flat_map(|update| update.variables())
+            .for_each(|variable| is_assigned[variable.index()] = true);
         let constants = model.variables.indices().filter(|variable| !is_assigned[variable.index()]);
         let effects = (model.updates.indices().map(|update| encoder.effect(update)))
             .chain(constants.map(|variable| encoder.unchanged(variable)))

@@ -50,9 +50,10 @@ impl Words<'_> {
         let bounds = operator.bounds(left.bounds, right.bounds);
         let width = bounds.bits() as usize;
         let bits = match operator {
-            Arithmetic::Add => {
-                self.add(&self.minus(left, bounds.low - right.bounds.low, width)?, &self.minus(right, right.bounds.low, width)?)?
-            }
+            Arithmetic::Add => self.add(
+                &self.minus(left, bounds.low - right.bounds.low, width)?,
+                &self.minus(right, right.bounds.low, width)?,
+            )?,
             Arithmetic::Subtract => self.subtract(
                 &self.minus(left, bounds.low + right.bounds.low, width)?,
                 &self.minus(right, right.bounds.low, width)?,

@@ -1,0 +1,136 @@
+//! The SAT solver's side of synthesis: settings that no refutation so far rules out.
+
+use std::collections::BTreeMap;
+
+use batsat::{BasicSolver, Lit, SolverInterface, lbool};
+
+use super::targets::{Targets, own_views, shared_view};
+use crate::control::{Control, Stoppable};
+use crate::model::{ActionId, AgentId, Model, PropertyId, State};
+use crate::space::{Denials, View};
+
+/// One line of a setting's table.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Entry {
+    pub agent: AgentId,
+    pub action: ActionId,
+    pub view: View,
+}
+
+/// Entries with their values, such that all settings that agree with them are wrong.
+pub type Refutation = BTreeMap<Entry, bool>;
+
+/// Something that a candidate is asked to meet.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Wish {
+    Property(PropertyId),
+    /// The agents of the n-th kind share their settings.
+    Shared(usize),
+    Allowed(Entry),
+}
+
+/// An entry gets a variable only when a refutation depends on it. All others allow the action.
+pub struct Candidates<'m> {
+    model: &'m Model,
+    targets: &'m Targets,
+    control: &'m Control,
+    solver: BasicSolver,
+    literals: BTreeMap<Wish, Lit>,
+}
+
+impl<'m> Candidates<'m> {
+    pub fn new(model: &'m Model, targets: &'m Targets, control: &'m Control) -> Self {
+        let mut solver = BasicSolver::default();
+        let watched = control.clone();
+        solver.cb_mut().set_stop(move || watched.proceed().is_err());
+        Self { model, targets, control, solver, literals: BTreeMap::new() }
+    }
+
+    /// Settings that meet the wishes, or else some of the wishes that cannot be met together.
+    pub fn propose(&mut self, wishes: &[Wish]) -> Stoppable<Result<Denials, Vec<Wish>>> {
+        let assumptions: Vec<Lit> = wishes.iter().map(|wish| self.literal(wish)).collect();
+        let outcome = self.solver.solve_limited(&assumptions);
+        self.control.proceed()?;
+        if outcome == lbool::FALSE {
+            let core = wishes
+                .iter()
+                .zip(&assumptions)
+                .filter(|(_, literal)| self.solver.unsat_core_contains_var(literal.var()));
+            return Ok(Err(core.map(|(wish, _)| wish.clone()).collect()));
+        }
+        assert!(outcome == lbool::TRUE, "the solver gives up only when it is stopped");
+        let mut denials = Denials::new();
+        for (wish, literal) in &self.literals {
+            if let Wish::Allowed(entry) = wish
+                && self.solver.value_lit(*literal) == lbool::FALSE
+            {
+                denials.entry((entry.agent, entry.action)).or_default().push(entry.view.clone());
+            }
+        }
+        Ok(Ok(denials))
+    }
+
+    /// Without a property, the refuted settings are wrong whatever is asked of them.
+    pub fn rule_out(&mut self, property: Option<PropertyId>, refutation: Refutation) {
+        let relied_on = refutation.into_iter().map(|(entry, value)| (Wish::Allowed(entry), value));
+        let premises = property.map(|id| (Wish::Property(id), true)).into_iter().chain(relied_on);
+        let mut clause = premises.map(|(wish, value)| self.literal(&wish).apply_sign(!value)).collect();
+        self.solver.add_clause_reuse(&mut clause);
+    }
+
+    fn literal(&mut self, wish: &Wish) -> Lit {
+        if !self.literals.contains_key(wish) {
+            match wish {
+                Wish::Allowed(entry) => self.add_entries_like(entry),
+                _ => drop(self.add_variable(wish.clone(), lbool::FALSE)),
+            }
+        }
+        self.literals[wish]
+    }
+
+    /// Adds the entries of all actions, for every view of the agent's kind that reads the same.
+    fn add_entries_like(&mut self, entry: &Entry) {
+        let (model, targets) = (self.model, self.targets);
+        let kind = targets.kinds.iter().position(|kind| kind.contains(&entry.agent)).expect("every target has a kind");
+        let is_shared = self.literal(&Wish::Shared(kind));
+        let views: Vec<(AgentId, View)> = match &targets.kinds[kind][..] {
+            [only] => vec![(*only, entry.view.clone())],
+            agents => {
+                let shared = shared_view(model, entry.agent, &entry.view);
+                agents
+                    .iter()
+                    .flat_map(|agent| own_views(model, *agent, &shared).into_iter().map(|view| (*agent, view)))
+                    .collect()
+            }
+        };
+        for action in targets.of(entry.agent) {
+            let entries = views.iter().map(|(agent, view)| Entry { agent: *agent, action, view: view.clone() });
+            let literals: Vec<Lit> =
+                entries.map(|entry| self.add_variable(Wish::Allowed(entry), lbool::TRUE)).collect();
+            for &other in &literals[1..] {
+                self.solver.add_clause_reuse(&mut vec![!is_shared, !literals[0], other]);
+                self.solver.add_clause_reuse(&mut vec![!is_shared, literals[0], !other]);
+            }
+        }
+        views.into_iter().for_each(|(agent, view)| self.keep_an_action(agent, view));
+    }
+
+    /// Asking this of views that turn out unreachable loses no solution, as they can be anything.
+    fn keep_an_action(&mut self, agent: AgentId, view: View) {
+        let mut state: State = self.model.variables.iter().map(|variable| variable.domain.bounds().low).collect();
+        self.model.agents[agent].view.iter().zip(&view).for_each(|(seen, value)| state[seen.variable] = *value);
+        let literals = self.model.legal_moves(agent, &state).into_iter().map(|legal| {
+            let entry = Entry { agent, action: self.model.agents[agent].moves[legal].action, view: view.clone() };
+            self.literals.get(&Wish::Allowed(entry)).copied()
+        });
+        if let Some(mut clause) = literals.collect::<Option<Vec<Lit>>>().filter(|clause| !clause.is_empty()) {
+            self.solver.add_clause_reuse(&mut clause);
+        }
+    }
+
+    fn add_variable(&mut self, wish: Wish, first_try: lbool) -> Lit {
+        let literal = Lit::new(self.solver.new_var(first_try, true), true);
+        self.literals.insert(wish, literal);
+        literal
+    }
+}

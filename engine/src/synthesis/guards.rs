@@ -1,0 +1,113 @@
+//! Settings as guards, in the language of the model's source.
+
+use super::FoundSetting;
+use super::cover::{Cover, Relation, Test, cover};
+use super::search::Table;
+use super::targets::{OTHER, SELF, domains};
+use crate::model::{Agent, Domain, Language, Model};
+use crate::project::Setting;
+use crate::space::View;
+
+struct Writer<'m> {
+    model: &'m Model,
+    agent: &'m Agent,
+    is_shared: bool,
+}
+
+/// One setting for a whole template, or else one for each of the table's agents.
+pub fn settings(model: &Model, table: &Table) -> Vec<FoundSetting> {
+    let agent = &model.agents[table.agents[0]];
+    let writer = Writer { model, agent, is_shared: table.agents.len() > 1 };
+    let is_number: Vec<bool> =
+        domains(model, table.agents[0]).map(|domain| matches!(domain, Domain::Integer { .. })).collect();
+    let rows = |allowed| {
+        table.allows.iter().filter(|(_, allows)| **allows == allowed).map(|(view, _)| view).collect::<Vec<_>>()
+    };
+    let (allowed, denied) = (rows(true), rows(false));
+    let terms = if denied.is_empty() { vec![Vec::new()] } else { cover(&allowed, &denied, &is_number) };
+
+    let spelt = |view: &View| view.iter().enumerate().map(|(column, value)| writer.value(column, *value)).collect();
+    let setting = |name: &String, agents: &[_]| FoundSetting {
+        text: Setting { agent: name.clone(), action: agent.actions[table.action].label(), guard: writer.guard(&terms) },
+        agents: agents.to_vec(),
+        action: table.action,
+        guard_by_state: writer.by_state(&terms),
+        columns: agent.view.iter().map(|seen| seen.spelling.clone()).collect(),
+        views: table.allows.iter().map(|(view, allows)| (spelt(view), *allows)).collect(),
+    };
+    if model.agents.iter().filter(|other| other.machine == agent.machine).count() == table.agents.len() {
+        return vec![setting(&agent.template, &table.agents)];
+    }
+    table.agents.chunks(1).map(|one| setting(&model.agents[one[0]].name, one)).collect()
+}
+
+impl Writer<'_> {
+    fn by_state(&self, terms: &Cover) -> Vec<String> {
+        let Some(column) = self.agent.view.iter().position(|seen| Some(seen.variable) == self.agent.location) else {
+            return vec![self.guard(terms)];
+        };
+        let states = self.domain(column).bounds();
+        let in_state = |state| {
+            let view = vec![state; column + 1];
+            let possible =
+                terms.iter().filter(|term| term.iter().all(|test| test.column != column || test.passes(&view)));
+            self.guard(
+                &possible.map(|term| term.iter().copied().filter(|test| test.column != column).collect()).collect(),
+            )
+        };
+        (states.low..=states.high).map(in_state).collect()
+    }
+
+    fn guard(&self, terms: &Cover) -> String {
+        if terms.is_empty() || terms.iter().any(Vec::is_empty) {
+            return (!terms.is_empty()).to_string();
+        }
+        let term = |tests: &Vec<Test>| {
+            let text = tests.iter().map(|test| self.test(*test)).collect::<Vec<_>>().join(" and ");
+            if terms.len() > 1 && tests.len() > 1 { format!("({text})") } else { text }
+        };
+        terms.iter().map(term).collect::<Vec<_>>().join(" or ")
+    }
+
+    fn test(&self, Test { column, relation, value }: Test) -> String {
+        let name = &self.agent.view[column].spelling;
+        let is_equality = relation == Relation::Is;
+        match (self.domain(column), self.model.language) {
+            (Domain::Boolean, Language::Project) if is_equality == (value == 1) => name.clone(),
+            (Domain::Boolean, Language::Project) => format!("not {name}"),
+            (Domain::Boolean, Language::Ispl) => format!("{name} = {}", is_equality == (value == 1)),
+            (Domain::Reference(agents), _) if self.is_shared && value == OTHER => {
+                let can_be_self = agents.iter().any(|named| self.model.agents[*named].machine == self.agent.machine);
+                match (is_equality, can_be_self) {
+                    (true, true) => format!("{name} != none and {name} != self"),
+                    (true, false) => format!("{name} != none"),
+                    (false, true) => format!("({name} == none or {name} == self)"),
+                    (false, false) => format!("{name} == none"),
+                }
+            }
+            (_, language) => {
+                let operator = match (relation, language) {
+                    (Relation::Is, Language::Project) => "==",
+                    (Relation::Is, Language::Ispl) => "=",
+                    (Relation::IsNot, Language::Project) => "!=",
+                    (Relation::IsNot, Language::Ispl) => "<>",
+                    (Relation::AtMost, _) => "<=",
+                    (Relation::AtLeast, _) => ">=",
+                };
+                format!("{name} {operator} {}", self.value(column, value))
+            }
+        }
+    }
+
+    fn value(&self, column: usize, value: i64) -> String {
+        match (self.domain(column), value) {
+            (Domain::Reference(_), SELF) if self.is_shared => "self".to_owned(),
+            (Domain::Reference(_), OTHER) if self.is_shared => "other".to_owned(),
+            _ => self.model.value_name(self.agent.view[column].variable, value),
+        }
+    }
+
+    fn domain(&self, column: usize) -> &Domain {
+        &self.model.variables[self.agent.view[column].variable].domain
+    }
+}

@@ -1,0 +1,230 @@
+//! Which settings the failure of a candidate depends on.
+//!
+//! A claim that a path exists stays right while the actions on that path stay allowed. A claim
+//! that none exists stays right while the actions denied around it stay denied. In a solution
+//! every reachable state has a fair path, so claims need only stay right among such settings.
+
+use super::candidates::{Entry, Refutation};
+use super::targets::Targets;
+use crate::control::Stoppable;
+use crate::logic::{Claim, Course, Logic, Path, Way, shortest_path};
+use crate::model::{ActionId, AgentId, Fairness, Formula, Knowledge, Quantifier};
+use crate::space::{Space, StateSet, Via};
+use crate::step::Picks;
+
+pub struct Refuter<'l, 's, S: Space> {
+    logic: &'l Logic<'s, S>,
+    targets: &'l Targets,
+    relied_on: Refutation,
+}
+
+impl<'l, 's, S: Space> Refuter<'l, 's, S> {
+    pub fn new(logic: &'l Logic<'s, S>, targets: &'l Targets) -> Self {
+        Self { logic, targets, relied_on: Refutation::new() }
+    }
+
+    /// The formula fails in all of these initial states.
+    pub fn of_failure(mut self, formula: &'s Formula, failing: &S::Set) -> Stoppable<Refutation> {
+        self.claim(Claim::new(formula, false), &self.logic.space.least(failing)?)?;
+        Ok(self.relied_on)
+    }
+
+    /// These states must not be reached, whatever is allowed in them.
+    pub fn of_reaching(mut self, forbidden: &S::Set) -> Stoppable<Refutation> {
+        self.reach(forbidden)?;
+        Ok(self.relied_on)
+    }
+
+    /// These states have a round that meets a fault.
+    pub fn of_fault(mut self, faulting: &S::Set) -> Stoppable<Refutation> {
+        let from = self.reach(faulting)?;
+        self.round(&from, self.logic.space.faulty_picks(&from)?);
+        Ok(self.relied_on)
+    }
+
+    /// No fair run goes on from these states.
+    pub fn of_dead_end(mut self, dead_ends: &S::Set) -> Stoppable<Refutation> {
+        let space = self.logic.space;
+        let from = self.reach(dead_ends)?;
+        let region = space.onward(&from, space.reachable())?;
+        self.keep_denied(&region)?;
+        self.keep_fairness(&region)?;
+        Ok(self.relied_on)
+    }
+
+    fn claim(&mut self, claim: Claim<'s>, at: &S::Set) -> Stoppable<()> {
+        let logic = self.logic;
+        if at.is_empty() || claim.formula.is_plain() {
+            return Ok(());
+        }
+        if let Some(alternatives) = claim.alternatives() {
+            return logic
+                .reasons(alternatives, at)?
+                .iter()
+                .try_for_each(|(claims, states)| self.claims(claims, states));
+        }
+        match claim.formula {
+            Formula::Allowed(agent, action) => self.keep(*agent, *action, at, claim.value),
+            Formula::Branching(quantifier, temporal) => {
+                let ways = Way::all(*quantifier, temporal);
+                if claim.value != (*quantifier == Quantifier::Exists) {
+                    ways.iter().try_for_each(|way| self.no_path(way, at))
+                } else if logic.space.least(at)? == *at {
+                    self.one_path(&ways, at)
+                } else {
+                    ways.iter().try_for_each(|way| self.all_paths(way, &at.intersect(&logic.states_with(way)?)?))
+                }
+            }
+            Formula::Knows(kind, agents, known) => {
+                let inner = Claim::new(known, claim.value);
+                let deciding = logic.considered_possible(*kind, agents, at)?.intersect(&logic.states_where(inner)?)?;
+                if claim.value {
+                    self.keep_denied(logic.space.reachable())?;
+                    self.claim(inner, &deciding)
+                } else if *kind != Knowledge::Common && logic.space.least(at)? == *at {
+                    let witness = self.reach(&deciding)?;
+                    self.claim(inner, &witness)
+                } else {
+                    self.keep_allowed(logic.space.reachable())?;
+                    self.claim(inner, &deciding)
+                }
+            }
+            _ => self.keep_everything(),
+        }
+    }
+
+    fn claims(&mut self, claims: &[Claim<'s>], at: &S::Set) -> Stoppable<()> {
+        claims.iter().try_for_each(|claim| self.claim(*claim, at))
+    }
+
+    /// In each state, some claim is wrong.
+    fn not_all(&mut self, claims: &[Claim<'s>], at: &S::Set) -> Stoppable<()> {
+        let alternatives = claims.iter().map(|claim| vec![claim.opposite()]).collect();
+        self.logic.reasons(alternatives, at)?.iter().try_for_each(|(claims, states)| self.claims(claims, states))
+    }
+
+    fn one_path(&mut self, ways: &[Way<'s>], from: &S::Set) -> Stoppable<()> {
+        let (way, path) = self.logic.witness(ways, from)?;
+        self.path(&path)?;
+        let held = path.states.len() - usize::from(way.course != Course::Always);
+        path.states[..held].iter().try_for_each(|state| self.claims(&way.hold, state))?;
+        if let Some(start) = path.loop_start.filter(|_| way.deadline.is_none()) {
+            path.states[start..].iter().try_for_each(|state| self.keep_fairness(state))?;
+        }
+        self.claims(&way.goal, path.end())
+    }
+
+    /// Many states each have such a path, so all steps between them are kept.
+    fn all_paths(&mut self, way: &Way<'s>, from: &S::Set) -> Stoppable<()> {
+        let (inner, seen) = self.surroundings(way, from)?;
+        self.keep_allowed(&inner)?;
+        if way.course == Course::Always {
+            self.keep_fairness(&inner)?;
+        }
+        self.claims(&way.hold, &inner)?;
+        self.claims(&way.goal, &seen.intersect(&self.logic.states_where_all(&way.goal)?)?)
+    }
+
+    fn no_path(&mut self, way: &Way<'s>, from: &S::Set) -> Stoppable<()> {
+        let (inner, seen) = self.surroundings(way, from)?;
+        self.keep_denied(&inner)?;
+        if way.course == Course::Always {
+            self.keep_fairness(&inner)?;
+        }
+        self.not_all(&way.hold, &seen)?;
+        self.not_all(&way.goal, &seen)
+    }
+
+    /// The states from which such a path could take a step, and those that it could visit.
+    fn surroundings(&self, way: &Way<'s>, from: &S::Set) -> Stoppable<(S::Set, S::Set)> {
+        let (space, world) = (self.logic.space, self.logic.world());
+        if way.course == Course::Next {
+            return Ok((from.clone(), space.post(from, &Via::Any, world)?));
+        }
+        let mut going_on = self.logic.states_where_all(&way.hold)?;
+        if way.course == Course::Until && way.deadline.is_none() {
+            going_on = going_on.minus(&self.logic.states_where_all(&way.goal)?)?;
+        }
+        let inner = space.onward(&from.intersect(&going_on)?, &going_on)?;
+        let seen = from.union(&space.post(&inner, &Via::Any, world)?)?;
+        Ok((inner, seen))
+    }
+
+    /// Keeps a shortest path to one of the states, and gives that state.
+    fn reach(&mut self, goal: &S::Set) -> Stoppable<S::Set> {
+        let space = self.logic.space;
+        let path = shortest_path(space, space.initial(), space.reachable(), goal)?;
+        self.path(&path)?;
+        Ok(path.end().clone())
+    }
+
+    fn path(&mut self, path: &Path<S::Set>) -> Stoppable<()> {
+        for (pair, via) in path.states.windows(2).zip(&path.steps) {
+            self.round(&pair[0], self.logic.space.picks(&pair[0], via, &pair[1])?);
+        }
+        Ok(())
+    }
+
+    fn round(&mut self, from: &S::Set, picks: Picks) {
+        let (model, state) = (self.logic.space.model(), self.logic.space.state(from));
+        for (id, agent) in model.agents.iter_enumerated() {
+            let Some(action) = picks[id].map(|picked| agent.moves[picked].action) else { continue };
+            if self.targets.actions.contains(&(id, action)) {
+                let view = agent.view.iter().map(|seen| state[seen.variable]).collect();
+                self.relied_on.insert(Entry { agent: id, action, view }, true);
+            }
+        }
+    }
+
+    /// Which paths through the states are fair depends on what is legal in them.
+    fn keep_fairness(&mut self, states: &S::Set) -> Stoppable<()> {
+        let model = self.logic.space.model();
+        model.fairness.iter().try_for_each(|fairness| match fairness {
+            Fairness::Recurring(formula) if formula.is_plain() => Ok(()),
+            Fairness::Recurring(_) => self.keep_everything(),
+            Fairness::Weak(agent, moves) | Fairness::Strong(agent, moves) => {
+                self.targets.of(*agent).try_for_each(|action| {
+                    let matters = moves.iter().any(|demanded| model.agents[*agent].moves[*demanded].action == action);
+                    [true, false]
+                        .into_iter()
+                        .filter(|_| matters)
+                        .try_for_each(|value| self.keep_where_offered(*agent, action, states, value))
+                })
+            }
+        })
+    }
+
+    fn keep_everything(&mut self) -> Stoppable<()> {
+        let reachable = self.logic.space.reachable();
+        let mut values = self.targets.actions.iter().flat_map(|target| [(*target, true), (*target, false)]);
+        values.try_for_each(|((agent, action), value)| self.keep(agent, action, reachable, value))
+    }
+
+    fn keep_allowed(&mut self, states: &S::Set) -> Stoppable<()> {
+        self.targets
+            .actions
+            .iter()
+            .try_for_each(|&(agent, action)| self.keep_where_offered(agent, action, states, true))
+    }
+
+    fn keep_denied(&mut self, states: &S::Set) -> Stoppable<()> {
+        self.targets
+            .actions
+            .iter()
+            .try_for_each(|&(agent, action)| self.keep_where_offered(agent, action, states, false))
+    }
+
+    fn keep_where_offered(&mut self, agent: AgentId, action: ActionId, states: &S::Set, value: bool) -> Stoppable<()> {
+        self.keep(agent, action, &states.intersect(&self.logic.space.offered(agent, action)?)?, value)
+    }
+
+    /// Keeps the entries with this value, for the agent's views of the states.
+    fn keep(&mut self, agent: AgentId, action: ActionId, states: &S::Set, value: bool) -> Stoppable<()> {
+        if self.targets.actions.contains(&(agent, action)) {
+            let (space, denied) = (self.logic.space, self.logic.space.denied(agent, action)?);
+            let views = space.views(agent, &if value { states.minus(&denied)? } else { states.intersect(&denied)? })?;
+            self.relied_on.extend(views.into_iter().map(|view| (Entry { agent, action, view }, value)));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,227 @@
+//! The loop of proposing and refuting, and what is done with its result.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Task;
+use super::candidates::{Candidates, Entry, Refutation, Wish};
+use super::refute::Refuter;
+use super::targets::{Targets, shared_view};
+use crate::control::Stoppable;
+use crate::logic::Logic;
+use crate::model::{ActionId, AgentId, Formula, Language, PropertyId};
+use crate::space::{Denials, Job, Space, StateSet, View};
+
+pub struct SearchJob {
+    pub targets: Targets,
+    pub task: Task,
+}
+
+pub enum Found {
+    Tables(Vec<Table>),
+    Conflict(Vec<PropertyId>),
+}
+
+/// A setting, for the views in which it matters.
+pub struct Table {
+    /// Several agents share the setting, and its views are then shared views.
+    pub agents: Vec<AgentId>,
+    pub action: ActionId,
+    pub allows: BTreeMap<View, bool>,
+}
+
+struct Search<'a, S: Space> {
+    space: &'a mut S,
+    job: &'a SearchJob,
+    candidates: Candidates<'a>,
+    in_force: Denials,
+}
+
+impl Job for SearchJob {
+    /// A conflict that is proved, but may not be minimal.
+    type Event = Vec<PropertyId>;
+    type Output = Found;
+
+    fn run<S: Space>(&self, space: &mut S, emit: &dyn Fn(Vec<PropertyId>)) -> Stoppable<Found> {
+        let (model, control) = (space.model().clone(), space.control().clone());
+        let begin = |phase: &str| control.report(|progress| progress.phase = phase.to_owned());
+        let candidates = Candidates::new(&model, &self.targets, &control);
+        let mut search = Search { space, job: self, candidates, in_force: Denials::new() };
+        begin("trying settings");
+        match search.solve_sharing(&self.task.properties)? {
+            Ok(mut wishes) => {
+                begin("making the settings permissive");
+                if model.language == Language::Ispl {
+                    wishes.retain(|wish| !matches!(wish, Wish::Shared(_)));
+                }
+                search.loosen(&wishes)?;
+                search.tables(&wishes).map(Found::Tables)
+            }
+            Err(conflict) => {
+                begin("narrowing down the conflict");
+                search.narrow(conflict, emit).map(Found::Conflict)
+            }
+        }
+    }
+}
+
+impl<S: Space> Search<'_, S> {
+    /// Solves with as much sharing as works, and gives the wishes that were met.
+    fn solve_sharing(&mut self, properties: &[PropertyId]) -> Stoppable<Result<Vec<Wish>, Vec<PropertyId>>> {
+        let kinds = self.job.targets.kinds.iter().enumerate().filter(|(_, agents)| agents.len() > 1);
+        let mut wishes: Vec<Wish> =
+            properties.iter().copied().map(Wish::Property).chain(kinds.map(|(kind, _)| Wish::Shared(kind))).collect();
+        while let Err(core) = self.solve(&wishes)? {
+            match core.iter().rfind(|wish| matches!(wish, Wish::Shared(_))) {
+                Some(given_up) => wishes.retain(|wish| wish != given_up),
+                None => return Ok(Err(wished_properties(&core).collect())),
+            }
+        }
+        Ok(Ok(wishes))
+    }
+
+    /// Leaves a solution in force, or gives wishes that no settings meet together.
+    fn solve(&mut self, wishes: &[Wish]) -> Stoppable<Result<(), Vec<Wish>>> {
+        loop {
+            match self.candidates.propose(wishes)? {
+                Ok(denials) => self.enforce(denials)?,
+                Err(core) => return Ok(Err(core)),
+            }
+            self.space.control().report(|progress| progress.candidates += 1);
+            let refutations = self.refutations(wished_properties(wishes))?;
+            if refutations.is_empty() {
+                return Ok(Ok(()));
+            }
+            refutations.into_iter().for_each(|(property, refutation)| self.candidates.rule_out(property, refutation));
+        }
+    }
+
+    fn enforce(&mut self, denials: Denials) -> Stoppable<()> {
+        if denials != self.in_force {
+            self.space.deny(&denials)?;
+            self.in_force = denials;
+        }
+        Ok(())
+    }
+
+    /// Everything that is wrong with the settings in force.
+    fn refutations(
+        &self,
+        properties: impl Iterator<Item = PropertyId>,
+    ) -> Stoppable<Vec<(Option<PropertyId>, Refutation)>> {
+        let (space, logic) = (&*self.space, Logic::new(&*self.space)?);
+        let refuter = || Refuter::new(&logic, &self.job.targets);
+        let faulting = space.faulting()?;
+        if !faulting.is_empty() {
+            return Ok(vec![(None, refuter().of_fault(&faulting)?)]);
+        }
+        let dead_ends = space.reachable().minus(&logic.viable()?)?;
+        if !dead_ends.is_empty() {
+            return Ok(vec![(None, refuter().of_dead_end(&dead_ends)?)]);
+        }
+        let mut refutations = Vec::new();
+        for id in properties {
+            let property = &space.model().properties[id];
+            for fault in &property.faults {
+                let undefined = space.satisfying(fault.when)?;
+                if !undefined.is_empty() {
+                    refutations.push((Some(id), refuter().of_reaching(&undefined)?));
+                }
+            }
+            for part in property.formula.iter().flat_map(Formula::conjuncts) {
+                let failing = space.initial().minus(&logic.states(part)?)?;
+                if !failing.is_empty() {
+                    refutations.push((Some(id), refuter().of_failure(part, &failing)?));
+                }
+            }
+        }
+        Ok(refutations)
+    }
+
+    /// Allows one more view at a time, keeping all that are allowed, until none can be added.
+    /// What is allowed only grows, so a view that cannot be added now never can be.
+    fn loosen(&mut self, wishes: &[Wish]) -> Stoppable<()> {
+        let mut hopeless = BTreeSet::new();
+        loop {
+            let best = self.in_force.clone();
+            let (allowed, denied): (Vec<_>, Vec<_>) = self.entries()?.into_iter().partition(|(_, allows)| *allows);
+            let mut kept = wishes.to_vec();
+            kept.extend(allowed.into_iter().map(|(entry, _)| Wish::Allowed(entry)));
+            let mut has_grown = false;
+            for (entry, _) in denied {
+                if hopeless.contains(&entry) {
+                    continue;
+                }
+                kept.push(Wish::Allowed(entry.clone()));
+                has_grown = self.solve(&kept)?.is_ok();
+                if has_grown {
+                    break;
+                }
+                kept.pop();
+                hopeless.insert(entry);
+            }
+            if !has_grown {
+                return self.enforce(best);
+            }
+        }
+    }
+
+    /// Drops each property in turn without which the rest still conflict.
+    fn narrow(&mut self, mut conflict: Vec<PropertyId>, emit: &dyn Fn(Vec<PropertyId>)) -> Stoppable<Vec<PropertyId>> {
+        emit(conflict.clone());
+        for dropped in conflict.clone().into_iter().rev() {
+            let rest: Vec<PropertyId> = conflict.iter().copied().filter(|id| *id != dropped).collect();
+            if rest.len() < conflict.len()
+                && let Err(smaller) = self.solve_sharing(&rest)?
+            {
+                conflict = smaller;
+                emit(conflict.clone());
+            }
+        }
+        Ok(conflict)
+    }
+
+    /// The entries in force that matter: for reachable views where the action is offered or, if a
+    /// formula speaks of the setting itself, for all reachable views.
+    fn entries(&self) -> Stoppable<Vec<(Entry, bool)>> {
+        let (space, model) = (&*self.space, self.space.model());
+        let properties = self.job.task.properties.iter().flat_map(|id| &model.properties[*id].formula);
+        let formulas: Vec<&Formula> = properties.chain(model.recurring_formulas()).collect();
+        let mut entries = Vec::new();
+        for &(agent, action) in &self.job.targets.actions {
+            let is_named =
+                formulas.iter().any(|formula| formula.contains(&|part| *part == Formula::Allowed(agent, action)));
+            let states = if is_named { space.reachable().clone() } else { space.offered(agent, action)? };
+            let denied = self.in_force.get(&(agent, action)).map_or(&[][..], Vec::as_slice);
+            for view in space.views(agent, &states)? {
+                let allows = denied.binary_search(&view).is_err();
+                entries.push((Entry { agent, action, view }, allows));
+            }
+        }
+        Ok(entries)
+    }
+
+    fn tables(&self, wishes: &[Wish]) -> Stoppable<Vec<Table>> {
+        let (model, targets) = (self.space.model(), &self.job.targets);
+        let mut by_target: BTreeMap<(AgentId, ActionId), Vec<(View, bool)>> = BTreeMap::new();
+        for (entry, allows) in self.entries()? {
+            by_target.entry((entry.agent, entry.action)).or_default().push((entry.view, allows));
+        }
+        let table = |agents: &[AgentId], action| {
+            let rows = agents.iter().flat_map(|agent| {
+                let rows = by_target.get(&(*agent, action)).into_iter().flatten();
+                rows.map(|(view, allows)| {
+                    (if agents.len() > 1 { shared_view(model, *agent, view) } else { view.clone() }, *allows)
+                })
+            });
+            Table { agents: agents.to_vec(), action, allows: rows.collect() }
+        };
+        let sharers = targets.kinds.iter().enumerate().flat_map(|(kind, agents)| {
+            agents.chunks(if wishes.contains(&Wish::Shared(kind)) { agents.len() } else { 1 })
+        });
+        Ok(sharers.flat_map(|agents| targets.of(agents[0]).map(move |action| table(agents, action))).collect())
+    }
+}
+
+fn wished_properties(wishes: &[Wish]) -> impl Iterator<Item = PropertyId> {
+    wishes.iter().filter_map(|wish| if let Wish::Property(id) = wish { Some(*id) } else { None })
+}

@@ -1,0 +1,134 @@
+//! The actions that synthesis may restrict, and the agents that could share a setting.
+
+use std::collections::BTreeSet;
+
+use crate::diagnostic::{Diagnostic, Place};
+use crate::model::{Action, ActionId, Agent, AgentId, Domain, ENVIRONMENT, Language, Model};
+use crate::project::Setting;
+use crate::space::View;
+
+/// A shared view's value for a reference to the agent itself. 0 is nobody, as in any reference.
+pub const SELF: i64 = 1;
+/// A shared view's value for a reference to any other agent.
+pub const OTHER: i64 = 2;
+/// Agents do not share settings if one shared view would stand for more views than this.
+const MOST_VIEWS_PER_SHARED_VIEW: usize = 10_000;
+
+#[derive(Clone)]
+pub struct Targets {
+    pub actions: BTreeSet<(AgentId, ActionId)>,
+    /// Agents of one kind have the same actions to configure, and views that line up.
+    pub kinds: Vec<Vec<AgentId>>,
+}
+
+impl Targets {
+    /// Actions that have one of the `pinned` settings are left out.
+    pub fn resolve(model: &Model, names: &[String], pinned: &[Setting]) -> Result<Self, Vec<Diagnostic>> {
+        let (mut actions, mut mistakes) = (BTreeSet::new(), Vec::new());
+        for name in names {
+            match name.split_once('.').map(|(agent, action)| find(model, agent.trim(), action.trim())) {
+                Some(Ok(found)) => actions.extend(found),
+                Some(Err(mistake)) => mistakes.push(mistake),
+                None => mistakes.push(
+                    Diagnostic::error(Place::Whole, format!("\"{name}\" does not name an action to configure"))
+                        .with_remedy("write an agent or template, a dot and an action"),
+                ),
+            }
+        }
+        if !mistakes.is_empty() {
+            return Err(mistakes);
+        }
+        for found in pinned.iter().flat_map(|setting| find(model, &setting.agent, &setting.action)).flatten() {
+            actions.remove(&found);
+        }
+        let mut targets = Self { actions, kinds: Vec::new() };
+        for agent in model.agents.indices().filter(|agent| targets.of(*agent).next().is_some()).collect::<Vec<_>>() {
+            match targets.kinds.iter().position(|kind| targets.can_share(model, kind[0], agent)) {
+                Some(kind) => targets.kinds[kind].push(agent),
+                None => targets.kinds.push(vec![agent]),
+            }
+        }
+        Ok(targets)
+    }
+
+    pub fn of(&self, agent: AgentId) -> impl Iterator<Item = ActionId> {
+        let all = (agent, ActionId::new(0))..(agent + 1, ActionId::new(0));
+        self.actions.range(all).map(|(_, action)| *action)
+    }
+
+    /// ISPL has no templates, but agents that look alike there often do have a common solution.
+    fn can_share(&self, model: &Model, one: AgentId, other: AgentId) -> bool {
+        let labels = |agent: AgentId| model.agents[agent].actions.iter().map(Action::label);
+        let spread = domains(model, one).fold(1_usize, |views, domain| match domain {
+            Domain::Reference(agents) => views.saturating_mul(agents.len()),
+            _ => views,
+        });
+        (model.language == Language::Ispl || model.agents[one].machine == model.agents[other].machine)
+            && spread <= MOST_VIEWS_PER_SHARED_VIEW
+            && self.of(one).eq(self.of(other))
+            && labels(one).eq(labels(other))
+            && domains(model, one).eq(domains(model, other))
+    }
+}
+
+/// The view with each agent reference read as nobody, [`SELF`] or [`OTHER`].
+pub fn shared_view(model: &Model, agent: AgentId, view: &View) -> View {
+    let shared = |(domain, value): (&Domain, &i64)| match domain {
+        Domain::Reference(agents) if *value != 0 => {
+            if agents[*value as usize - 1] == agent {
+                SELF
+            } else {
+                OTHER
+            }
+        }
+        _ => *value,
+    };
+    domains(model, agent).zip(view).map(shared).collect()
+}
+
+/// The agent's views that read as a shared view.
+pub fn own_views(model: &Model, agent: AgentId, shared: &View) -> Vec<View> {
+    domains(model, agent).zip(shared).fold(vec![View::new()], |views, (domain, shared)| {
+        let values: Vec<i64> = match domain {
+            Domain::Reference(agents) if *shared != 0 => (1..)
+                .zip(agents)
+                .filter(|(_, named)| (**named == agent) == (*shared == SELF))
+                .map(|(value, _)| value)
+                .collect(),
+            _ => vec![*shared],
+        };
+        views.iter().flat_map(|view| values.iter().map(move |value| [&view[..], &[*value]].concat())).collect()
+    })
+}
+
+pub fn domains(model: &Model, agent: AgentId) -> impl Iterator<Item = &Domain> {
+    model.agents[agent].view.iter().map(|seen| &model.variables[seen.variable].domain)
+}
+
+fn find(model: &Model, agent_name: &str, action_name: &str) -> Result<Vec<(AgentId, ActionId)>, Diagnostic> {
+    let error = |message: String| Diagnostic::error(Place::Whole, message);
+    let is_named = |agent: &Agent| agent.name == agent_name || agent.template == agent_name;
+    let agents: Vec<AgentId> = model.agents.indices().filter(|agent| is_named(&model.agents[*agent])).collect();
+    if agents.is_empty() {
+        let known = model.agents.iter().skip(1).flat_map(|agent| [&agent.template, &agent.name]);
+        return Err(
+            error(format!("there is no agent or template \"{agent_name}\" to configure")).suggesting(agent_name, known)
+        );
+    }
+    if agents.contains(&ENVIRONMENT) {
+        return Err(error(format!("{agent_name} is the environment, which has no config-settings")));
+    }
+    let actions = agents
+        .iter()
+        .flat_map(|agent| model.agents[*agent].actions.iter_enumerated().map(|(id, action)| ((*agent, id), action)));
+    let unspaced = |label: &str| label.replace(' ', "");
+    let matching = actions
+        .clone()
+        .filter(|(_, action)| action.name == action_name || unspaced(&action.label()) == unspaced(action_name));
+    let found: Vec<(AgentId, ActionId)> = matching.map(|(found, _)| found).collect();
+    if found.is_empty() {
+        let known = actions.flat_map(|(_, action)| [action.name.clone(), action.label()]);
+        return Err(error(format!("{agent_name} has no action \"{action_name}\"")).suggesting(action_name, known));
+    }
+    Ok(found)
+}
