@@ -12,6 +12,8 @@ pub enum Stopped {
     Cancelled,
     TimeLimit,
     MemoryLimit,
+    /// The automaton of one formula has more nodes than can be handled.
+    FormulaLimit,
 }
 
 pub(crate) type Stoppable<T> = Result<T, Stopped>;
@@ -22,6 +24,7 @@ impl std::fmt::Display for Stopped {
             Self::Cancelled => "the job was cancelled",
             Self::TimeLimit => "the time limit was reached",
             Self::MemoryLimit => "the memory limit was reached",
+            Self::FormulaLimit => "the formula combines too many temporal operators or too long a deadline",
         })
     }
 }

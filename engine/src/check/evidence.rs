@@ -5,8 +5,8 @@
 
 use super::{Evidence, Lookalike, Run};
 use crate::control::Stoppable;
-use crate::logic::{Claim, Course, Logic, Path, Way, observers, pooled_view, shortest_path};
-use crate::model::{AgentId, Formula, Knowledge, Quantifier, shortened};
+use crate::logic::{Claim, Course, Logic, Path, Pruning, Way, observers, pooled_view, shortest_path};
+use crate::model::{AgentId, ENVIRONMENT, Formula, Knowledge, MoveId, Quantifier, shortened};
 use crate::space::{Space, StateSet};
 
 /// Claims that would need more runs than this are stated and not shown.
@@ -22,6 +22,7 @@ struct Draft<Set> {
     path: Path<Set>,
     sentences: Vec<Sentence>,
     lookalike: Option<Lookalike>,
+    withheld: Vec<(usize, Vec<MoveId>)>,
 }
 
 enum Sentence {
@@ -41,9 +42,9 @@ pub fn explain<'s, S: Space>(logic: &Logic<'s, S>, claim: Claim<'s>, initial: S:
     let mut explainer = Explainer { logic, drafts: Vec::new() };
     let start = explainer.start_run(Path::at(initial));
     explainer.explain(claim, start)?;
-    let runs = explainer.drafts.into_iter().map(|Draft { path, sentences, lookalike }| {
+    let runs = explainer.drafts.into_iter().map(|Draft { path, sentences, lookalike, withheld }| {
         let caption = sentences.into_iter().map(Sentence::text).collect::<Vec<_>>().join(" ");
-        Ok(path.replayed(logic.space)?.map(|trace| Run { trace, caption, lookalike }))
+        Ok(path.replayed(logic.space)?.map(|trace| Run { trace, caption, lookalike, withheld }))
     });
     Ok(runs.collect::<Stoppable<Option<_>>>()?.map(|runs| Evidence { runs }))
 }
@@ -65,12 +66,17 @@ impl<'s, S: Space> Explainer<'_, 's, S> {
             return self.explain_all(&claims, at);
         }
         let has_room = self.drafts.len() < MOST_RUNS;
+        let can_go_on = has_room || self.is_at_end(at);
         match claim.formula {
             Formula::Branching(quantifier, temporal)
-                if claim.value == (*quantifier == Quantifier::Exists) && (has_room || self.is_at_end(at)) =>
+                if claim.value == (*quantifier == Quantifier::Exists) && can_go_on =>
             {
                 self.follow(&Way::all(*quantifier, temporal), at)
             }
+            Formula::Paths(quantifier, path) if claim.value == (*quantifier == Quantifier::Exists) && can_go_on => {
+                self.follow_forever(Claim::new(path, claim.value), at)
+            }
+            Formula::Robust(formula) if !claim.value && can_go_on => self.prune(Claim::new(formula, false), at),
             Formula::Knows(kind, agents, known) if !claim.value && has_room => self.confuse(*kind, agents, known, at),
             Formula::Obliged { agent, green, formula } if !claim.value && has_room => {
                 self.state(claim, at);
@@ -96,12 +102,9 @@ impl<'s, S: Space> Explainer<'_, 's, S> {
         plain.into_iter().chain(modal).try_for_each(|claim| self.explain(claim, at))
     }
 
-    fn follow(&mut self, ways: &[Way<'s>], mut at: Cursor) -> Stoppable<()> {
+    fn follow(&mut self, ways: &[Way<'s>], at: Cursor) -> Stoppable<()> {
         let (way, path) = self.logic.witness(ways, self.states(at))?;
-        if !self.is_at_end(at) {
-            at = self.start_run(self.drafts[at.run].path.up_to(at.step));
-        }
-        self.drafts[at.run].path.append(path);
+        let at = self.go_on(at, path);
         let path = &self.drafts[at.run].path;
         let end = Cursor { step: path.steps.len(), ..at };
         if way.course != Course::Always {
@@ -120,6 +123,36 @@ impl<'s, S: Space> Explainer<'_, 's, S> {
         };
         self.say(at, sentence);
         if hold.formula.is_plain() { Ok(()) } else { self.explain(hold, at) }
+    }
+
+    fn follow_forever(&mut self, claim: Claim<'s>, at: Cursor) -> Stoppable<()> {
+        let at = self.go_on(at, self.logic.path_with(claim, self.states(at))?);
+        let shape = self.logic.space.model().describe_as(claim.formula, claim.value);
+        let start = self.drafts[at.run].path.loop_start.unwrap_or(at.step);
+        self.say(at, format!("From step {} on, this run has: {shape}. The run loops back to step {start}.", at.step));
+        Ok(())
+    }
+
+    fn prune(&mut self, claim: Claim<'s>, at: Cursor) -> Stoppable<()> {
+        let model = self.logic.space.model();
+        let play = Pruning::solve(self.logic, claim)?.play(self.states(at))?;
+        let at = self.go_on(at, play.path);
+        let environment = &model.agents[ENVIRONMENT];
+        let enforced = model.describe_as(claim.formula, claim.value);
+        self.say(at, format!("From step {} on, {} can see to it that {enforced}.", at.step, environment.name));
+        if let Some((step, moves)) = play.withheld.first() {
+            let names = shortened(moves.iter().map(|withheld| environment.action_of(*withheld).label()), ", ");
+            self.say(at, format!("At step {} it withholds {names}.", at.step + step));
+        }
+        self.drafts[at.run].withheld.extend(play.withheld.into_iter().map(|(step, moves)| (at.step + step, moves)));
+        Ok(())
+    }
+
+    /// Adds a path to the cursor's run or, if that has gone another way, to a copy of its start.
+    fn go_on(&mut self, at: Cursor, path: Path<S::Set>) -> Cursor {
+        let at = if self.is_at_end(at) { at } else { self.start_run(self.drafts[at.run].path.up_to(at.step)) };
+        self.drafts[at.run].path.append(path);
+        at
     }
 
     /// Shows a chain of states, each looking like the last to someone, that ends where `known` fails.
@@ -176,7 +209,7 @@ impl<'s, S: Space> Explainer<'_, 's, S> {
 
     fn start_run(&mut self, path: Path<S::Set>) -> Cursor {
         let end = Cursor { run: self.drafts.len(), step: path.steps.len() };
-        self.drafts.push(Draft { path, sentences: Vec::new(), lookalike: None });
+        self.drafts.push(Draft { path, sentences: Vec::new(), lookalike: None, withheld: Vec::new() });
         end
     }
 

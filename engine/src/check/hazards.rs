@@ -70,5 +70,8 @@ fn error(fault: &Fault, trace: Trace, when: &str) -> Answer {
 }
 
 fn with_run(verdict: Verdict, trace: Trace, caption: String) -> Answer {
-    Answer { evidence: Some(Evidence { runs: vec![Run { trace, caption, lookalike: None }] }), ..verdict.into() }
+    Answer {
+        evidence: Some(Evidence { runs: vec![Run { trace, caption, lookalike: None, withheld: Vec::new() }] }),
+        ..verdict.into()
+    }
 }

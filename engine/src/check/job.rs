@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::{Mutex, PoisonError};
 
 use super::{Answer, FaultFound, Question, Verdict, evidence, hazards, vacuity};
-use crate::control::Stoppable;
+use crate::control::{Stoppable, Stopped};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::logic::{Claim, Logic, unsupported};
 use crate::model::{Formula, Model, PropertyId};
@@ -47,11 +47,8 @@ impl CheckJob {
     }
 
     /// The property's formula, or the answer to a property that needs no checking.
-    fn admit<'m>(&self, model: &'m Model, id: PropertyId) -> Result<&'m Formula, Verdict> {
+    fn admit(model: &Model, id: PropertyId) -> Result<&Formula, Verdict> {
         let formula = model.properties[id].formula.as_ref().map_err(|mistake| Verdict::Error(mistake.clone()))?;
-        if self.question.open_environment {
-            return Err(Verdict::Unknown("open environments are not supported yet".to_owned()));
-        }
         unsupported(model, formula).map_or(Ok(formula), |reason| Err(Verdict::Unknown(reason)))
     }
 }
@@ -87,8 +84,11 @@ impl Job for CheckJob {
         }
         self.answer_each(emit, |id| {
             begin(format!("checking {}", model.properties[id].name));
-            match (self.admit(model, id), &logic) {
-                (Ok(formula), Some(logic)) => answer(logic, id, formula, emit),
+            match (Self::admit(model, id), &logic) {
+                (Ok(formula), Some(logic)) => match answer(logic, id, formula, emit) {
+                    Err(limit @ Stopped::FormulaLimit) => Ok(Verdict::Unknown(limit.to_string()).into()),
+                    answer => answer,
+                },
                 (Err(verdict), _) => Ok(verdict.into()),
                 (Ok(_), None) => unreachable!("no formula is admitted where fairness is unsupported"),
             }

@@ -10,6 +10,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::control::Control;
+use crate::logic::opened;
 use crate::model::{Model, PropertyId};
 pub use crate::space::Engine;
 use crate::space::run;
@@ -42,6 +43,7 @@ pub fn check(
     control: &Control,
     mut on_answer: impl FnMut(PropertyId, &Answer),
 ) -> Report {
+    let model = &if question.open_environment { Arc::new(opened(model)) } else { Arc::clone(model) };
     let mut report = Report::default();
     let (mut answers, mut unexplained) = (BTreeMap::new(), BTreeMap::new());
     control.report(|progress| progress.phase = "exploring states".to_owned());

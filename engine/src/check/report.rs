@@ -1,7 +1,7 @@
 //! The answers of a check.
 
 use crate::diagnostic::Diagnostic;
-use crate::model::{AgentId, PropertyId};
+use crate::model::{AgentId, MoveId, PropertyId};
 use crate::step::Trace;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -56,6 +56,8 @@ pub struct Run {
     pub caption: String,
     /// For knowledge: the state of an earlier run that an agent cannot tell from one of this run.
     pub lookalike: Option<Lookalike>,
+    /// Steps at which an open environment withholds moves, at least against some joint actions.
+    pub withheld: Vec<(usize, Vec<MoveId>)>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

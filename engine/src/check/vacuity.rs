@@ -27,11 +27,14 @@ pub fn of_formula<'s, S: Space>(logic: &Logic<'s, S>, formula: &'s Formula) -> S
     while let Some(claim) = pending.pop() {
         // A premise such as `i != j` is false on purpose for some agents.
         let is_constant = |formula: &Formula| matches!(formula, Formula::Atom(condition, _) if model.exprs.as_constant(*condition).is_some());
+        let is_linear = |formula: &Formula| matches!(formula, Formula::Linear(_));
         match (claim.formula, claim.alternatives()) {
-            (Formula::Implies(premise, _), _) if claim.value && logic.states(premise)?.is_empty() => {
+            (Formula::Implies(premise, _), _)
+                if claim.value && !premise.contains(&is_linear) && logic.states(premise)?.is_empty() =>
+            {
                 unreached.extend((!premise.contains(&is_constant)).then(|| model.describe(premise)));
             }
-            (Formula::Iff(..) | Formula::Paths(..), _) => {}
+            (Formula::Iff(..), _) => {}
             (_, Some(alternatives)) => pending.extend(alternatives.into_iter().flatten().rev()),
             (formula, None) => {
                 pending.extend(formula.operands().into_iter().rev().map(|operand| Claim::new(operand, claim.value)))

@@ -45,6 +45,15 @@ pub(super) fn core<G: Graph>(graph: &G, demands: &[Demand<G::Set>], hold: &G::Se
 }
 
 impl<Set: StateSet> Demand<Set> {
+    pub(super) fn map<T>(&self, change: impl Fn(&Set) -> Stoppable<T>) -> Stoppable<Demand<T>> {
+        Ok(match self {
+            Self::Visit(states) => Demand::Visit(change(states)?),
+            Self::Take { via, legal, is_strong } => {
+                Demand::Take { via: via.clone(), legal: change(legal)?, is_strong: *is_strong }
+            }
+        })
+    }
+
     /// The states of `region` that meet the demand by being visited.
     pub(super) fn met_at(&self, region: &Set) -> Stoppable<Set> {
         match self {

@@ -7,8 +7,13 @@
 
 mod fairness;
 mod lasso;
+mod linear;
+mod open;
 mod path;
+mod pruning;
 mod reasons;
+mod strategy;
+mod tableau;
 mod ways;
 
 use std::cell::RefCell;
@@ -16,10 +21,12 @@ use std::cell::RefCell;
 use rustc_hash::FxHashMap;
 
 use crate::control::Stoppable;
-use crate::model::{AgentId, Fairness, Formula, Knowledge, Model, Quantifier, VarId};
+use crate::model::{AgentId, Fairness, Formula, Knowledge, Model, Quantifier, Timing, VarId};
 use crate::space::{Space, StateSet, Via, grow};
 use fairness::Demand;
+pub(crate) use open::{is_universal, opened};
 pub(crate) use path::{Path, shortest_path};
+pub(crate) use pruning::Pruning;
 pub(crate) use reasons::Claim;
 pub(crate) use ways::{Course, Way};
 
@@ -32,15 +39,23 @@ pub(crate) struct Logic<'s, S: Space> {
 
 /// Why a formula cannot be decided on a model, if it cannot.
 pub(crate) fn unsupported(model: &Model, formula: &Formula) -> Option<String> {
-    fn reason(formula: &Formula) -> Option<String> {
-        match formula {
-            Formula::Unsupported(reason) => Some(reason.clone()),
-            Formula::Strategy(..) => Some("strategy formulas (ATL) are not supported yet".to_owned()),
-            Formula::Paths(..) | Formula::Linear(_) => Some("LTL and CTL* are not supported yet".to_owned()),
-            _ => formula.operands().into_iter().find_map(reason),
+    let has_fair_actions = model.fairness.len() > model.recurring_formulas().count();
+    let own_reason = |formula: &Formula| match formula {
+        Formula::Unsupported(reason) => Some(reason.clone()),
+        Formula::Strategy(..) if model.timing == Timing::Interleaved => {
+            Some("strategies need synchronous timing".to_owned())
         }
-    }
-    std::iter::once(formula).chain(model.recurring_formulas()).find_map(reason)
+        Formula::Strategy(..) if has_fair_actions => Some("strategies cannot be combined with fair actions".to_owned()),
+        Formula::Strategy(_, goal) if goal.deadline().is_some() && !model.fairness.is_empty() => {
+            Some("a strategy's deadline cannot be combined with fairness".to_owned())
+        }
+        Formula::Robust(_) if !model.fairness.is_empty() => {
+            Some("with fairness, an open environment is decided only for formulas about all paths".to_owned())
+        }
+        _ => None,
+    };
+    let mut pending: Vec<&Formula> = model.recurring_formulas().chain([formula]).collect();
+    std::iter::from_fn(|| pending.pop().inspect(|formula| pending.extend(formula.operands()))).find_map(own_reason)
 }
 
 impl<'s, S: Space> Logic<'s, S> {
@@ -143,8 +158,12 @@ impl<'s, S: Space> Logic<'s, S> {
                 let is_kept = space.satisfying(*green)?.intersect(world)?.lies_in(&self.states(formula)?)?;
                 Ok(if is_kept { world.clone() } else { space.empty() })
             }
-            Formula::Strategy(..) | Formula::Paths(..) | Formula::Linear(_) | Formula::Unsupported(_) => {
-                unreachable!("unsupported formulas are answered before they are evaluated")
+            Formula::Strategy(coalition, goal) => self.states_forcing(coalition, goal),
+            Formula::Paths(Quantifier::Exists, path) => self.states_with_path(Claim::new(path, true)),
+            Formula::Paths(Quantifier::All, path) => world.minus(&self.states_with_path(Claim::new(path, false))?),
+            Formula::Robust(formula) => world.minus(Pruning::solve(self, Claim::new(formula, false))?.enforceable()),
+            Formula::Linear(_) | Formula::Unsupported(_) => {
+                unreachable!("this is not a state formula that can be decided")
             }
         }
     }

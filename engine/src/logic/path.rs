@@ -91,6 +91,20 @@ impl<Set: StateSet> Path<Set> {
         self.steps.extend(rest.steps);
     }
 
+    /// The same infinite path, with the loop entered as early as it can be.
+    pub fn folded(mut self) -> Self {
+        while let Some(start) = self.loop_start.and_then(|start| start.checked_sub(1)) {
+            let last = self.steps.len() - 1;
+            if self.states[start] != self.states[last] {
+                break;
+            }
+            self.steps.swap_remove(start);
+            self.states.pop();
+            self.loop_start = Some(start);
+        }
+        self
+    }
+
     pub fn up_to(&self, position: usize) -> Self {
         Self { states: self.states[..=position].to_vec(), steps: self.steps[..position].to_vec(), loop_start: None }
     }

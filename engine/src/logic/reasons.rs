@@ -6,7 +6,7 @@ use crate::model::Formula;
 use crate::space::{Space, StateSet};
 
 /// That a formula has a truth value.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Claim<'f> {
     pub formula: &'f Formula,
     pub value: bool,

@@ -37,6 +37,7 @@ impl Model {
             Formula::Strategy(agents, goal) => format!("<{}> {}", self.list_agents(agents), self.temporal(goal)),
             Formula::Paths(quantifier, path) => format!("{} {}", letter(quantifier), self.operand(path)),
             Formula::Linear(temporal) => self.temporal(temporal),
+            Formula::Robust(formula) => format!("{} whatever the environment withholds", self.operand(formula)),
             Formula::Unsupported(_) => "…".to_owned(),
         }
     }

@@ -30,6 +30,8 @@ pub enum Formula {
     Paths(Quantifier, Box<Formula>),
     /// A temporal operator on the path that the enclosing [`Formula::Paths`] chose.
     Linear(Box<Temporal>),
+    /// Holds however the environment prunes its own moves. Only the engine makes these.
+    Robust(Box<Formula>),
     /// A formula of a logic that cannot be checked. Its verdict is `unknown`, with this reason.
     Unsupported(String),
 }
@@ -56,24 +58,52 @@ pub enum Knowledge {
     Common,
 }
 
+/// One body for the shared and the exclusive borrow of a formula's operands.
+macro_rules! operands {
+    ($formula:expr, $iter:ident, $borrow:ident) => {
+        match $formula {
+            Formula::Atom(..) | Formula::Allowed(..) | Formula::Unsupported(_) => Vec::new(),
+            Formula::Not(formula)
+            | Formula::Knows(_, _, formula)
+            | Formula::Obliged { formula, .. }
+            | Formula::Paths(_, formula)
+            | Formula::Robust(formula) => vec![formula],
+            Formula::And(parts) | Formula::Or(parts) => parts.$iter().collect(),
+            Formula::Implies(left, right) | Formula::Iff(left, right) => vec![left, right],
+            Formula::Branching(_, temporal) | Formula::Strategy(_, temporal) | Formula::Linear(temporal) => {
+                match temporal.$borrow() {
+                    Temporal::Next(formula) | Temporal::Eventually(formula, _) | Temporal::Always(formula, _) => {
+                        vec![formula]
+                    }
+                    Temporal::Until(hold, goal, _) => vec![hold, goal],
+                }
+            }
+        }
+    };
+}
+
+impl Temporal {
+    pub fn deadline(&self) -> Option<u32> {
+        match self {
+            Self::Next(_) => None,
+            Self::Eventually(_, deadline) | Self::Always(_, deadline) | Self::Until(_, _, deadline) => *deadline,
+        }
+    }
+}
+
 impl Formula {
     /// The formulas directly below this one.
     pub fn operands(&self) -> Vec<&Formula> {
-        match self {
-            Self::Atom(..) | Self::Allowed(..) | Self::Unsupported(_) => Vec::new(),
-            Self::Not(formula)
-            | Self::Knows(_, _, formula)
-            | Self::Obliged { formula, .. }
-            | Self::Paths(_, formula) => vec![formula],
-            Self::And(parts) | Self::Or(parts) => parts.iter().collect(),
-            Self::Implies(left, right) | Self::Iff(left, right) => vec![left, right],
-            Self::Branching(_, temporal) | Self::Strategy(_, temporal) | Self::Linear(temporal) => match &**temporal {
-                Temporal::Next(formula) | Temporal::Eventually(formula, _) | Temporal::Always(formula, _) => {
-                    vec![formula]
-                }
-                Temporal::Until(hold, goal, _) => vec![hold, goal],
-            },
-        }
+        operands!(self, iter, as_ref)
+    }
+
+    pub fn operands_mut(&mut self) -> Vec<&mut Formula> {
+        operands!(self, iter_mut, as_mut)
+    }
+
+    /// Whether the outermost operator is a boolean one.
+    pub fn is_boolean(&self) -> bool {
+        matches!(self, Self::Not(_) | Self::And(_) | Self::Or(_) | Self::Implies(..) | Self::Iff(..))
     }
 
     /// The parts of a conjunction, however it is nested.
@@ -86,11 +116,7 @@ impl Formula {
 
     /// Whether the formula speaks of one state alone, whatever the model's rounds and settings.
     pub fn is_plain(&self) -> bool {
-        let is_boolean = matches!(
-            self,
-            Self::Atom(..) | Self::Not(_) | Self::And(_) | Self::Or(_) | Self::Implies(..) | Self::Iff(..)
-        );
-        is_boolean && self.operands().into_iter().all(Self::is_plain)
+        matches!(self, Self::Atom(..)) || self.is_boolean() && self.operands().into_iter().all(Self::is_plain)
     }
 
     /// Whether this formula or any below it passes the test.

@@ -262,7 +262,23 @@ impl Model {
 
     /// The updates for which it matters to something else which rule they fire.
     pub fn observed_updates(&self) -> BTreeSet<UpdateId> {
-        self.exprs.reads(self.round_expressions()).fired
+        let mut observed = self.exprs.reads(self.round_expressions()).fired;
+        observed.extend(self.environment_choices());
+        observed
+    }
+
+    /// If a property lets the environment prune its moves: the updates in which it has a choice of
+    /// rule, which is then a part of its move.
+    pub fn environment_choices(&self) -> Vec<UpdateId> {
+        let mut formulas = self.properties.iter().flat_map(|property| &property.formula);
+        if !formulas.any(|formula| formula.contains(&|part| matches!(part, Formula::Robust(_)))) {
+            return Vec::new();
+        }
+        let is_own_choice = |update: &Update| {
+            let followed = self.exprs.reads(update.rules.iter().map(|rule| rule.when)).fired;
+            update.owner == ENVIRONMENT && update.rules.len() > 1 && followed.is_empty()
+        };
+        self.updates.indices().filter(|update| is_own_choice(&self.updates[*update])).collect()
     }
 
     /// Such as `Receiver[2].load`.

@@ -95,6 +95,13 @@ pub(crate) trait Space: Graph {
     /// The least picks of a round that meets a fault, from a single state that has one.
     fn faulty_picks(&self, from: &Self::Set) -> Stoppable<Picks>;
 
+    /// Where among `within` a coalition can pick so that there is a successor, and none is avoided.
+    fn avoiding(&self, coalition: &[AgentId], avoided: &Self::Set, within: &Self::Set) -> Stoppable<Self::Set>;
+    /// Where among `within` the environment can withhold each of its moves that may lead to an
+    /// avoided state, and still have a move for every joint action of the agents. Each need is a
+    /// number of successors that must be left in a set.
+    fn prunable(&self, avoided: &Self::Set, needs: &[(usize, Self::Set)], within: &Self::Set) -> Stoppable<Self::Set>;
+
     /// The agent's views of the states of a set, in order.
     fn views(&self, agent: AgentId, set: &Self::Set) -> Stoppable<Vec<View>>;
     /// Replaces the denials in force, which must not take an agent's last legal action away.

@@ -18,7 +18,7 @@ use std::sync::Arc;
 
 use crate::control::Control;
 use crate::diagnostic::Diagnostic;
-use crate::logic::unsupported;
+use crate::logic::{opened, unsupported};
 use crate::model::Model;
 use crate::source::{Options, Source};
 use crate::space::run;
@@ -33,7 +33,8 @@ pub fn synthesize(
     task: &Task,
     control: &Control,
 ) -> Result<Synthesis, Vec<Diagnostic>> {
-    let model = Arc::new(source.compile(options)?);
+    let model = source.compile(options)?;
+    let model = Arc::new(if task.open_environment { opened(&model) } else { model });
     let targets = Targets::resolve(&model, &task.configure, &options.settings)?;
     if let Some(reason) = undecidable(&model, task)? {
         return Ok(Synthesis::Unknown(reason));
@@ -61,9 +62,6 @@ fn undecidable(model: &Model, task: &Task) -> Result<Option<String>, Vec<Diagnos
     let mistakes: Vec<Diagnostic> = formulas.clone().filter_map(|formula| formula.as_ref().err().cloned()).collect();
     if !mistakes.is_empty() {
         return Err(mistakes);
-    }
-    if task.open_environment {
-        return Ok(Some("open environments are not supported yet".to_owned()));
     }
     Ok(formulas.flatten().chain(model.recurring_formulas()).find_map(|formula| unsupported(model, formula)))
 }

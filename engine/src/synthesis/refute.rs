@@ -7,7 +7,7 @@
 use super::candidates::{Entry, Refutation};
 use super::targets::Targets;
 use crate::control::Stoppable;
-use crate::logic::{Claim, Course, Logic, Path, Way, shortest_path};
+use crate::logic::{Claim, Course, Logic, Path, Pruning, Way, is_universal, shortest_path};
 use crate::model::{ActionId, AgentId, Fairness, Formula, Knowledge, Quantifier};
 use crate::space::{Space, StateSet, Via};
 use crate::step::Picks;
@@ -89,8 +89,39 @@ impl<'l, 's, S: Space> Refuter<'l, 's, S> {
                     self.claim(inner, &deciding)
                 }
             }
+            Formula::Robust(formula) if !claim.value => self.pruning(Claim::new(formula, false), at),
+            Formula::Paths(quantifier, path)
+                if claim.value == (*quantifier == Quantifier::Exists) && logic.space.least(at)? == *at =>
+            {
+                self.linear_path(Claim::new(path, claim.value), at)
+            }
             _ => self.keep_everything(),
         }
+    }
+
+    /// The environment can make the claim right, and only what happens on its plays matters.
+    fn pruning(&mut self, claim: Claim<'s>, from: &S::Set) -> Stoppable<()> {
+        let game = Pruning::solve(self.logic, claim)?;
+        let territory = game.territory(from)?;
+        self.keep_denied(&territory)?;
+        if !is_universal(claim) {
+            self.keep_allowed(&territory)?;
+        }
+        game.state_claims.iter().try_for_each(|claim| self.where_right(*claim, &territory))
+    }
+
+    fn linear_path(&mut self, claim: Claim<'s>, from: &S::Set) -> Stoppable<()> {
+        let path = self.logic.path_with(claim, from)?;
+        self.path(&path)?;
+        let state_claims = self.logic.state_claims(claim);
+        path.states.iter().try_for_each(|state| {
+            self.keep_fairness(state)?;
+            state_claims.iter().try_for_each(|claim| self.where_right(*claim, state))
+        })
+    }
+
+    fn where_right(&mut self, claim: Claim<'s>, among: &S::Set) -> Stoppable<()> {
+        self.claim(claim, &among.intersect(&self.logic.states_where(claim)?)?)
     }
 
     fn claims(&mut self, claims: &[Claim<'s>], at: &S::Set) -> Stoppable<()> {

@@ -5,7 +5,7 @@ use super::states::Number;
 /// Where a round that meets a fault leads.
 pub const FAULT: Number = Number::MAX;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Edge {
     /// The state at the far end.
     pub other: Number,

@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use super::edges::{Edge, Edges, FAULT};
 use super::evaluate::Evaluator;
+use super::labels::Labels;
 use super::states::{Number, Packing, Rows};
 use crate::control::{Control, Stoppable, Stopped};
-use crate::model::{AgentId, ExprId, Model, MoveId, RuleId, Timing, UpdateId};
-use crate::step::{InitialStates, Picks};
+use crate::model::{AgentId, ExprId, Model, RuleId, Timing, UpdateId};
+use crate::step::InitialStates;
 
 const ROUNDS_BETWEEN_REPORTS: usize = 256;
 
@@ -27,13 +28,6 @@ pub struct Listing {
     pub edges: Edges,
 }
 
-/// The distinct picks of rounds.
-pub struct Labels {
-    rows: Rows,
-    timing: Timing,
-    agents: usize,
-}
-
 struct Explorer<'a, 'p> {
     model: &'a Model,
     packing: &'a Packing,
@@ -49,7 +43,7 @@ struct Explorer<'a, 'p> {
     live_faults: Vec<ExprId>,
     /// The state being built, and below it a copy for each open choice.
     next: Vec<u64>,
-    targets: Vec<Number>,
+    targets: Vec<Edge>,
 }
 
 /// `pace` is called now and then, and may wait or stop the listing.
@@ -167,8 +161,7 @@ impl Explorer<'_, '_> {
         self.fire_from(0, true)?;
         self.targets.sort_unstable();
         self.targets.dedup();
-        let label = self.listing.labels.number(&self.evaluator.round.picks);
-        self.listing.edges.extend(self.targets.iter().map(|other| Edge { other: *other, label }));
+        self.listing.edges.extend(self.targets.iter().copied());
         Ok(())
     }
 
@@ -194,10 +187,11 @@ impl Explorer<'_, '_> {
             }
             is_in_range &= self.fire(update, last_ready);
         }
-        if self.live_faults.iter().any(|when| self.evaluator.in_round(*when) != 0) {
-            self.targets.push(FAULT);
-        } else if is_in_range {
-            self.targets.push(self.listing.states.number(&self.next[self.next.len() - words..]));
+        let meets_fault = self.live_faults.iter().any(|when| self.evaluator.in_round(*when) != 0);
+        if meets_fault || is_in_range {
+            let other =
+                if meets_fault { FAULT } else { self.listing.states.number(&self.next[self.next.len() - words..]) };
+            self.targets.push(Edge { other, label: self.listing.labels.number(&self.evaluator.round) });
         }
         self.spend()
     }
@@ -228,45 +222,14 @@ impl Explorer<'_, '_> {
         }
         let Listing { states, labels, edges, .. } = &self.listing;
         // Edges are stored a second time, backwards, once the listing is complete.
-        let bytes = states.bytes() + labels.rows.bytes() + 2 * edges.bytes() + size_of_val(&self.targets[..]);
+        let bytes = states.bytes() + labels.bytes() + 2 * edges.bytes() + size_of_val(&self.targets[..]);
         self.control.report(|progress| {
             progress.states = progress.states.max(states.count().into());
             progress.memory = progress.memory.max(bytes);
         });
-        if bytes > self.control.memory_limit() || states.count().max(labels.rows.count()) > Number::MAX / 2 {
+        if bytes > self.control.memory_limit() || states.count().max(labels.count()) > Number::MAX / 2 {
             return Err(Stopped::MemoryLimit);
         }
         (self.pace)(Effort { rounds: self.rounds, bytes })
-    }
-}
-
-/// A row has a move for each agent or, with interleaved timing, the acting agent and its move.
-impl Labels {
-    fn new(model: &Model) -> Self {
-        let width = if model.timing == Timing::Synchronous { model.agents.len() } else { 2 };
-        Self { rows: Rows::new(width), timing: model.timing, agents: model.agents.len() }
-    }
-
-    fn number(&mut self, picks: &Picks) -> Number {
-        let mut acting =
-            picks.iter_enumerated().filter_map(|(agent, pick)| Some([agent.raw().into(), (*pick)?.raw().into()]));
-        match self.timing {
-            Timing::Synchronous => self.rows.number(&acting.map(|[_, picked]| picked).collect::<Vec<u64>>()),
-            Timing::Interleaved => self.rows.number(&acting.next().unwrap_or([u64::MAX; 2])),
-        }
-    }
-
-    #[inline]
-    pub fn pick(&self, label: Number, agent: AgentId) -> Option<MoveId> {
-        let row = self.rows.row(label);
-        let picked = match self.timing {
-            Timing::Synchronous => Some(row[agent.index()]),
-            Timing::Interleaved => (row[0] == u64::from(agent.raw())).then_some(row[1]),
-        };
-        picked.map(|picked| MoveId::new(picked as usize))
-    }
-
-    pub fn picks(&self, label: Number) -> Picks {
-        (0..self.agents).map(|agent| self.pick(label, AgentId::new(agent))).collect()
     }
 }

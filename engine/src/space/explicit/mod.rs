@@ -3,6 +3,8 @@
 mod edges;
 mod evaluate;
 mod explore;
+mod games;
+mod labels;
 mod set;
 mod states;
 
@@ -263,6 +265,14 @@ impl Space for ExplicitSpace<'_> {
 
     fn faulty_picks(&self, from: &Set) -> Stoppable<Picks> {
         Ok(self.first_picks(from, |_, edge| edge.other == FAULT))
+    }
+
+    fn avoiding(&self, coalition: &[AgentId], avoided: &Set, within: &Set) -> Stoppable<Set> {
+        Ok(self.coalition_avoids(coalition, avoided, within))
+    }
+
+    fn prunable(&self, avoided: &Set, needs: &[(usize, Set)], within: &Set) -> Stoppable<Set> {
+        Ok(self.environment_avoids(avoided, needs, within))
     }
 
     fn views(&self, agent: AgentId, set: &Set) -> Stoppable<Vec<View>> {

@@ -136,6 +136,7 @@ impl Kernel {
     pub fn cube(&self, literals: impl IntoIterator<Item = (Level, bool)>) -> Stoppable<Bdd> {
         let mut literals: Vec<(Level, bool)> = literals.into_iter().collect();
         literals.sort_unstable();
+        literals.dedup();
         self.recurse(|recursion| recursion.cube(&literals))
     }
 

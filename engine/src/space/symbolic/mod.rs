@@ -1,6 +1,7 @@
 //! The state space as binary decision diagrams.
 
 mod encode;
+mod games;
 mod kernel;
 mod layout;
 mod links;
@@ -21,6 +22,7 @@ use crate::control::{Control, Stoppable};
 use crate::model::{ActionId, AgentId, ExprId, Model, State, VarId};
 use crate::step::Picks;
 use encode::Encoder;
+use games::Game;
 pub use kernel::NODE_BYTES;
 use kernel::{Bdd, Kernel, Level};
 use layout::{Layout, Slot};
@@ -34,6 +36,7 @@ pub struct SymbolicSpace<'a> {
     initial: Bdd,
     reachable: Bdd,
     relations: RefCell<FxHashMap<Via, Rc<Relation>>>,
+    games: RefCell<FxHashMap<Vec<Slot>, Rc<Game>>>,
     /// For a list of variables, the levels of all the others.
     unseen_levels: RefCell<FxHashMap<Vec<VarId>, Bdd>>,
 }
@@ -71,6 +74,7 @@ impl<'a> SymbolicSpace<'a> {
             initial,
             reachable,
             relations: RefCell::default(),
+            games: RefCell::default(),
             unseen_levels: RefCell::default(),
         };
         space.find_reachable()?;
@@ -79,6 +83,7 @@ impl<'a> SymbolicSpace<'a> {
 
     fn find_reachable(&mut self) -> Stoppable<()> {
         self.relations.take();
+        self.games.take();
         self.reachable = self.onward(&self.initial, &self.kernel().constant(true))?;
         Ok(())
     }
@@ -232,6 +237,14 @@ impl Space for SymbolicSpace<'_> {
 
     fn faulty_picks(&self, from: &Bdd) -> Stoppable<Picks> {
         self.least_picks(&self.rounds.faulty(&self.encoder, from)?, &[from])
+    }
+
+    fn avoiding(&self, coalition: &[AgentId], avoided: &Bdd, within: &Bdd) -> Stoppable<Bdd> {
+        self.coalition_avoids(coalition, avoided, within)
+    }
+
+    fn prunable(&self, avoided: &Bdd, needs: &[(usize, Bdd)], within: &Bdd) -> Stoppable<Bdd> {
+        self.environment_avoids(avoided, needs, within)
     }
 
     fn views(&self, agent: AgentId, set: &Bdd) -> Stoppable<Vec<View>> {
