@@ -1,0 +1,134 @@
+//! Synthesis against trying every table of settings.
+
+use cellwright_engine::check::Engine;
+use cellwright_engine::control::Control;
+use cellwright_engine::model::{ActionId, AgentId, Formula, Model, PropertyId};
+use cellwright_engine::source::Options;
+use cellwright_engine::synthesis::{Solution, Synthesis, Task, synthesize};
+
+use crate::random::{Case, Logics};
+use crate::reference::{Graph, Reference, Table};
+use crate::seeds;
+
+/// Cases with more entries than this have too many tables to try.
+const MOST_ENTRIES: usize = 7;
+
+#[test]
+fn closed_environments() {
+    compare(false, 120);
+}
+
+#[test]
+fn open_environments() {
+    compare(true, 50);
+}
+
+fn compare(open_environment: bool, usual_seeds: u64) {
+    let (mut restricted, mut impossible) = (0, 0);
+    for case in seeds(usual_seeds).map(|seed| Case::new(seed, Logics::Settings)) {
+        let model = &*case.model;
+        let entries = Vec::from_iter(entries(&case, &Graph::new(model, Table::new())));
+        if entries.len() > MOST_ENTRIES {
+            continue;
+        }
+        let properties: Vec<PropertyId> = model.properties.indices().collect();
+        let [answer, symbolic] = [Engine::Explicit, Engine::Symbolic].map(|engine| {
+            let task =
+                Task { configure: case.configurable.clone(), properties: properties.clone(), open_environment, engine };
+            synthesize(&case.source, &Options::default(), &task, &Control::default()).unwrap()
+        });
+        assert_eq!(summary(&answer), summary(&symbolic), "the state spaces differ on {case}");
+        let solutions = |properties: Vec<PropertyId>| {
+            let table = |bits: usize| {
+                entries
+                    .iter()
+                    .enumerate()
+                    .filter(|(bit, _)| bits >> bit & 1 == 1)
+                    .map(|(_, entry)| entry.clone())
+                    .collect()
+            };
+            (0..1 << entries.len())
+                .map(table)
+                .filter(move |table: &Table| solves(model, table, &properties, open_environment))
+        };
+        match &answer {
+            Synthesis::Configurable(solution) => {
+                assert!(solves(&solution.model, &Table::new(), &properties, open_environment), "{case}");
+                assert_is_permissive(&case, solution, solutions(properties.clone()));
+                restricted += usize::from(solution.settings.iter().any(|setting| setting.text.guard != "true"));
+            }
+            Synthesis::Impossible { conflict, .. } => {
+                assert_eq!(solutions(conflict.clone()).next(), None, "{case}");
+                for dropped in conflict {
+                    let rest = conflict.iter().copied().filter(|id| id != dropped).collect();
+                    assert!(solutions(rest).next().is_some(), "{conflict:?} is not minimal in {case}");
+                }
+                impossible += 1;
+            }
+            Synthesis::Unknown(reason) => assert!(open_environment && !model.fairness.is_empty(), "{reason} in {case}"),
+        }
+    }
+    assert!(
+        restricted > 0 && impossible > 0,
+        "{restricted} solutions restrict anything, and {impossible} cases have none"
+    );
+}
+
+fn summary(answer: &Synthesis) -> String {
+    match answer {
+        Synthesis::Configurable(solution) => format!("{:?} {:?}", solution.settings, solution.warnings),
+        other => format!("{other:?}"),
+    }
+}
+
+fn solves(model: &Model, table: &Table, properties: &[PropertyId], open_environment: bool) -> bool {
+    let graph = Graph::new(model, table.clone());
+    let keeps_an_action = |state: usize, agent: AgentId| {
+        let is_offered =
+            model.agents[agent].moves.iter().any(|candidate| model.holds(candidate.guard, &graph.states[state]));
+        !is_offered || !graph.legal_moves(state, agent).is_empty()
+    };
+    let reference = Reference::new(&graph, open_environment);
+    graph.faulting.is_empty()
+        && (0..graph.states.len()).all(|state| model.agents.indices().all(|agent| keeps_an_action(state, agent)))
+        && reference.runs_forever()
+        && properties.iter().all(|id| reference.holds(model.properties[*id].formula.as_ref().unwrap()))
+}
+
+/// No other solution allows all that this one allows in its reachable views, and more. A setting
+/// that agents share is the most permissive only among shared ones.
+fn assert_is_permissive(case: &Case, solution: &Solution, mut others: impl Iterator<Item = Table>) {
+    if solution.settings.iter().any(|setting| setting.agents.len() > 1) {
+        return;
+    }
+    let graph = Graph::new(&solution.model, Table::new());
+    let is_denied = |(agent, action, view): &(AgentId, ActionId, Vec<i64>)| {
+        (0..graph.states.len()).any(|state| graph.view(state, *agent) == *view && !graph.allows(state, *agent, *action))
+    };
+    let (denied, allowed): (Table, Table) = entries(case, &graph).into_iter().partition(is_denied);
+    let better = others.find(|other| other.is_disjoint(&allowed) && !denied.is_subset(other));
+    assert_eq!(better, None, "{:?} could allow more in {case}", solution.settings);
+}
+
+/// The entries that can matter in a graph's states.
+fn entries(case: &Case, graph: &Graph) -> Table {
+    let mut entries = Table::new();
+    for (id, agent) in graph.model.agents.iter_enumerated() {
+        for (action, details) in agent.actions.iter_enumerated() {
+            if ![&agent.name, &agent.template]
+                .iter()
+                .any(|name| case.configurable.contains(&format!("{name}.{}", details.name)))
+            {
+                continue;
+            }
+            let mut formulas = graph.model.properties.iter().flat_map(|property| &property.formula);
+            let is_named = formulas.any(|formula| formula.contains(&|part| *part == Formula::Allowed(id, action)));
+            let is_offered = |state: usize| {
+                agent.moves_of(action).iter().any(|m| graph.model.holds(agent.moves[*m].guard, &graph.states[state]))
+            };
+            let states = (0..graph.states.len()).filter(|state| is_named || is_offered(*state));
+            entries.extend(states.map(|state| (id, action, graph.view(state, id))));
+        }
+    }
+    entries
+}
