@@ -20,6 +20,9 @@ const LONGEST_PLAY: usize = 200;
 /// A set of states for each node.
 type Standing<Set> = Vec<Set>;
 
+/// A choice, and the standing that it aims for.
+type Plan<'g, Set> = (&'g Choice<Set>, &'g Standing<Set>);
+
 pub(crate) struct Pruning<'l, 's, S: Space> {
     logic: &'l Logic<'s, S>,
     /// The state formulas that the claim rests on.
@@ -157,13 +160,13 @@ impl<'l, 's, S: Space> Pruning<'l, 's, S> {
         }
     }
 
-    /// A choice that brings the next breakpoint nearer, and the standing that it aims for.
+    /// A choice that brings the next breakpoint nearer.
     fn winning_choice<'g>(
         &'g self,
         node: usize,
         state: &S::Set,
         ranks: &'g [Standing<S::Set>],
-    ) -> Stoppable<(&'g Choice<S::Set>, &'g Standing<S::Set>)> {
+    ) -> Stoppable<Plan<'g, S::Set>> {
         for goal in if self.nodes[node].owes_nothing { std::slice::from_ref(&self.winning) } else { ranks } {
             for choice in &self.nodes[node].choices {
                 if !self.forced_by(choice, goal, state)?.is_empty() {
