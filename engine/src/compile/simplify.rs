@@ -31,7 +31,7 @@ pub(super) fn simplify(formula: Formula) -> Formula {
         Formula::Branching(quantifier, goal) => Formula::Branching(quantifier, temporal(*goal)),
         Formula::Strategy(agents, goal) => Formula::Strategy(agents, temporal(*goal)),
         Formula::Linear(goal) => Formula::Linear(temporal(*goal)),
-        Formula::Atom(..) | Formula::Allowed(..) | Formula::Unsupported(_) => formula,
+        Formula::Atom(..) | Formula::Allowed(..) | Formula::Robust(_) | Formula::Unsupported(_) => formula,
     }
 }
 

@@ -5,6 +5,7 @@
 
 use index_vec::{IndexVec, index_vec};
 
+use super::shortlist::Shortlist;
 use super::states::Packing;
 use crate::model::{AgentId, Expr, ExprId, Model, MoveId, Timing};
 use crate::step::Round;
@@ -21,6 +22,9 @@ pub struct Evaluator<'a> {
     /// What the state decides, valid where the stamp is the current one.
     decided: IndexVec<ExprId, (u64, i64)>,
     stamp: u64,
+    /// What the round decides, likewise.
+    completed: IndexVec<ExprId, (u64, i64)>,
+    round_stamp: u64,
 }
 
 impl<'a> Evaluator<'a> {
@@ -33,6 +37,8 @@ impl<'a> Evaluator<'a> {
             round: Round { picks: index_vec![None; model.agents.len()], fired: index_vec![None; model.updates.len()] },
             decided: index_vec![(0, OPEN); model.exprs.count()],
             stamp: 0,
+            completed: index_vec![(0, OPEN); model.exprs.count()],
+            round_stamp: 1,
         }
     }
 
@@ -42,15 +48,22 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Must come before anything that reads the round is evaluated in this state.
-    pub fn find_legal_moves(&mut self) {
+    pub fn find_legal_moves(&mut self, shortlists: &[Shortlist]) {
         for (id, agent) in self.model.agents.iter_enumerated() {
             self.legal[id].clear();
-            for (candidate, details) in agent.moves.iter_enumerated() {
+            for candidate in shortlists[id.index()].possible(self.packing, &self.state).iter().copied().map(MoveId::new)
+            {
+                let details = &agent.moves[candidate];
                 if self.in_state(details.guard) != 0 && self.in_state(agent.actions[details.action].allowed) != 0 {
                     self.legal[id].push(candidate);
                 }
             }
         }
+    }
+
+    /// Must follow each change to a part of the round that an expression reads.
+    pub fn forget_round(&mut self) {
+        self.round_stamp += 1;
     }
 
     /// The value in every round from this state, or [`OPEN`].
@@ -65,6 +78,7 @@ impl<'a> Evaluator<'a> {
     #[inline]
     pub fn in_round(&mut self, expr: ExprId) -> i64 {
         match self.in_state(expr) {
+            OPEN if self.completed[expr].0 == self.round_stamp => self.completed[expr].1,
             OPEN => self.complete(expr),
             value => value,
         }
@@ -86,11 +100,13 @@ impl<'a> Evaluator<'a> {
     }
 
     fn complete(&mut self, expr: ExprId) -> i64 {
-        match &self.model.exprs[expr] {
+        let value = match &self.model.exprs[expr] {
             Expr::Picked(agent, picked) => (self.round.picks[*agent] == Some(*picked)).into(),
             Expr::Fired(update, rule) => (self.round.fired[*update] == Some(*rule)).into(),
             other => self.combine(other, Self::in_round),
-        }
+        };
+        self.completed[expr] = (self.round_stamp, value);
+        value
     }
 
     #[inline(always)]

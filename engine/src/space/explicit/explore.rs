@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::edges::{Edge, Edges, FAULT};
 use super::evaluate::Evaluator;
 use super::labels::Labels;
+use super::shortlist::Shortlist;
 use super::states::{Number, Packing, Rows};
 use crate::control::{Control, Stoppable, Stopped};
 use crate::model::{AgentId, ExprId, Model, RuleId, Timing, UpdateId};
@@ -37,6 +38,11 @@ struct Explorer<'a, 'p> {
     listing: Listing,
     rounds: usize,
     is_observed: Vec<bool>,
+    /// By agent.
+    possible_moves: Vec<Shortlist>,
+    /// By update.
+    possible_rules: Vec<Shortlist>,
+    possible_faults: Shortlist,
     /// The updates that may fire from the current state, each with its part of `live_rules`.
     live_updates: Vec<(UpdateId, Range<usize>)>,
     live_rules: Vec<RuleId>,
@@ -66,6 +72,17 @@ pub fn explore(
         listing,
         rounds: 0,
         is_observed,
+        possible_moves: model
+            .agents
+            .iter()
+            .map(|agent| Shortlist::new(&model.exprs, agent.moves.iter().map(|m| m.guard)))
+            .collect(),
+        possible_rules: model
+            .updates
+            .iter()
+            .map(|update| Shortlist::new(&model.exprs, update.rules.iter().map(|rule| rule.when)))
+            .collect(),
+        possible_faults: Shortlist::new(&model.exprs, model.faults.iter().map(|fault| fault.when)),
         live_updates: Vec::new(),
         live_rules: Vec::new(),
         live_faults: Vec::new(),
@@ -102,7 +119,7 @@ impl Explorer<'_, '_> {
     fn expand(&mut self, state: Number) -> Stoppable<()> {
         self.spend()?;
         self.evaluator.enter(self.listing.states.row(state));
-        self.evaluator.find_legal_moves();
+        self.evaluator.find_legal_moves(&self.possible_moves);
         if self.model.timing == Timing::Synchronous && self.evaluator.legal.iter().any(Vec::is_empty) {
             return Ok(());
         }
@@ -125,15 +142,22 @@ impl Explorer<'_, '_> {
         self.live_rules.clear();
         for (id, update) in self.model.updates.iter_enumerated() {
             let start = self.live_rules.len();
-            self.live_rules
-                .extend(update.rules.indices().filter(|rule| self.evaluator.in_state(update.rules[*rule].when) != 0));
+            let possible = self.possible_rules[id.index()].possible(self.packing, &self.evaluator.state);
+            self.live_rules.extend(
+                possible
+                    .iter()
+                    .copied()
+                    .map(RuleId::new)
+                    .filter(|rule| self.evaluator.in_state(update.rules[*rule].when) != 0),
+            );
             self.evaluator.round.fired[id] = None;
             if start < self.live_rules.len() {
                 self.live_updates.push((id, start..self.live_rules.len()));
             }
         }
         self.live_faults.clear();
-        let faults = self.model.faults.iter().map(|fault| fault.when);
+        let possible = self.possible_faults.possible(self.packing, &self.evaluator.state);
+        let faults = possible.iter().map(|fault| self.model.faults[*fault].when);
         self.live_faults.extend(faults.filter(|when| self.evaluator.in_state(*when) != 0));
     }
 
@@ -158,6 +182,7 @@ impl Explorer<'_, '_> {
     fn play(&mut self) -> Stoppable<()> {
         self.next.clone_from(&self.evaluator.state);
         self.targets.clear();
+        self.evaluator.forget_round();
         self.fire_from(0, true)?;
         self.targets.sort_unstable();
         self.targets.dedup();
@@ -204,6 +229,9 @@ impl Explorer<'_, '_> {
     /// Whether every assigned value is in its range.
     fn fire(&mut self, update: UpdateId, rule: Option<RuleId>) -> bool {
         self.evaluator.round.fired[update] = rule;
+        if self.is_observed[update.index()] {
+            self.evaluator.forget_round();
+        }
         let start = self.next.len() - self.packing.words;
         for &(variable, value) in rule.iter().flat_map(|rule| &self.model.updates[update].rules[*rule].assignments) {
             let value = self.evaluator.in_round(value);

@@ -6,6 +6,7 @@ mod explore;
 mod games;
 mod labels;
 mod set;
+mod shortlist;
 mod states;
 
 use std::cell::RefCell;

@@ -9,6 +9,7 @@ use oxidd::util::{AllocResult, OutOfMemory};
 use oxidd::{BooleanFunction, Function, Manager, ManagerRef};
 
 use super::recursion::{Budget, Direction, Edge, Recursion};
+use super::sifting::Reviewer;
 use crate::control::{Control, Stoppable, Stopped};
 use crate::space::StateSet;
 
@@ -18,7 +19,10 @@ const CACHE_ENTRY_BYTES: usize = 20;
 /// Below this many nodes, garbage is cheaper than the cache that collecting it empties.
 const FIRST_COLLECTION: usize = 600_000;
 /// An operation that misses the cache this many times its size is recomputing its own results.
-const THRASHING: usize = 8;
+const THRASHING: usize = 4;
+
+/// A closure pauses after this many steps at first, and after more each time.
+const FIRST_SLICE: usize = 100_000;
 
 pub type Level = u32;
 
@@ -28,6 +32,7 @@ pub struct Bdd(pub(super) BCDDFunction);
 pub struct Kernel {
     manager: BCDDManagerRef,
     control: Control,
+    pub reviewer: Reviewer,
     cache_entries: usize,
     /// Whether the memory limit leaves room for starting again with a larger cache.
     cache_can_grow: bool,
@@ -89,7 +94,7 @@ impl StateSet for Bdd {
 }
 
 impl Kernel {
-    pub fn new(bits: u32, wanted_cache_entries: usize, control: &Control) -> Self {
+    pub fn new(bits: u32, wanted_cache_entries: usize, reviewer: Reviewer, control: &Control) -> Self {
         let largest_cache = 1 << (control.memory_limit() / 4 / CACHE_ENTRY_BYTES).max(1).ilog2();
         let cache_entries = wanted_cache_entries.min(largest_cache);
         let nodes = control.memory_limit().saturating_sub(cache_entries * CACHE_ENTRY_BYTES) / NODE_BYTES;
@@ -98,6 +103,7 @@ impl Kernel {
         Self {
             manager,
             control: control.clone(),
+            reviewer,
             cache_entries,
             cache_can_grow: cache_entries < largest_cache,
             has_outgrown_cache: Cell::new(false),
@@ -158,22 +164,46 @@ impl Kernel {
     }
 
     pub fn and_exists(&self, f: &Bdd, g: &Bdd, levels: &Bdd) -> Stoppable<Bdd> {
-        self.recurse(|r| r.and_exists(r.edge(f), r.edge(g), r.edge(levels)))
+        let result = self.recurse(|r| r.and_exists(r.edge(f), r.edge(g), r.edge(levels)))?;
+        self.reviewer.observe(self.work(), &[f, g, &result]);
+        Ok(result)
     }
 
     /// Like [`Self::and_exists`], but gives `None` once it has taken `steps` steps.
     pub fn try_and_exists(&self, f: &Bdd, g: &Bdd, levels: &Bdd, steps: usize) -> Stoppable<Option<Bdd>> {
-        self.recurse_within(steps, |r| r.and_exists(r.edge(f), r.edge(g), r.edge(levels)))
+        self.recurse_within(steps, usize::MAX, |r| r.and_exists(r.edge(f), r.edge(g), r.edge(levels)))
     }
 
     /// The states among `within` that are one step of `relation` from `set`.
     pub fn image(&self, direction: Direction, set: &Bdd, relation: &Bdd, within: &Bdd) -> Stoppable<Bdd> {
-        self.recurse(|r| r.image(direction, r.edge(set), r.edge(relation), r.edge(within)))
+        let result = self.recurse(|r| r.image(direction, r.edge(set), r.edge(relation), r.edge(within)))?;
+        self.reviewer.observe(self.work(), &[set, within, &result]);
+        Ok(result)
     }
 
-    /// `set`, and the states any number of steps from it through `within`.
-    pub fn closure(&self, direction: Direction, set: &Bdd, relation: &Bdd, within: &Bdd) -> Stoppable<Bdd> {
-        self.recurse(|r| r.closure(direction, r.edge(set), r.edge(relation), r.edge(within)))
+    /// `set`, and the states any number of steps from it through `within`. It works in slices,
+    /// between which garbage is collected, the order reviewed and `on_slice` shown the set so far.
+    pub fn closure(
+        &self,
+        direction: Direction,
+        set: &Bdd,
+        relation: &Bdd,
+        within: &Bdd,
+        on_slice: &dyn Fn(&Bdd),
+    ) -> Stoppable<Bdd> {
+        let (mut reached, mut slice) = (set.clone(), FIRST_SLICE);
+        loop {
+            let pause_step = self.work() + slice;
+            reached = self.recurse_until(pause_step, |r| {
+                r.closure(direction, r.edge(&reached), r.edge(relation), r.edge(within))
+            })?;
+            self.reviewer.observe(self.work(), &[within, &reached]);
+            if self.work() <= pause_step {
+                return Ok(reached);
+            }
+            on_slice(&reached);
+            slice += slice / 2;
+        }
     }
 
     /// Renames a function of only current bits to the next bits, or the other way round.
@@ -202,8 +232,16 @@ impl Kernel {
         &self,
         operation: impl for<'m, 'id> FnOnce(&Recursion<'m, 'id>) -> AllocResult<Edge<'m, 'id>>,
     ) -> Stoppable<Bdd> {
+        self.recurse_until(usize::MAX, operation)
+    }
+
+    fn recurse_until(
+        &self,
+        pause_step: usize,
+        operation: impl for<'m, 'id> FnOnce(&Recursion<'m, 'id>) -> AllocResult<Edge<'m, 'id>>,
+    ) -> Stoppable<Bdd> {
         let steps = if self.cache_can_grow { THRASHING * self.cache_entries } else { usize::MAX };
-        self.recurse_within(steps, operation)?.ok_or_else(|| {
+        self.recurse_within(steps, pause_step, operation)?.ok_or_else(|| {
             self.has_outgrown_cache.set(true);
             Stopped::MemoryLimit
         })
@@ -212,6 +250,7 @@ impl Kernel {
     fn recurse_within(
         &self,
         steps: usize,
+        pause_step: usize,
         operation: impl for<'m, 'id> FnOnce(&Recursion<'m, 'id>) -> AllocResult<Edge<'m, 'id>>,
     ) -> Stoppable<Option<Bdd>> {
         self.manager.with_manager_shared(|manager| {
@@ -220,14 +259,14 @@ impl Kernel {
                 let memory = nodes * NODE_BYTES + self.cache_entries * CACHE_ENTRY_BYTES;
                 self.control
                     .report(|progress| (progress.nodes, progress.memory) = (nodes, memory.max(progress.memory)));
-                self.control.proceed().is_ok()
+                self.control.proceed().is_ok() && self.reviewer.better_order().is_none()
             };
             if manager.approx_num_inner_nodes() > self.next_collection.get() {
                 manager.gc();
                 self.next_collection.set(self.next_collection.get().max(3 * manager.num_inner_nodes()));
             }
             let last_step = self.work.get().saturating_add(steps);
-            let budget = Budget { work: &self.work, last_step, may_go_on: &look_around };
+            let budget = Budget { work: &self.work, last_step, pause_step, may_go_on: &look_around };
             match operation(&Recursion::new(manager, budget)) {
                 Ok(edge) => Ok(Some(Bdd(BCDDFunction::from_edge(manager, edge.into_edge())))),
                 Err(OutOfMemory) => {

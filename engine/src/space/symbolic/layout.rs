@@ -7,7 +7,7 @@ use petgraph::unionfind::UnionFind;
 
 use super::kernel::Level;
 use super::links::Links;
-use super::order;
+use super::order::Arranger;
 use crate::model::{AgentId, Bounds, Model, MoveId, Timing, UpdateId, VarId};
 
 /// Comparing two numbers that lie one after the other costs two to the power of their width.
@@ -24,10 +24,16 @@ pub enum Slot {
 }
 
 pub struct Layout {
+    widths: Vec<(Slot, u32)>,
+    /// Positions in `widths`. The bits of a group's slots alternate, and move as one.
+    groups: Vec<Vec<usize>>,
+    arranger: Arranger,
+    /// The groups from top to bottom.
+    order: Vec<usize>,
     /// The level of each bit's current value, lowest bit first.
     levels: BTreeMap<Slot, Vec<Level>>,
-    /// For each bit: whether it belongs to the state, not to a choice.
-    is_state: Vec<bool>,
+    /// For each bit, its slot and group.
+    bits: Vec<(Slot, usize)>,
     /// With interleaved timing, pick 0 is for an agent that does not act.
     first_move: i64,
 }
@@ -38,22 +44,40 @@ impl Layout {
         let widths = widths(model, first_move);
         let links = Links::of(model, &widths);
         let groups = interleaved_groups(&widths, &links);
-        let mut levels: BTreeMap<Slot, Vec<Level>> = widths.iter().map(|(slot, _)| (*slot, Vec::new())).collect();
-        let mut is_state = Vec::new();
-        for group in order::arrange(&links.between(&groups, &widths)) {
-            let members = groups[group].iter().map(|member| widths[*member]);
+        let arranger = Arranger::new(&links.between(&groups, &widths));
+        let order = arranger.arrange();
+        let mut layout =
+            Self { widths, groups, arranger, order, levels: BTreeMap::new(), bits: Vec::new(), first_move };
+        layout.assign_levels();
+        layout
+    }
+
+    /// Puts some groups in a given order, and the others where they then fit best.
+    pub fn reorder(&mut self, sifted: &[usize]) {
+        self.order = self.arranger.around(sifted, &self.order);
+        self.assign_levels();
+    }
+
+    fn assign_levels(&mut self) {
+        self.levels = self.widths.iter().map(|(slot, _)| (*slot, Vec::new())).collect();
+        self.bits.clear();
+        for &group in &self.order {
+            let members = self.groups[group].iter().map(|member| self.widths[*member]);
             for bit in (0..members.clone().map(|(_, width)| width).max().unwrap_or(0)).rev() {
                 for (slot, _) in members.clone().filter(|(_, width)| bit < *width) {
-                    levels.entry(slot).or_default().insert(0, 2 * is_state.len() as Level);
-                    is_state.push(matches!(slot, Slot::Variable(_)));
+                    self.levels.entry(slot).or_default().insert(0, 2 * self.bits.len() as Level);
+                    self.bits.push((slot, group));
                 }
             }
         }
-        Self { levels, is_state, first_move }
+    }
+
+    pub fn group_of_each_bit(&self) -> Vec<usize> {
+        self.bits.iter().map(|(_, group)| *group).collect()
     }
 
     pub fn bits(&self) -> u32 {
-        self.is_state.len() as u32
+        self.bits.len() as u32
     }
 
     pub fn has(&self, slot: Slot) -> bool {
@@ -65,7 +89,7 @@ impl Layout {
     }
 
     pub fn is_choice(&self, level: Level) -> bool {
-        !self.is_state[level as usize / 2]
+        !matches!(self.bits[level as usize / 2].0, Slot::Variable(_))
     }
 
     /// The levels of the current state.

@@ -9,6 +9,7 @@ mod order;
 mod recursion;
 mod relation;
 mod rounds;
+mod sifting;
 mod words;
 
 use std::cell::RefCell;
@@ -18,7 +19,7 @@ use num_bigint::BigUint;
 use rustc_hash::FxHashMap;
 
 use super::{Denials, Graph, Space, StateSet, Via, View};
-use crate::control::{Control, Stoppable};
+use crate::control::{Control, Stoppable, Stopped};
 use crate::model::{ActionId, AgentId, ExprId, Model, State, VarId};
 use crate::step::Picks;
 use encode::Encoder;
@@ -29,6 +30,7 @@ use layout::{Layout, Slot};
 use recursion::Direction;
 use relation::{Factor, Relation};
 use rounds::Rounds;
+use sifting::{FIRST_REVIEW, Reviewer};
 
 pub struct SymbolicSpace<'a> {
     encoder: Encoder<'a>,
@@ -44,22 +46,31 @@ pub struct SymbolicSpace<'a> {
 /// Runs a job on the model's reachable states, and hands its outcome to `finish`.
 ///
 /// oxidd's cache is filled when it is made and cannot grow. So it starts small, and a job that
-/// outgrows it starts again with a larger one.
+/// outgrows it starts again with a larger one. So does a job for which a better order is found.
 pub fn with_space<T>(
     model: &Model,
     control: &Control,
     job: impl Fn(&mut SymbolicSpace) -> Stoppable<T>,
     finish: impl FnOnce(Stoppable<T>),
 ) {
-    let layout = Layout::new(model);
+    let (mut layout, mut first_review) = (Layout::new(model), FIRST_REVIEW);
     let mut cache_entries = if layout.bits() <= 40 { 1 << 16 } else { 1 << 18 };
     loop {
-        let kernel = Kernel::new(layout.bits(), cache_entries, control);
+        let reviewer = Reviewer::new(layout.group_of_each_bit(), first_review, control);
+        let kernel = Kernel::new(layout.bits(), cache_entries, reviewer, control);
         let outcome = kernel.enter(|| job(&mut SymbolicSpace::explore(Encoder::new(model, &layout, &kernel))?));
-        if !kernel.has_outgrown_cache() {
+        let better_order = kernel.reviewer.better_order();
+        if !matches!(outcome, Err(Stopped::MemoryLimit)) || better_order.is_none() && !kernel.has_outgrown_cache() {
             return finish(outcome);
         }
-        cache_entries *= 8;
+        if let Some(order) = better_order {
+            layout.reorder(order);
+        }
+        if kernel.has_outgrown_cache() || kernel.work() > 4 * cache_entries {
+            cache_entries *= 4;
+        }
+        // Restarts come ever later, so they cannot keep a job from ending.
+        first_review = (2 * first_review).max(kernel.work() / 2);
     }
 }
 
@@ -84,7 +95,16 @@ impl<'a> SymbolicSpace<'a> {
     fn find_reachable(&mut self) -> Stoppable<()> {
         self.relations.take();
         self.games.take();
-        self.reachable = self.onward(&self.initial, &self.kernel().constant(true))?;
+        let (kernel, factors) = (self.kernel(), self.rounds.steps(&self.encoder, &Via::Any)?);
+        kernel.reviewer.set_landmarks(factors.into_iter().map(|factor| factor.bdd).collect());
+        let relation = self.relation(&Via::Any)?;
+        kernel.reviewer.set_landmarks(relation.diagrams());
+        let report = |reached: &Bdd| {
+            let states = self.count(reached).to_string().parse().unwrap_or(f64::INFINITY);
+            kernel.control().report(|progress| progress.states = progress.states.max(states));
+        };
+        self.reachable =
+            relation.closure(kernel, Direction::Forward, &self.initial, &kernel.constant(true), &report)?;
         Ok(())
     }
 
@@ -189,11 +209,11 @@ impl Graph for SymbolicSpace<'_> {
     }
 
     fn until(&self, hold: &Bdd, goal: &Bdd) -> Stoppable<Bdd> {
-        self.relation(&Via::Any)?.closure(self.kernel(), Direction::Backward, goal, hold)
+        self.relation(&Via::Any)?.closure(self.kernel(), Direction::Backward, goal, hold, &|_| {})
     }
 
     fn onward(&self, source: &Bdd, within: &Bdd) -> Stoppable<Bdd> {
-        self.relation(&Via::Any)?.closure(self.kernel(), Direction::Forward, source, within)
+        self.relation(&Via::Any)?.closure(self.kernel(), Direction::Forward, source, within, &|_| {})
     }
 }
 

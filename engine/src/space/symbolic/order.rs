@@ -15,38 +15,55 @@ pub struct Vertex {
     pub neighbours: Vec<(usize, f32)>,
 }
 
-struct Arranger {
+pub struct Arranger {
     /// What it costs to remember each vertex.
     weights: Vec<f32>,
     /// Strengths as shares of the busier end's total, so that no vertex outweighs the others.
     links: Vec<Vec<(usize, f32)>>,
-}
-
-/// The vertices from top to bottom.
-pub fn arrange(vertices: &[Vertex]) -> Vec<usize> {
-    let totals: Vec<f32> = vertices.iter().map(|vertex| vertex.neighbours.iter().map(|link| link.1).sum()).collect();
-    let shares = |(from, vertex): (usize, &Vertex)| {
-        vertex.neighbours.iter().map(|&(to, strength)| (to, strength / totals[from].max(totals[to]))).collect()
-    };
-    let arranger = Arranger {
-        weights: vertices.iter().map(|vertex| (vertex.bits as f32).sqrt()).collect(),
-        links: vertices.iter().enumerate().map(shares).collect(),
-    };
-    let starts = [(0..vertices.len()).collect(), arranger.grown()];
-    let improved = starts.map(|start| arranger.improve(start));
-    let [declared, grown] = improved;
-    if arranger.cost(&declared) <= arranger.cost(&grown) { declared } else { grown }
+    /// The vertices with far more links than is usual, busiest first.
+    hubs: Vec<usize>,
 }
 
 impl Arranger {
+    pub fn new(vertices: &[Vertex]) -> Self {
+        let totals: Vec<f32> =
+            vertices.iter().map(|vertex| vertex.neighbours.iter().map(|link| link.1).sum()).collect();
+        let shares = |(from, vertex): (usize, &Vertex)| {
+            vertex.neighbours.iter().map(|&(to, strength)| (to, strength / totals[from].max(totals[to]))).collect()
+        };
+        let degree = |vertex: &usize| vertices[*vertex].neighbours.len();
+        let mut by_degree: Vec<usize> = (0..vertices.len()).collect();
+        by_degree.sort_by_key(|vertex| Reverse(degree(vertex)));
+        let usual = by_degree.get(vertices.len() / 4).map_or(0, degree);
+        Self {
+            weights: vertices.iter().map(|vertex| (vertex.bits as f32).sqrt()).collect(),
+            links: vertices.iter().enumerate().map(shares).collect(),
+            hubs: by_degree.into_iter().take_while(|vertex| degree(vertex) > 2 * usual + 1).collect(),
+        }
+    }
+
+    /// The vertices from top to bottom.
+    pub fn arrange(&self) -> Vec<usize> {
+        let others: Vec<usize> = (0..self.links.len()).filter(|vertex| !self.hubs.contains(vertex)).collect();
+        let starts = [[&self.hubs[..], &others].concat(), self.grown()];
+        let [declared, grown] = starts.map(|start| self.improve(start, &others, self.hubs.len()));
+        if self.cost(&declared) <= self.cost(&grown) { declared } else { grown }
+    }
+
+    /// An order in which `fixed` keep theirs. The others start from their place in `old`.
+    pub fn around(&self, fixed: &[usize], old: &[usize]) -> Vec<usize> {
+        let (mut order, mut others) = (fixed.to_vec(), Vec::new());
+        for (position, vertex) in old.iter().enumerate().filter(|(_, vertex)| !fixed.contains(vertex)) {
+            let above = old[..position].last().and_then(|above| order.iter().position(|placed| placed == above));
+            order.insert(above.map_or(0, |above| above + 1), *vertex);
+            others.extend((!self.hubs.contains(vertex)).then_some(*vertex));
+        }
+        self.improve(order, &others, 0)
+    }
+
     /// Hubs first, then always the vertex that is most tied to what is already placed.
     fn grown(&self) -> Vec<usize> {
-        let count = self.links.len();
-        let degree = |vertex: &usize| self.links[*vertex].len();
-        let mut by_degree: Vec<usize> = (0..count).collect();
-        by_degree.sort_by_key(|vertex| Reverse(degree(vertex)));
-        let usual = by_degree.get(count / 2).map_or(0, degree);
-        let mut order: Vec<usize> = by_degree.into_iter().take_while(|vertex| degree(vertex) > 2 * usual + 2).collect();
+        let (count, mut order) = (self.links.len(), self.hubs.clone());
         let mut waiting: Vec<usize> = (0..count).filter(|vertex| !order.contains(vertex)).collect();
         let mut is_touched = vec![false; count];
         let mut gain: Vec<f32> = self.links.iter().map(|links| -links.iter().map(|link| link.1).sum::<f32>()).collect();
@@ -64,19 +81,19 @@ impl Arranger {
         order
     }
 
-    /// Moves each vertex in turn to its best position.
-    fn improve(&self, mut order: Vec<usize>) -> Vec<usize> {
+    /// Moves each movable vertex in turn to its best position, from `highest` down.
+    fn improve(&self, mut order: Vec<usize>, movable: &[usize], highest: usize) -> Vec<usize> {
         let move_cost = self.links.iter().map(|links| links.len() + 4).sum::<usize>().max(1);
         let mut moves_left = IMPROVEMENT_BUDGET / move_cost;
         for _ in 0..PASSES {
             let mut has_moved = false;
-            for vertex in order.clone().into_iter().take(moves_left) {
+            for &vertex in movable.iter().take(moves_left) {
                 moves_left -= 1;
                 let old = order.iter().position(|other| *other == vertex).unwrap_or(0);
                 order.remove(old);
                 let costs = self.insertion_costs(&order, vertex);
                 let best =
-                    (0..costs.len()).fold(old, |best, at| if costs[at] < costs[best] - 1e-3 { at } else { best });
+                    (highest..costs.len()).fold(old, |best, at| if costs[at] < costs[best] - 1e-3 { at } else { best });
                 order.insert(best, vertex);
                 has_moved |= best != old;
             }

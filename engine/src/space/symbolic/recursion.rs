@@ -8,7 +8,7 @@ use std::cell::Cell;
 use oxidd::bcdd::BCDDFunction;
 use oxidd::util::{AllocResult, OutOfMemory};
 use oxidd::{BooleanFunction, Function, HasLevel, InnerNode, Manager, Node};
-use oxidd_core::util::{EdgeDropGuard, Ref};
+use oxidd_core::util::{EdgeDropGuard, Own, Ref};
 use oxidd_core::{ApplyCache, DiagramRules, HasApplyCache};
 use oxidd_rules_bdd::complement_edge::{BCDDOp, BCDDRules, EdgeTag};
 use rustc_hash::FxHashMap;
@@ -17,9 +17,12 @@ use super::kernel::{Bdd, Level};
 
 type Store<'id> = <BCDDFunction as Function>::Manager<'id>;
 type Link<'a, 'id> = Ref<'a, <Store<'id> as Manager>::Edge>;
+type Owned<'id> = Own<<Store<'id> as Manager>::Edge>;
 pub type Edge<'m, 'id> = EdgeDropGuard<'m, Store<'id>>;
 
 const STEPS_BETWEEN_LOOKS: usize = 1 << 14;
+const IMAGE_TAGS: [BCDDOp; 2] = [BCDDOp::ForallAnd, BCDDOp::ForallXor];
+const CLOSURE_TAGS: [BCDDOp; 2] = [BCDDOp::UniqueAnd, BCDDOp::UniqueXor];
 const TERMINAL: Level = Level::MAX;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,6 +34,8 @@ pub enum Direction {
 pub struct Budget<'a> {
     pub work: &'a Cell<usize>,
     pub last_step: usize,
+    /// After this step, a closure returns what it has found so far.
+    pub pause_step: usize,
     pub may_go_on: &'a dyn Fn() -> bool,
 }
 
@@ -106,8 +111,7 @@ impl<'m, 'id> Recursion<'m, 'id> {
         if self.is(relation, true) {
             return Ok(self.own(within));
         }
-        let tag = if direction == Direction::Forward { BCDDOp::ForallAnd } else { BCDDOp::ForallXor };
-        self.cached(tag, [set, relation, within], || {
+        self.cached(IMAGE_TAGS[direction as usize], [set, relation, within], || {
             let top = self.level(set).min(self.level(relation)).min(self.level(within)) & !1;
             let (set, within) = (self.split(set, top), self.split(within, top));
             let steps = self.steps(direction, relation, top);
@@ -139,8 +143,7 @@ impl<'m, 'id> Recursion<'m, 'id> {
         if self.is(relation, true) {
             return self.or(self.own(set), self.own(within));
         }
-        let tag = if direction == Direction::Forward { BCDDOp::UniqueAnd } else { BCDDOp::UniqueXor };
-        self.cached(tag, [set, relation, within], || {
+        self.cached(CLOSURE_TAGS[direction as usize], [set, relation, within], || {
             let top = self.level(set).min(self.level(relation)).min(self.level(within)) & !1;
             let (steps, within) = (self.steps(direction, relation, top), self.split(within, top));
             let mut halves = self.split(set, top).map(|half| self.own(half));
@@ -148,6 +151,9 @@ impl<'m, 'id> Recursion<'m, 'id> {
             while let Some(from) = is_due.iter().position(|due| *due) {
                 let to = 1 - from;
                 halves[from] = self.closure(direction, halves[from].borrowed(), steps[from][from], within[from])?;
+                if self.is_paused() {
+                    break;
+                }
                 let crossed = self.image(direction, halves[from].borrowed(), steps[from][to], within[to])?;
                 let grown = self.or(crossed, self.own(halves[to].borrowed()))?;
                 is_due[from] = false;
@@ -219,8 +225,15 @@ impl<'m, 'id> Recursion<'m, 'id> {
         }
         self.spend()?;
         let result = compute()?;
-        cache.add(self.store, tag, &operands, result.borrowed());
+        if !(self.is_paused() && CLOSURE_TAGS.contains(&tag)) {
+            cache.add(self.store, tag, &operands, result.borrowed());
+        }
         Ok(result)
+    }
+
+    #[inline]
+    fn is_paused(&self) -> bool {
+        self.budget.work.get() > self.budget.pause_step
     }
 
     #[inline]
@@ -253,9 +266,8 @@ impl<'m, 'id> Recursion<'m, 'id> {
     }
 
     #[inline]
-    fn node(&self, level: Level, [low, high]: [Edge<'m, 'id>; 2]) -> AllocResult<Edge<'m, 'id>> {
-        let reduced = BCDDRules::reduce(self.store, level, [high.into_edge(), low.into_edge()]);
-        Ok(EdgeDropGuard::new(self.store, reduced.then_insert(self.store, level)?))
+    fn node(&self, level: Level, halves: [Edge<'m, 'id>; 2]) -> AllocResult<Edge<'m, 'id>> {
+        Ok(EdgeDropGuard::new(self.store, insert(self.store, level, halves.map(EdgeDropGuard::into_edge))?))
     }
 
     #[inline]
@@ -284,6 +296,17 @@ impl<'m, 'id> Recursion<'m, 'id> {
     fn own(&self, f: Link<'_, 'id>) -> Edge<'m, 'id> {
         EdgeDropGuard::new(self.store, self.store.clone_edge(f))
     }
+}
+
+/// The function that branches at a level above all that its two halves read.
+pub fn join(store: &Store, level: Level, halves: [&BCDDFunction; 2]) -> AllocResult<BCDDFunction> {
+    let halves = halves.map(|half| store.clone_edge(half.as_edge(store)));
+    Ok(BCDDFunction::from_edge(store, insert(store, level, halves)?))
+}
+
+#[inline]
+fn insert<'id>(store: &Store<'id>, level: Level, [low, high]: [Owned<'id>; 2]) -> AllocResult<Owned<'id>> {
+    BCDDRules::reduce(store, level, [high, low]).then_insert(store, level)
 }
 
 impl Bdd {

@@ -68,12 +68,30 @@ impl Relation {
         }
     }
 
-    pub fn closure(&self, kernel: &Kernel, direction: Direction, set: &Bdd, within: &Bdd) -> Stoppable<Bdd> {
+    /// `on_progress` is shown the states so far, now and then.
+    pub fn closure(
+        &self,
+        kernel: &Kernel,
+        direction: Direction,
+        set: &Bdd,
+        within: &Bdd,
+        on_progress: &dyn Fn(&Bdd),
+    ) -> Stoppable<Bdd> {
+        if let Self::Whole(relation) = self {
+            return kernel.closure(direction, set, relation, within, on_progress);
+        }
+        let mut reached = set.clone();
+        grow(kernel.control(), set, |frontier| {
+            reached = reached.or(frontier)?;
+            on_progress(&reached);
+            self.image(kernel, direction, frontier, within)
+        })
+    }
+
+    pub fn diagrams(&self) -> Vec<Bdd> {
         match self {
-            Self::Whole(relation) => kernel.closure(direction, set, relation, within),
-            Self::Clustered { .. } => {
-                grow(kernel.control(), set, |frontier| self.image(kernel, direction, frontier, within))
-            }
+            Self::Whole(relation) => vec![relation.clone()],
+            Self::Clustered { forward, .. } => forward.0.iter().map(|(cluster, _)| cluster.clone()).collect(),
         }
     }
 }
