@@ -1,16 +1,94 @@
 //! The meaning of projects, seen through the stepper and a naive search.
 
+mod formulas;
+mod mistakes;
+mod rounds;
 mod samples;
+mod settings;
+mod sizes;
 
 use std::collections::BTreeSet;
 
 use index_vec::index_vec;
 
 use super::compile;
+use crate::diagnostic::{Diagnostic, Place};
 use crate::model::{Model, State, Timing, UpdateId};
-use crate::project::{self, Project};
+use crate::project::{self, Audience, Machine, Outcome, Project, Reaction, Transition, Variable};
 use crate::source::Options;
 use crate::step::{InitialStates, Picks, Refusal, Round};
+
+/// A project from short lines. The environment comes first, and a machine's first state is initial.
+///
+/// ```text
+/// template Robot 2
+/// var load | 0..3 | initial | per | owner or all
+/// from > action | parameters | guard | to | condition | effects | to | …
+/// on trigger | condition | effects
+/// ```
+fn sketch(lines: &str) -> Project {
+    let mut project = Project::default();
+    for line in lines.lines().map(str::trim).filter(|line| !line.is_empty()) {
+        let (word, rest) = line.split_once(' ').unwrap_or((line, ""));
+        let parts: Vec<&str> = rest.split('|').map(str::trim).collect();
+        let part = |index: usize| parts.get(index).copied().unwrap_or_default().to_owned();
+        let machine = project.templates.last_mut().unwrap_or(&mut project.environment);
+        match word {
+            "interleaved" => project.timing = Timing::Interleaved,
+            "may_wait" => machine.may_wait = true,
+            "final" => machine.states.iter_mut().for_each(|state| state.is_final |= state.name == rest),
+            "template" => {
+                let (name, count) = rest.split_once(' ').unwrap_or((rest, ""));
+                project.templates.push(Machine { name: name.into(), count: count.into(), ..Machine::default() });
+            }
+            "var" => {
+                let shown_to = match part(4).as_str() {
+                    "owner" => Audience::Owner,
+                    "all" => Audience::All,
+                    _ => Audience::Nobody,
+                };
+                machine.variables.push(Variable {
+                    name: part(0),
+                    domain: part(1),
+                    initial: part(2),
+                    per: part(3),
+                    shown_to,
+                });
+            }
+            "on" => project.environment.reactions.push(Reaction { on: part(0), condition: part(1), effects: part(2) }),
+            from => {
+                let outcome = |at| Outcome { to: part(at), condition: part(at + 1), effects: part(at + 2) };
+                let outcomes = (3..parts.len()).step_by(3).map(outcome).collect();
+                let action = part(0).replace("> ", "");
+                draw(machine, Transition { from: from.into(), action, parameters: part(1), guard: part(2), outcomes });
+            }
+        }
+    }
+    project
+}
+
+fn draw(machine: &mut Machine, transition: Transition) {
+    for name in [&transition.from].into_iter().chain(transition.outcomes.iter().map(|outcome| &outcome.to)) {
+        if machine.states.iter().all(|state| state.name != *name) {
+            let initial = machine.states.is_empty();
+            machine.states.push(project::State { name: name.clone(), initial, ..Default::default() });
+        }
+    }
+    machine.transitions.push(transition);
+}
+
+fn model_of(lines: &str) -> Model {
+    compile(&sketch(lines), &Options::default()).unwrap()
+}
+
+/// The diagnostic, after the text that it points at in the saved file.
+fn pointed(project: &Project, diagnostic: &Diagnostic) -> String {
+    let text = project::write(project, None);
+    match (&diagnostic.place, project::locate(&text, &diagnostic.place)) {
+        (Place::Field(_, _, span), Some(start)) => format!("[{}] {diagnostic}", &text[start..start + span.len()]),
+        _ => diagnostic.to_string(),
+    }
+}
 
 #[derive(Debug, Default, PartialEq)]
 struct Reachable {

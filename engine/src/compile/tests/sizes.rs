@@ -1,0 +1,53 @@
+use super::*;
+
+fn size(model: &Model) -> usize {
+    let ids = (0..model.exprs.count()).map(crate::model::ExprId::new);
+    ids.map(|id| 1 + model.exprs[id].operands().len()).sum::<usize>() + model.faults.len()
+}
+
+#[test]
+fn model_grows_in_step_with_agents_and_states() {
+    let crowd = |n| {
+        model_of(&format!(
+            "var x | 0..9\nvar o | R\non R[i].go || x += 1\ntemplate R {n}\na > go ||| b || o := self; x -= 1"
+        ))
+    };
+    assert!(size(&crowd(1000)) < 13 * size(&crowd(100)));
+    let ring = |n| {
+        let transitions =
+            (0..n).map(|k| format!("s{k} > a{k} || state != s0 or x > 0 | s{} || x := {}\n", (k + 1) % n, k % 9));
+        model_of(&format!("var x | 0..9 ||| all\ntemplate R\n{}", String::from_iter(transitions)))
+    };
+    assert!(size(&ring(3000)) < 11 * size(&ring(300)));
+}
+
+#[test]
+fn oversized_models_are_refused() {
+    let long_sum = format!("var x | 0..1\na > go || {} > 0 | a", ["x"; 2000].join(" + "));
+    for (lines, expected) in [
+        ("template R 1000000000", "this makes 1000000000 agents; the limit is 10000"),
+        ("var x | bool | | 1..1000000000000", "this makes 1000000000000 variables; the limit is 100000"),
+        ("a > go | i, j in 1..1000 || a", "this makes 1000000 moves; the limit is 500000"),
+        (
+            "a > go || forall i in 1..1000: exists j, k in 1..1000: i < j + k | a",
+            "this makes 1000000000 copies of the text; the limit is 4000000",
+        ),
+        ("var x | 0..1000000000000\na > go || x * x > 0 | a", "this calculation could exceed the limit of 2^60"),
+        (&long_sum, "this calculation is more than 1000 steps deep"),
+    ] {
+        assert_eq!(compile(&sketch(lines), &Options::default()).unwrap_err()[0].message, expected);
+    }
+}
+
+#[test]
+fn deepest_texts_do_not_overflow_the_stack() {
+    for (open, close) in
+        [("not ", ""), ("x[1] -> ", ""), ("(x[1] and ", ")"), ("x[if ", " then 1 else 2]"), ("AG ", "")]
+    {
+        let compiles = |depth: &usize| {
+            let formulas = vec![format!("{}x[1]{}", open.repeat(*depth), close.repeat(*depth))];
+            compile(&sketch("var x | bool | | 1..2"), &Options { formulas, ..Options::default() }).is_ok()
+        };
+        assert!((20..300).step_by(3).filter(compiles).count() > 10, "{open}");
+    }
+}
