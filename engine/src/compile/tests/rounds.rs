@@ -162,3 +162,59 @@ fn fairness_is_per_agent_and_per_value() {
     project.unfair_scheduler = true;
     assert_eq!(kinds(&project), "r r r s1 s1 s1 s1");
 }
+
+/// One write to `x`: its text, whether it adds, its value or amount, and whether it reads `x`.
+type Spec = (&'static str, bool, i64, bool);
+
+/// The rules of a round, pair by pair, for `x` in 0..9 at 4. `None` is a fault.
+fn by_the_rules(environment: &[Spec], agents: &[Spec], reactions: &[Spec]) -> Option<i64> {
+    let survives = |reaction: &&Spec| environment.iter().all(|own| own.1 && reaction.1);
+    let writes = Vec::from_iter(environment.iter().chain(agents).chain(reactions.iter().filter(survives)));
+    let agree = |a: &Spec, b: &Spec| a.1 == b.1 && (a.1 || a.2 == b.2 && !a.3 && !b.3);
+    let is_clean = (0..writes.len()).all(|a| (0..a).all(|b| agree(writes[a], writes[b])));
+    let value =
+        writes.iter().find(|write| !write.1).map_or(4 + writes.iter().map(|write| write.2).sum::<i64>(), |set| set.2);
+    (is_clean && (0..=9).contains(&value)).then_some(value)
+}
+
+#[test]
+fn random_writes_follow_the_rules() {
+    use rand::seq::IndexedRandom;
+    use rand::{Rng, SeedableRng};
+    const SPECS: [Spec; 6] = [
+        ("x := 3", false, 3, false),
+        ("x := x - 1", false, 3, true),
+        ("x := 5", false, 5, false),
+        ("x += 2", true, 2, false),
+        ("x -= 3", true, -3, false),
+        ("x += x", true, 4, true),
+    ];
+    for seed in 0..150 {
+        let random = &mut rand_chacha::ChaCha8Rng::seed_from_u64(seed);
+        let timing = ["", "interleaved"].choose(random).unwrap();
+        // Two actions each for the environment and the robots, and two kinds of reaction.
+        let lists: [Vec<Spec>; 6] = std::array::from_fn(|_| {
+            (0..random.random_range(0..5) / 2).map(|_| *SPECS.choose(random).unwrap()).collect()
+        });
+        let [e0, e1, r0, r1, each, any] =
+            lists.each_ref().map(|list| Vec::from_iter(list.iter().map(|spec| spec.0)).join(";"));
+        let model = model_of(&format!(
+            "{timing}\nvar x | 0..9 | 4\na > p ||| a || {e0}\na > q ||| a || {e1}\non R[i].p || {each}\non any R.q || {any}
+            template R 3\nmay_wait\na > p ||| a || {r0}\na > q ||| a || {r1}"
+        ));
+        let state: State = index_vec![0, 4, 0, 0, 0];
+        for round in rounds(&model, &state) {
+            let picked = Vec::from_iter(round.picks.iter().map(|pick| pick.map_or(2, |pick| pick.index())));
+            let (mut agents, mut reactions) = (Vec::new(), Vec::new());
+            for pick in picked[1..].iter().filter(|pick| **pick < 2) {
+                agents.extend(&lists[2 + pick]);
+                reactions.extend(lists[4].iter().filter(|_| *pick == 0));
+            }
+            reactions.extend(lists[5].iter().filter(|_| picked[1..].contains(&1)));
+            let expected = by_the_rules(if picked[0] < 2 { &lists[picked[0]] } else { &[] }, &agents, &reactions);
+            let next = model.successor(&state, &round);
+            assert!(!matches!(next, Err(Refusal::OutOfRange(_) | Refusal::Illegal)), "seed {seed}");
+            assert_eq!(next.ok().map(|next| next[1]), expected, "seed {seed}, picks {picked:?}");
+        }
+    }
+}
