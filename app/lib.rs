@@ -1,3 +1,4 @@
 //! The studio and the command line.
 
+pub mod cli;
 pub mod files;

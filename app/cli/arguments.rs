@@ -1,0 +1,152 @@
+//! What can be typed on the command line.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use cellwright_engine::check::Engine;
+use cellwright_engine::control::Control;
+use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+
+const MAX_STEPS: i64 = 100_000;
+const EXIT_STATUS: &str = "Exit status: 0 all hold or configurable; 1 a failure, a deadlock or impossible; \
+                           2 bad input or a model fault; 3 unknown.";
+
+/// Draws, simulates, checks and configures systems of cooperating machines.
+#[derive(Debug, Parser)]
+#[command(name = "cellwright", version, args_conflicts_with_subcommands = true, after_help = EXIT_STATUS)]
+pub struct Arguments {
+    /// A .ron project or an .ispl file to open in the studio
+    #[arg(value_parser = studio_file)]
+    pub file: Option<PathBuf>,
+    #[command(subcommand)]
+    pub command: Option<Command>,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Check properties, and show the runs that break them
+    Check(Check),
+    /// Find config-settings under which the properties hold
+    Synthesize(Synthesize),
+    /// Play a random run
+    Simulate(Simulate),
+    /// Write a project to another file, with new values for its constants
+    Convert(Convert),
+}
+
+#[derive(Debug, Args)]
+pub struct Common {
+    /// A .ron project or an .ispl file
+    pub file: PathBuf,
+    /// Give a constant of the project a value, such as N=5
+    #[arg(long = "set", value_name = "NAME=VALUE", value_parser = constant)]
+    pub constants: Vec<(String, Amount)>,
+    /// Print the result as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Amount {
+    Number(i64),
+    Any,
+}
+
+#[derive(Debug, Args)]
+#[command(after_help = EXIT_STATUS)]
+pub struct Check {
+    #[command(flatten)]
+    pub common: Common,
+    /// A property's name, or a formula [default: the file's properties]
+    #[arg(long = "property", value_name = "P")]
+    pub properties: Vec<String>,
+    /// The properties must hold however the environment prunes its own moves
+    #[arg(long)]
+    pub open_environment: bool,
+    /// Answer "unknown" after this many seconds
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    timeout: Option<Duration>,
+    /// Answer "unknown" rather than use more megabytes than this [default: 4096]
+    #[arg(long, value_name = "MB", value_parser = value_parser!(u32).range(1..))]
+    memory_limit: Option<u32>,
+    /// How sets of states are held; the answers are the same
+    #[arg(long, value_enum, default_value_t = EngineName::Automatic)]
+    engine: EngineName,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum EngineName {
+    Automatic,
+    Explicit,
+    Symbolic,
+}
+
+#[derive(Debug, Args)]
+pub struct Synthesize {
+    /// The actions to restrict; A is a template or one agent [default: those that the project marks]
+    #[arg(long, value_name = "A.a,B.b")]
+    pub configure: Vec<String>,
+    /// Write the configured model, in the format of FILE
+    #[arg(long, value_name = "OUT")]
+    pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub check: Check,
+}
+
+#[derive(Debug, Args)]
+pub struct Simulate {
+    #[command(flatten)]
+    pub common: Common,
+    /// How many rounds to play
+    #[arg(long, value_name = "K", default_value_t = 20, value_parser = value_parser!(u32).range(..=MAX_STEPS))]
+    pub steps: u32,
+    /// The same seed gives the same run
+    #[arg(long, value_name = "S", default_value_t = 0)]
+    pub seed: u64,
+}
+
+#[derive(Debug, Args)]
+pub struct Convert {
+    #[command(flatten)]
+    pub common: Common,
+    /// The .ron file to write
+    pub out: PathBuf,
+}
+
+impl Check {
+    /// The time limit counts from this call.
+    pub fn control(&self) -> Control {
+        let control = self.timeout.into_iter().fold(Control::default(), Control::with_time_limit);
+        let bytes = self.memory_limit.map(|megabytes| (megabytes as usize).saturating_mul(1 << 20));
+        bytes.into_iter().fold(control, Control::with_memory_limit)
+    }
+
+    pub fn engine(&self) -> Engine {
+        match self.engine {
+            EngineName::Automatic => Engine::Automatic,
+            EngineName::Explicit => Engine::Explicit,
+            EngineName::Symbolic => Engine::Symbolic,
+        }
+    }
+}
+
+/// Keeps a misspelt command from opening a window.
+fn studio_file(text: &str) -> Result<PathBuf, &'static str> {
+    let path = PathBuf::from(text);
+    let is_file_name = path.extension().is_some() || path.exists();
+    is_file_name.then_some(path).ok_or("expected check, synthesize, simulate, convert or a file to open")
+}
+
+fn constant(text: &str) -> Result<(String, Amount), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("expected a name, \"=\" and a value, such as N=5")?;
+    let amount = match value.trim() {
+        "any" => Amount::Any,
+        number => Amount::Number(number.parse().map_err(|_| "the value must be a whole number")?),
+    };
+    Ok((name.trim().to_owned(), amount))
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.ok_or("expected a number of seconds, such as 60 or 0.5")
+}

@@ -1,0 +1,175 @@
+//! `cellwright check`.
+
+use cellwright_engine::check::{self, Answer, Question, Report, Run, Verdict};
+use cellwright_engine::diagnostic::Diagnostic;
+use cellwright_engine::model::Model;
+use serde_json::{Value, json};
+
+use super::arguments::Check;
+use super::input::Input;
+use super::messages::{Texts, tell};
+use super::{Outcome, Output, Refusal, Status, progress, traces};
+
+/// Longer names, which are formulas, do not widen the table.
+const MAX_NAME_WIDTH: usize = 24;
+
+pub fn run(arguments: &Check) -> Result<Outcome, Refusal> {
+    let control = arguments.control();
+    let input = Input::read(&arguments.common, &arguments.properties)?;
+    let model = input.compile()?;
+    let question = Question {
+        open_environment: arguments.open_environment,
+        engine: arguments.engine(),
+        ..input.question(&model)?
+    };
+    let report = match &input.unbounded {
+        Some(reason) => unanswered(&question, reason),
+        None => progress::watch(&control, || check::check(&model, &question, &control, |_, _| {})),
+    };
+    tell(&input.texts().describe(&mistakes(&report)));
+    let output = if arguments.common.json {
+        Output::Json(to_json(&model, &report, &input.texts()))
+    } else {
+        Output::Lines([summary(&model, &report), evidence(&model, &report)].concat())
+    };
+    Ok(Outcome { status: status(&report), output })
+}
+
+fn unanswered(question: &Question, reason: &str) -> Report {
+    let unknown = || Answer::from(Verdict::Unknown(reason.to_owned()));
+    let properties = question.properties.iter().map(|id| (*id, unknown())).collect();
+    Report { properties, deadlock: question.deadlock.then(unknown), ..Report::default() }
+}
+
+fn answers(report: &Report) -> impl Iterator<Item = &Answer> {
+    report.properties.iter().map(|(_, answer)| answer).chain(&report.deadlock)
+}
+
+fn status(report: &Report) -> Status {
+    let of_answer = |answer: &Answer| match answer.verdict {
+        Verdict::Holds => Status::Success,
+        Verdict::Fails => Status::Failure,
+        Verdict::Unknown(_) => Status::Unknown,
+        Verdict::Error(_) => Status::Error,
+    };
+    match (&report.fault, &report.reachable_states) {
+        (Some(_), _) => Status::Error,
+        (None, Some(_)) => answers(report).map(of_answer).max().unwrap_or(Status::Success),
+        (None, None) => answers(report).map(of_answer).max().unwrap_or(Status::Unknown),
+    }
+}
+
+/// A model fault is the error of every answer, and is told once.
+fn mistakes(report: &Report) -> Vec<Diagnostic> {
+    let mut mistakes: Vec<Diagnostic> = report.fault.iter().map(|fault| fault.diagnostic.clone()).collect();
+    for answer in answers(report) {
+        match &answer.verdict {
+            Verdict::Error(mistake) if mistakes.first() != Some(mistake) => mistakes.push(mistake.clone()),
+            _ => {}
+        }
+    }
+    mistakes
+}
+
+/// Each answer with its name and what was asked.
+fn rows<'r>(model: &'r Model, report: &'r Report) -> impl Iterator<Item = (&'r str, &'r str, &'r Answer)> {
+    let properties = report.properties.iter().map(|(id, answer)| (&model.properties[*id], answer));
+    let properties = properties.map(|(property, answer)| (property.name.as_str(), property.text.as_str(), answer));
+    properties.chain(report.deadlock.iter().map(|answer| ("no deadlock", "", answer)))
+}
+
+/// The state count and the table of verdicts.
+pub fn summary(model: &Model, report: &Report) -> Vec<String> {
+    let mut lines = vec![format!("Reachable states: {}", report.reachable_states.as_deref().unwrap_or("not counted"))];
+    lines.extend(report.warnings.iter().map(|warning| format!("warning: {warning}")));
+    lines.extend(answers(report).next().map(|_| String::new()));
+    let widths = rows(model, report).map(|(name, ..)| name.chars().count());
+    let width = widths.filter(|width| *width <= MAX_NAME_WIDTH).max().unwrap_or(0);
+    for (name, text, answer) in rows(model, report) {
+        let row = format!("{:<8} {name:<width$}  {}", answer.verdict.name(), if text == name { "" } else { text });
+        lines.push(row.trim_end().to_owned());
+        let warnings = answer.warnings.iter().map(|warning| format!("warning: {warning}"));
+        lines.extend(reason(&answer.verdict).into_iter().chain(warnings).map(|note| format!("{:8} {note}", "")));
+    }
+    lines
+}
+
+fn reason(verdict: &Verdict) -> Option<String> {
+    match verdict {
+        Verdict::Holds | Verdict::Fails => None,
+        Verdict::Unknown(reason) => Some(reason.clone()),
+        Verdict::Error(mistake) => Some(mistake.to_string()),
+    }
+}
+
+/// The runs behind what went wrong. Those behind a success are only in the JSON.
+fn evidence(model: &Model, report: &Report) -> Vec<String> {
+    if let Some(fault) = &report.fault {
+        let heading = vec![String::new(), "A shortest run to the fault:".to_owned()];
+        return [heading, traces::to_lines(model, &fault.trace)].concat();
+    }
+    let mut lines = Vec::new();
+    for (name, _, answer) in rows(model, report).filter(|(.., answer)| answer.verdict != Verdict::Holds) {
+        let runs = runs(answer);
+        for (number, run) in (1..).zip(runs) {
+            let which = if runs.len() > 1 { format!(", run {number}") } else { String::new() };
+            lines.extend([String::new(), format!("Evidence for {name}{which}"), run.caption.clone()]);
+            lines.extend(traces::to_lines(model, &run.trace));
+        }
+    }
+    lines
+}
+
+fn runs(answer: &Answer) -> &[Run] {
+    answer.evidence.as_ref().map_or(&[], |evidence| &evidence.runs)
+}
+
+pub fn to_json(model: &Model, report: &Report, texts: &Texts) -> Value {
+    let properties = report.properties.iter().map(|(id, answer)| {
+        let property = &model.properties[*id];
+        with_answer(json!({"name": property.name, "formula": property.text}), model, answer, texts)
+    });
+    let fault = report.fault.as_ref().map(|fault| {
+        let mut value = texts.to_json(&fault.diagnostic);
+        value["trace"] = traces::to_json(model, &fault.trace);
+        value
+    });
+    let warnings = model.warnings.iter().map(Diagnostic::to_string).chain(report.warnings.iter().cloned());
+    json!({
+        "reachable_states": report.reachable_states,
+        "properties": properties.collect::<Value>(),
+        "deadlock": report.deadlock.as_ref().map(|answer| with_answer(json!({}), model, answer, texts)),
+        "fault": fault,
+        "warnings": warnings.collect::<Value>(),
+    })
+}
+
+fn with_answer(mut value: Value, model: &Model, answer: &Answer, texts: &Texts) -> Value {
+    value["verdict"] = answer.verdict.name().into();
+    if let Some(reason) = reason(&answer.verdict) {
+        value["reason"] = reason.into();
+    }
+    if let Verdict::Error(mistake) = &answer.verdict {
+        value["error"] = texts.to_json(mistake);
+    }
+    value["warnings"] = json!(answer.warnings);
+    if let [main, others @ ..] = runs(answer) {
+        value["trace"] = run_to_json(model, main);
+        value["other_traces"] = others.iter().map(|run| run_to_json(model, run)).collect();
+    }
+    value
+}
+
+fn run_to_json(model: &Model, run: &Run) -> Value {
+    let mut value = traces::to_json(model, &run.trace);
+    value["caption"] = run.caption.as_str().into();
+    if let Some(link) = &run.lookalike {
+        value["lookalike"] = json!({
+            "agents": link.agents.iter().map(|agent| model.agents[*agent].name.as_str()).collect::<Value>(),
+            "step": link.step,
+            "other_trace": link.other_run,
+            "other_step": link.other_step,
+        });
+    }
+    value
+}

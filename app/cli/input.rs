@@ -1,0 +1,139 @@
+//! Loads and compiles the model that a command is about, and saves the one that it makes.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use cellwright_engine::check::Question;
+use cellwright_engine::diagnostic::{Diagnostic, Place};
+use cellwright_engine::model::{Model, PropertyId};
+use cellwright_engine::project::Project;
+use cellwright_engine::source::{Options, Source};
+
+use super::Refusal;
+use super::arguments::{Amount, Common};
+use super::messages::{Texts, tell};
+use crate::files::{self, FileError, Format};
+
+pub struct Input<'a> {
+    pub path: &'a Path,
+    pub text: String,
+    /// With the constants of the command line in it.
+    pub source: Source,
+    pub options: Options,
+    /// The properties of the file that were asked for.
+    named: Vec<&'a str>,
+    /// Why no question can be answered, if a constant is set to `any`.
+    pub unbounded: Option<String>,
+}
+
+impl<'a> Input<'a> {
+    pub fn read(common: &'a Common, properties: &'a [String]) -> Result<Self, Refusal> {
+        let files::Loaded { source, text } = files::read_source(&common.file)?;
+        let (named, formulas): (Vec<&str>, _) = properties.iter().map(String::as_str).partition(|name| match &source {
+            Source::Project(project) => project.properties.iter().any(|property| property.name == *name),
+            Source::Ispl(_) => name.parse::<usize>().is_ok(),
+        });
+        let options = Options { formulas: formulas.into_iter().map(str::to_owned).collect(), ..Options::default() };
+        let mut input = Self { path: &common.file, text, source, options, named, unbounded: None };
+        for (name, amount) in &common.constants {
+            input.set(name, *amount).map_err(|mistake| input.refuse(&[mistake]))?;
+        }
+        Ok(input)
+    }
+
+    /// For a command that needs every constant to have one value.
+    pub fn read_bounded(common: &'a Common) -> Result<Self, Refusal> {
+        let input = Self::read(common, &[])?;
+        match input.unbounded {
+            Some(_) => Err(Refusal::new("this command needs a number for each constant, not \"any\"")),
+            None => Ok(input),
+        }
+    }
+
+    fn set(&mut self, name: &str, amount: Amount) -> Result<(), Diagnostic> {
+        let mistake = |cause| Diagnostic::error(Place::Whole, format!("cannot set \"{name}\": {cause}"));
+        let Source::Project(project) = &mut self.source else { return Err(mistake("ISPL has no constants")) };
+        let Some(constant) = project.constants.iter_mut().find(|constant| constant.name == name) else {
+            let known = project.constants.iter().map(|constant| &constant.name);
+            return Err(mistake("the project has no such constant").suggesting(name, known));
+        };
+        match amount {
+            Amount::Number(value) => constant.value = value,
+            Amount::Any => self.unbounded = Some(format!("answers for any {name} are not supported")),
+        }
+        Ok(())
+    }
+
+    pub fn project(&self) -> Option<&Project> {
+        match &self.source {
+            Source::Project(project) => Some(project),
+            Source::Ispl(_) => None,
+        }
+    }
+
+    /// Prints the model's warnings.
+    pub fn compile(&self) -> Result<Arc<Model>, Refusal> {
+        let model = self.source.compile(&self.options).map_err(|mistakes| {
+            self.refuse(&mistakes.into_iter().map(|mistake| self.with_property_hint(mistake)).collect::<Vec<_>>())
+        })?;
+        tell(&self.texts().describe(&model.warnings));
+        Ok(Arc::new(model))
+    }
+
+    /// A misspelt name of a property has been read as a formula.
+    fn with_property_hint(&self, mistake: Diagnostic) -> Diagnostic {
+        let (Place::Formula(index, _), Some(project)) = (&mistake.place, self.project()) else { return mistake };
+        let typed = &self.options.formulas[*index];
+        mistake.suggesting(typed, project.properties.iter().map(|property| &property.name))
+    }
+
+    /// The properties that were asked for, in the model's order, or else the whole model.
+    pub fn question(&self, model: &Model) -> Result<Question, Refusal> {
+        if self.named.is_empty() && self.options.formulas.is_empty() {
+            return Ok(Question::whole(model));
+        }
+        let (own, added) = model.properties.raw.split_at(model.properties.len() - self.options.formulas.len());
+        let mut mistakes = Vec::new();
+        for name in self.named.iter().filter(|name| !own.iter().any(|property| property.name == **name)) {
+            let message = format!("there is no property {name}; the formulas are numbered 1 to {}", own.len());
+            mistakes.push(Diagnostic::error(Place::Whole, message));
+        }
+        mistakes.extend(added.iter().filter_map(|property| property.formula.clone().err()));
+        if !mistakes.is_empty() {
+            return Err(self.refuse(&mistakes));
+        }
+        let is_asked = |id: &PropertyId| *id >= own.len() || self.named.contains(&model.properties[*id].name.as_str());
+        Ok(Question { properties: model.properties.indices().filter(is_asked).collect(), ..Question::default() })
+    }
+
+    pub fn texts(&self) -> Texts<'_> {
+        Texts { path: self.path, file: &self.text, formulas: &self.options.formulas }
+    }
+
+    pub fn refuse(&self, mistakes: &[Diagnostic]) -> Refusal {
+        Refusal(self.texts().describe(mistakes))
+    }
+}
+
+/// Refuses, before any work is done, an output that could not be written afterwards.
+pub fn require_output(input: &Path, output: &Path) -> Result<(), Refusal> {
+    let obstacle = match (Format::of(input)?, Format::of(output)?) {
+        (Format::Ron, Format::Ispl) => "a project cannot be written as ISPL; name a .ron file",
+        (Format::Ispl, Format::Ron) => "an ISPL file cannot be written as a project",
+        _ if output.is_dir() => "this is a folder",
+        _ if !output.with_file_name(".").is_dir() => "the folder for this file does not exist",
+        _ => return Ok(()),
+    };
+    Err(FileError::about(output, obstacle).into())
+}
+
+pub fn save(path: &Path, text: &str) -> Result<(), Refusal> {
+    let saved = files::write_atomically(path, text.as_bytes());
+    saved.map_err(|error| FileError::about(path, format!("cannot write the file: {error}")).into())
+}
+
+impl From<FileError> for Refusal {
+    fn from(error: FileError) -> Self {
+        Self(Texts { path: &error.path, file: &error.text, formulas: &[] }.describe(&error.diagnostics))
+    }
+}

@@ -1,0 +1,77 @@
+//! Diagnostics as `path:line:column`, with the line that they point into.
+
+use std::io::Write;
+use std::path::Path;
+
+use cellwright_engine::diagnostic::{Diagnostic, Place, Severity, line_and_column};
+use cellwright_engine::project;
+use serde_json::{Value, json};
+
+const MAX_SHOWN: usize = 20;
+/// How many characters of a long line are shown on each side of the caret.
+const CONTEXT: usize = 60;
+
+/// The texts that a diagnostic can point into.
+pub struct Texts<'a> {
+    pub path: &'a Path,
+    pub file: &'a str,
+    pub formulas: &'a [String],
+}
+
+/// Writes to standard error. If that is closed, there is nowhere left to say so.
+pub fn tell(text: &str) {
+    let _ = std::io::stderr().write_all(text.as_bytes());
+}
+
+/// Keeps a file's text from steering the terminal.
+pub fn printable(line: &str) -> String {
+    line.replace(char::is_control, " ")
+}
+
+impl Texts<'_> {
+    pub fn describe(&self, diagnostics: &[Diagnostic]) -> String {
+        let shown: String =
+            diagnostics.iter().take(MAX_SHOWN).map(|diagnostic| self.describe_one(diagnostic)).collect();
+        match diagnostics.len().saturating_sub(MAX_SHOWN) {
+            0 => shown,
+            more => format!("{shown}and {more} more\n"),
+        }
+    }
+
+    pub fn to_json(&self, diagnostic: &Diagnostic) -> Value {
+        let (line, column) =
+            self.position(&diagnostic.place).map(|(text, offset)| line_and_column(text, offset)).unzip();
+        json!({"message": diagnostic.to_string(), "line": line, "column": column})
+    }
+
+    fn describe_one(&self, diagnostic: &Diagnostic) -> String {
+        let origin = match diagnostic.place {
+            Place::Formula(..) => "--property".to_owned(),
+            _ => self.path.display().to_string(),
+        };
+        let severity = if diagnostic.severity == Severity::Error { "error" } else { "warning" };
+        let message = printable(&diagnostic.to_string());
+        match self.position(&diagnostic.place) {
+            None => format!("{origin}: {severity}: {message}\n"),
+            Some((text, offset)) => {
+                let (line, column) = line_and_column(text, offset);
+                format!("{origin}:{line}:{column}: {severity}: {message}\n{}", excerpt(text, line, column))
+            }
+        }
+    }
+
+    fn position(&self, place: &Place) -> Option<(&str, usize)> {
+        match place {
+            Place::Formula(index, span) => Some((self.formulas.get(*index)?, span.start)),
+            _ => Some((self.file, project::locate(self.file, place)?)),
+        }
+    }
+}
+
+fn excerpt(text: &str, line: usize, column: usize) -> String {
+    let Some(source) = text.trim_start_matches('\u{feff}').lines().nth(line - 1) else { return String::new() };
+    let skipped = (column - 1).saturating_sub(CONTEXT);
+    let shown: String = source.chars().skip(skipped).take(2 * CONTEXT).collect();
+    let (number, caret) = (line.to_string(), column - skipped);
+    format!(" {number} | {}\n {:width$} | {:>caret$}\n", printable(&shown).trim_end(), "", "^", width = number.len())
+}
