@@ -2,3 +2,5 @@
 
 pub mod cli;
 pub mod files;
+pub mod samples;
+pub mod studio;

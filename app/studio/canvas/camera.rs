@@ -1,0 +1,57 @@
+//! Pan and zoom.
+
+use egui::emath::TSTransform;
+use egui::{Pos2, Rect, Vec2};
+
+const ZOOM_RANGE: (f32, f32) = (0.02, 6.0);
+/// A small drawing is not blown up to fill the window.
+const LARGEST_FIT: f32 = 1.3;
+const FIT_MARGIN: f32 = 10.0;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Camera {
+    /// The point of the canvas in the middle of the viewport.
+    centre: Pos2,
+    zoom: f32,
+    /// Keeps the whole drawing in sight until the user takes over.
+    pub follows: bool,
+}
+
+impl Default for Camera {
+    fn default() -> Self {
+        Self { centre: Pos2::ZERO, zoom: 1.0, follows: true }
+    }
+}
+
+impl Camera {
+    pub fn to_screen(self, viewport: Rect) -> TSTransform {
+        TSTransform::new(viewport.center().to_vec2() - self.centre.to_vec2() * self.zoom, self.zoom)
+    }
+
+    pub fn zoom(self) -> f32 {
+        self.zoom
+    }
+
+    pub fn fit(&mut self, drawing: Rect, viewport: Rect) {
+        if drawing.is_finite() {
+            self.centre = drawing.center();
+            self.zoom =
+                (viewport.shrink(FIT_MARGIN).size() / drawing.size()).min_elem().clamp(ZOOM_RANGE.0, LARGEST_FIT);
+        }
+    }
+
+    pub fn look_at(&mut self, on_canvas: Pos2) {
+        (self.centre, self.follows) = (on_canvas, false);
+    }
+
+    pub fn pan(&mut self, on_screen: Vec2) {
+        self.look_at(self.centre - on_screen / self.zoom);
+    }
+
+    /// What lies at `from_centre` on the screen stays there.
+    pub fn zoom_by(&mut self, factor: f32, from_centre: Vec2) {
+        let anchor = self.centre + from_centre / self.zoom;
+        self.zoom = (self.zoom * factor).clamp(ZOOM_RANGE.0, ZOOM_RANGE.1);
+        self.look_at(anchor - from_centre / self.zoom);
+    }
+}

@@ -1,0 +1,117 @@
+//! The text on arrows. It is monospaced and broken into lines here, so that its size on the canvas
+//! is known without fonts and is the same at every zoom.
+
+use cellwright_engine::project::{Outcome, Transition};
+use egui::{Vec2, vec2};
+
+pub const FONT_SIZE: f32 = 12.0;
+pub const LINE_HEIGHT: f32 = 15.0;
+pub const CHARACTER_WIDTH: f32 = FONT_SIZE * 0.603;
+/// Room for the icon before the line of a setting.
+pub const ICON_WIDTH: f32 = 16.0;
+/// The condition of the outcome that an ISPL drawing has for when no other applies.
+const OTHERWISE: &str = "otherwise";
+const COLUMNS: usize = 28;
+/// The inspector and the tooltip have the rest.
+const LINES_PER_PART: usize = 3;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Action,
+    Detail,
+    Setting,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Text {
+    pub lines: Vec<(Role, String)>,
+}
+
+impl Text {
+    pub fn add(&mut self, role: Role, text: &str) {
+        self.lines.extend(wrap(text, COLUMNS, LINES_PER_PART).into_iter().map(|line| (role, line)));
+    }
+
+    pub fn add_trigger(&mut self, transition: &Transition) {
+        self.add(Role::Action, &action(transition));
+        self.add(Role::Detail, &around("[", &transition.guard, "]"));
+    }
+
+    pub fn add_outcome(&mut self, outcome: &Outcome) {
+        self.add(Role::Detail, &condition(outcome));
+        self.add(Role::Detail, &around("/ ", &outcome.effects, ""));
+    }
+
+    /// Outcomes that share their target, and so their arrow.
+    pub fn add_outcomes(&mut self, outcomes: &[&Outcome]) {
+        match outcomes {
+            [] | [_] | [_, _] => outcomes.iter().for_each(|outcome| self.add_outcome(outcome)),
+            _ => self.add(Role::Detail, &format!("/ {} outcomes", outcomes.len())),
+        }
+    }
+
+    pub fn size(&self) -> Vec2 {
+        let widths =
+            self.lines.iter().map(|(role, line)| width(line) + if *role == Role::Setting { ICON_WIDTH } else { 0.0 });
+        vec2(widths.fold(0.0, f32::max), self.lines.len() as f32 * LINE_HEIGHT)
+    }
+}
+
+/// The whole of a transition's text, as `action [guard] / effects`.
+pub fn in_full(transition: &Transition) -> String {
+    let mut text = action(transition) + &around(" [", &transition.guard, "]");
+    for outcome in &transition.outcomes {
+        if transition.outcomes.len() > 1 {
+            text += &around("\n→ ", &outcome.to, "");
+        }
+        text += &(around(" ", &condition(outcome), "") + &around(" / ", &outcome.effects, ""));
+    }
+    text
+}
+
+pub fn width(line: &str) -> f32 {
+    line.chars().count() as f32 * CHARACTER_WIDTH
+}
+
+/// Nothing, if the text is blank.
+pub fn around(before: &str, text: &str, after: &str) -> String {
+    if text.trim().is_empty() { String::new() } else { format!("{before}{}{after}", text.trim()) }
+}
+
+/// Breaks after a statement or at a space where it can, and ends with an ellipsis where the lines run out.
+pub fn wrap(text: &str, columns: usize, most_lines: usize) -> Vec<String> {
+    let words = text.split_whitespace().flat_map(|word| word.chars().chain([' ']));
+    let characters: Vec<char> = words.take((columns + 1) * most_lines + 2).collect();
+    let mut rest = &characters[..characters.len().saturating_sub(1)];
+    let mut lines = Vec::new();
+    while rest.len() > columns && lines.len() + 1 < most_lines {
+        let after_statement = rest[..=columns].windows(2).rposition(|pair| pair == [';', ' ']).map(|at| at + 1);
+        let space =
+            after_statement.or(rest[..=columns].iter().rposition(|character| *character == ' ').filter(|at| *at > 1));
+        lines.push(rest[..space.unwrap_or(columns)].iter().collect());
+        rest = &rest[space.map_or(columns, |at| at + 1)..];
+    }
+    if rest.len() > columns {
+        lines.push(rest[..columns - 1].iter().chain(&['…']).collect());
+    } else if !rest.is_empty() {
+        lines.push(rest.iter().collect());
+    }
+    lines
+}
+
+/// A machine stays where no outcome applies, so an outcome that only says so needs no branch.
+pub fn drawn_outcomes(transition: &Transition) -> Vec<&Outcome> {
+    let only_stays = |outcome: &&Outcome| {
+        outcome.condition == OTHERWISE && outcome.to == transition.from && outcome.effects.is_empty()
+    };
+    transition.outcomes.iter().filter(|outcome| !only_stays(outcome)).collect()
+}
+
+fn condition(outcome: &Outcome) -> String {
+    around(if outcome.condition == OTHERWISE { "" } else { "if " }, &outcome.condition, "")
+}
+
+fn action(transition: &Transition) -> String {
+    let name = if transition.action.trim().is_empty() { "?" } else { &transition.action };
+    name.to_owned() + &around("(", &transition.parameters, ")")
+}

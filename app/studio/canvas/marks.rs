@@ -1,0 +1,61 @@
+//! What a step of a run marks on the drawing.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use cellwright_engine::model::{AgentId, Model, MoveId, State};
+use cellwright_engine::project::{Element, MachineId, Project};
+use cellwright_engine::step::Simulator;
+
+#[derive(Default)]
+pub struct Marks {
+    /// The agents in each state.
+    pub tokens: BTreeMap<Element, Vec<AgentId>>,
+    /// The transitions just taken, with the states that they led to.
+    pub taken: BTreeMap<Element, BTreeSet<usize>>,
+    pub enabled: BTreeSet<Element>,
+}
+
+impl Marks {
+    pub fn at_step(project: &Project, simulator: &Simulator, step: usize) -> Self {
+        let (model, trace) = (&**simulator.model(), simulator.trace());
+        let state = &trace.states[step];
+        let mut marks = Self::default();
+        for (id, agent) in model.agents.iter_enumerated() {
+            let here = model.drawn_state(id, state);
+            marks.tokens.entry(Element::State(agent.machine, here)).or_default().push(id);
+            let legal = model.legal_moves(id, state).into_iter();
+            marks
+                .enabled
+                .extend(legal.flat_map(|legal| followed(project, model, id, legal, state)).map(|(arrow, _)| arrow));
+            if let Some(before) = step.checked_sub(1)
+                && let Some(picked) = trace.rounds[before].picks[id]
+            {
+                let candidates = followed(project, model, id, picked, &trace.states[before]);
+                let arrives = |index: &usize| leads_to(project, agent.machine, *index, here);
+                let any_arrives = candidates.iter().any(|(_, index)| arrives(index));
+                for (arrow, _) in candidates.iter().filter(|(_, index)| !any_arrives || arrives(index)) {
+                    marks.taken.entry(*arrow).or_default().insert(here);
+                }
+            }
+        }
+        marks
+    }
+}
+
+/// The transitions of a move that leave the state in which its agent is.
+fn followed(project: &Project, model: &Model, agent: AgentId, picked: MoveId, state: &State) -> Vec<(Element, usize)> {
+    let id = model.agents[agent].machine;
+    let Some(machine) = project.machine(id) else { return Vec::new() };
+    let here = machine.states.get(model.drawn_state(agent, state)).map(|state| &state.name);
+    let transitions = model.agents[agent].moves[picked].transitions.iter().copied();
+    transitions
+        .filter(|index| machine.transitions.get(*index).map(|transition| &transition.from) == here)
+        .map(|index| (Element::Transition(id, index), index))
+        .collect()
+}
+
+fn leads_to(project: &Project, id: MachineId, transition: usize, state: usize) -> bool {
+    let outcomes_and_state =
+        || Some((&project.machine(id)?.transitions.get(transition)?.outcomes, project.machine(id)?.states.get(state)?));
+    outcomes_and_state().is_some_and(|(outcomes, state)| outcomes.iter().any(|outcome| outcome.to == state.name))
+}

@@ -1,0 +1,207 @@
+//! Finds room for arrows and labels. Each tries a few shapes in order of preference and takes the
+//! one that covers least of what is already there.
+
+use std::collections::HashMap;
+use std::f32::consts::{FRAC_PI_4, PI};
+
+use egui::epaint::{CubicBezierShape, QuadraticBezierShape};
+use egui::{Color32, Pos2, Rect, Stroke, Vec2, vec2};
+
+const BUCKET: f32 = 96.0;
+const SEGMENTS: usize = 28;
+/// How much worse it is to cover a state or a label than an arrow.
+const SOLID: f32 = 4.0;
+const LINE_ROOM: Vec2 = Vec2::splat(9.0);
+/// Bounds the work in a heap of overlapping shapes, where no place is good anyway.
+const SHAPES_PER_BUCKET: usize = 160;
+const LOOP_REACH: f32 = 52.0;
+/// Up, down, right, left, then the diagonals.
+const HEADINGS: [f32; 8] = [-2.0, 2.0, 0.0, 4.0, -1.0, -3.0, 1.0, 3.0];
+
+/// What the drawing covers so far, in buckets so that a lookup costs only what is near.
+#[derive(Default)]
+pub struct Room {
+    buckets: HashMap<(i32, i32), Vec<(Rect, f32)>>,
+}
+
+impl Room {
+    pub fn claim(&mut self, rect: Rect) {
+        self.insert(rect, SOLID);
+    }
+
+    /// A curve from rim to rim. It bends to its left if `must_bend`, which parts opposite arrows.
+    pub fn connect(&mut self, from: Rect, to: Rect, must_bend: bool) -> Vec<Pos2> {
+        let bends: &[f32] = if must_bend {
+            &[22.0, 48.0, 80.0, 120.0, 170.0, -60.0, -110.0]
+        } else {
+            &[0.0, 32.0, -32.0, 64.0, -64.0, 105.0, -105.0, 160.0, -160.0]
+        };
+        let path = cheapest(bends.iter().map(|bend| arc(from, to, *bend)), 45.0, |path| self.cost_of_path(path));
+        self.claim_path(&path);
+        path
+    }
+
+    /// A self-loop, with the place of its label.
+    pub fn loop_around(&mut self, state: Rect, label: Vec2) -> (Vec<Pos2>, Rect) {
+        let candidates = [1.0, 1.9].into_iter().flat_map(|scale| headings().map(move |way| (way, scale)));
+        let candidates = candidates.map(|(way, scale)| {
+            let path = lobe(state, way, scale * LOOP_REACH);
+            let rect = beside(path[path.len() / 2], way, 5.0, label);
+            (path, rect)
+        });
+        let (path, rect) = cheapest(candidates, 12.0, |(path, rect)| self.cost_of_path(path) + self.cost(*rect));
+        self.claim_path(&path);
+        self.claim(rect.expand(3.0));
+        (path, rect)
+    }
+
+    pub fn label(&mut self, path: &[Pos2], size: Vec2) -> Rect {
+        let (first, last) = (path[0], path[path.len() - 1]);
+        let left = (last - first).normalized().rot90();
+        let outside = if (path[path.len() / 2] - first).dot(left) < -1.0 { -1.0 } else { 1.0 };
+        let spots = [0.5, 0.35, 0.65, 0.2, 0.8].into_iter().flat_map(|along| [(along, outside), (along, -outside)]);
+        let candidates = [6.0, 30.0, 70.0].into_iter().flat_map(|gap| {
+            spots.clone().map(move |(along, side)| {
+                let index = ((path.len() - 1) as f32 * along) as usize;
+                beside(path[index], (path[index + 1] - path[index]).normalized().rot90() * side, gap, size)
+            })
+        });
+        let rect = cheapest(candidates, 6.0, |rect| self.cost(*rect));
+        self.claim(rect.expand(3.0));
+        rect
+    }
+
+    /// Where the outcomes of a transition part, on the way to the middle of its targets.
+    pub fn junction(&mut self, from: Rect, towards: Pos2) -> Rect {
+        let way = towards - from.center();
+        let ahead =
+            (way.length() > 1.0).then(|| [0.0, 0.6, -0.6, 1.1, -1.1].map(|turn| Vec2::angled(way.angle() + turn)));
+        let reach = (way.length() * 0.4).clamp(70.0, 130.0);
+        let spots = ahead.into_iter().flatten().chain(headings()).map(|way| rim(from, way) + way * reach);
+        let spot = cheapest(spots, 20.0, |spot| self.cost(Rect::from_center_size(*spot, Vec2::splat(36.0))));
+        let rect = Rect::from_center_size(spot, Vec2::splat(8.0));
+        self.claim(rect);
+        rect
+    }
+
+    /// The short arrow that marks an initial state.
+    pub fn entry(&mut self, state: Rect) -> Vec<Pos2> {
+        let ways = [4.0, -3.0, 3.0, -2.0, 2.0, 0.0].map(|eighths| Vec2::angled(eighths * FRAC_PI_4));
+        let stub = |way: Vec2| (0..=6).rev().map(|step| rim(state, way) + way * 5.0 * step as f32).collect::<Vec<_>>();
+        let path = cheapest(ways.into_iter().map(stub), 10.0, |path| self.cost_of_path(path));
+        self.claim_path(&path);
+        path
+    }
+
+    fn claim_path(&mut self, path: &[Pos2]) {
+        for point in path {
+            self.insert(Rect::from_center_size(*point, LINE_ROOM), 1.0);
+        }
+    }
+
+    fn insert(&mut self, rect: Rect, weight: f32) {
+        for key in buckets(rect) {
+            self.buckets.entry(key).or_default().push((rect, weight));
+        }
+    }
+
+    /// The ends touch their states whatever the shape, so they do not count.
+    fn cost_of_path(&self, path: &[Pos2]) -> f32 {
+        let inner = path.iter().filter(|point| point.distance(path[0]).min(point.distance(path[path.len() - 1])) > 9.0);
+        inner.map(|point| self.cost(Rect::from_center_size(*point, LINE_ROOM))).sum()
+    }
+
+    fn cost(&self, rect: Rect) -> f32 {
+        let near = buckets(rect).filter_map(|key| self.buckets.get(&key));
+        let overlaps =
+            near.flat_map(|shapes| shapes.iter().take(SHAPES_PER_BUCKET)).filter(|(other, _)| other.intersects(rect));
+        overlaps.map(|(other, weight)| other.intersect(rect).area() * weight).sum()
+    }
+}
+
+/// How far a point is outside the pill that fills a rectangle; negative inside.
+pub fn distance_to_pill(pill: Rect, point: Pos2) -> f32 {
+    let radius = pill.height() / 2.0;
+    let offset = point - pill.center();
+    vec2((offset.x.abs() - (pill.width() / 2.0 - radius)).max(0.0), offset.y).length() - radius
+}
+
+pub fn distance_to_path(path: &[Pos2], point: Pos2) -> f32 {
+    point.distance(nearest_on_path(path, point))
+}
+
+pub fn nearest_on_path(path: &[Pos2], point: Pos2) -> Pos2 {
+    let feet = path.windows(2).map(|ends| {
+        let along = ends[1] - ends[0];
+        ends[0] + along * ((point - ends[0]).dot(along) / along.length_sq().max(f32::EPSILON)).clamp(0.0, 1.0)
+    });
+    feet.min_by(|a, b| a.distance_sq(point).total_cmp(&b.distance_sq(point))).unwrap_or(point)
+}
+
+/// Where a ray from the centre leaves the pill.
+pub fn rim(pill: Rect, way: Vec2) -> Pos2 {
+    let at = |t: f32| pill.center() + way * pill.width() * t;
+    at(leaving(pill, 0.0, 1.0, at))
+}
+
+/// Each later candidate costs `penalty` more, so the search ends as soon as none can win.
+fn cheapest<T>(candidates: impl Iterator<Item = T>, penalty: f32, cost: impl Fn(&T) -> f32) -> T {
+    let mut best: Option<(f32, T)> = None;
+    for (rank, candidate) in candidates.enumerate() {
+        let handicap = rank as f32 * penalty;
+        if best.as_ref().is_some_and(|(least, _)| *least <= handicap) {
+            break;
+        }
+        let total = handicap + cost(&candidate);
+        if best.as_ref().is_none_or(|(least, _)| total < *least) {
+            best = Some((total, candidate));
+        }
+    }
+    best.expect("there is always a candidate").1
+}
+
+fn headings() -> impl Iterator<Item = Vec2> + Clone {
+    HEADINGS.into_iter().map(|eighths| Vec2::angled(eighths * FRAC_PI_4))
+}
+
+fn buckets(rect: Rect) -> impl Iterator<Item = (i32, i32)> {
+    let span = |low: f32, high: f32| ((low / BUCKET).floor() as i32..=(high / BUCKET).floor() as i32).take(64);
+    span(rect.left(), rect.right()).flat_map(move |x| span(rect.top(), rect.bottom()).map(move |y| (x, y)))
+}
+
+/// A rectangle that keeps `gap` from a line through `point` with this normal.
+fn beside(point: Pos2, normal: Vec2, gap: f32, size: Vec2) -> Rect {
+    let shift = (normal * 2.5).clamp(Vec2::splat(-1.0), Vec2::splat(1.0)) * size / 2.0;
+    Rect::from_center_size(point + normal * gap + shift, size)
+}
+
+fn arc(from: Rect, to: Rect, bend: f32) -> Vec<Pos2> {
+    let (start, end) = (from.center(), to.center());
+    let control = start.lerp(end, 0.5) + (end - start).normalized().rot90() * bend * 2.0;
+    let curve =
+        QuadraticBezierShape::from_points_stroke([start, control, end], false, Color32::TRANSPARENT, Stroke::NONE);
+    let at = |t| curve.sample(t);
+    sample(leaving(from, 0.0, 0.6, at), leaving(to, 1.0, 0.4, at), at)
+}
+
+fn lobe(state: Rect, way: Vec2, reach: f32) -> Vec<Pos2> {
+    let base = rim(state, way);
+    let foot = |side: f32| rim(state, (base + way.rot90() * 13.0 * side - state.center()).normalized());
+    let pull = |side: f32| foot(side) + Vec2::angled(way.angle() - side * PI / 6.5) * reach;
+    let points = [foot(1.0), pull(1.0), pull(-1.0), foot(-1.0)];
+    let curve = CubicBezierShape::from_points_stroke(points, false, Color32::TRANSPARENT, Stroke::NONE);
+    sample(0.0, 1.0, |t| curve.sample(t))
+}
+
+fn sample(first: f32, last: f32, at: impl Fn(f32) -> Pos2) -> Vec<Pos2> {
+    (0..=SEGMENTS).map(|step| at(egui::lerp(first..=last, step as f32 / SEGMENTS as f32))).collect()
+}
+
+/// Bisects for the parameter at which a curve crosses the rim.
+fn leaving(pill: Rect, mut inside: f32, mut outside: f32, at: impl Fn(f32) -> Pos2) -> f32 {
+    for _ in 0..14 {
+        let middle = (inside + outside) / 2.0;
+        *(if distance_to_pill(pill, at(middle)) < 0.0 { &mut inside } else { &mut outside }) = middle;
+    }
+    outside
+}

@@ -1,0 +1,162 @@
+//! The open project and its history. Every edit goes through [`Document::apply`].
+
+mod change;
+mod command;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+
+use cellwright_engine::project::{MachineId, Point, Project};
+
+use change::{Change, Impact};
+pub use change::{Overview, Part, Traits};
+pub use command::{Command, unused_name};
+
+/// A position for each state of some machines.
+pub type Positions = BTreeMap<MachineId, Vec<Point>>;
+
+/// Commands of one gesture replace each other and make one undo step.
+pub type Gesture = egui::Id;
+
+/// Names a version of the project. Undo brings the old numbers back, so results become current
+/// again.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Revision {
+    /// Differs after any edit.
+    pub file: u64,
+    /// Differs when the compiler could say something else.
+    pub source: u64,
+    /// Differs when the machines could behave otherwise or a formula could mean something else.
+    pub meaning: u64,
+}
+
+/// What leads to a neighbouring version, applied from last to first.
+struct Step {
+    changes: Vec<Change>,
+    revision: Revision,
+}
+
+pub struct Document {
+    project: Project,
+    /// Where states without a position are shown. They count by position in the project as it was
+    /// opened, so an edit that could shift them first writes them into the project.
+    suggested: Positions,
+    revision: Revision,
+    last_number: u64,
+    undo: Vec<Step>,
+    redo: Vec<Step>,
+    /// The gesture that made the newest undo step, while it lasts.
+    gesture: Option<Gesture>,
+}
+
+impl Document {
+    pub fn new(project: Project) -> Self {
+        Self {
+            project,
+            suggested: Positions::new(),
+            revision: Revision::default(),
+            last_number: 0,
+            undo: Vec::new(),
+            redo: Vec::new(),
+            gesture: None,
+        }
+    }
+
+    pub fn project(&self) -> &Project {
+        &self.project
+    }
+
+    pub fn revision(&self) -> Revision {
+        self.revision
+    }
+
+    /// Shows states without a position at these places. This is not an edit.
+    pub fn suggest(&mut self, positions: Positions) {
+        self.suggested = positions;
+    }
+
+    pub fn position(&self, machine: MachineId, state: usize) -> Point {
+        let own = self.project.machine(machine).and_then(|machine| machine.states.get(state)?.at);
+        let suggested = || self.suggested.get(&machine)?.get(state).copied();
+        own.or_else(suggested).unwrap_or(Point((state % 6) as f32 * 220.0, (state / 6) as f32 * 160.0))
+    }
+
+    pub fn apply(&mut self, command: Command, gesture: Option<Gesture>) {
+        if !command.is_possible(&self.project) {
+            return;
+        }
+        // Starting over from before the gesture keeps its step small, and lets a name that is
+        // being typed pass through other names without harm.
+        if gesture.is_some()
+            && gesture == self.gesture
+            && let Some(step) = self.undo.pop()
+        {
+            self.travel(step);
+        }
+        self.gesture = None;
+        let changes = command.changes(self);
+        let Some(impact) = changes.iter().map(|change| change.impact(&self.project)).max() else { return };
+        let changes = changes.into_iter().map(|change| change.apply(&mut self.project)).collect();
+        self.undo.push(Step { changes, revision: self.revision });
+        self.redo.clear();
+        self.gesture = gesture;
+        self.advance(impact);
+    }
+
+    pub fn gesture(&self) -> Option<Gesture> {
+        self.gesture
+    }
+
+    pub fn end_gesture(&mut self) {
+        self.gesture = None;
+    }
+
+    /// Takes back what an unfinished gesture did.
+    pub fn abandon_gesture(&mut self) {
+        if self.gesture.is_some() {
+            self.undo();
+            self.redo.clear();
+        }
+    }
+
+    pub fn can_undo(&self) -> bool {
+        !self.undo.is_empty()
+    }
+
+    pub fn can_redo(&self) -> bool {
+        !self.redo.is_empty()
+    }
+
+    pub fn undo(&mut self) {
+        if let Some(step) = self.undo.pop() {
+            let back = self.travel(step);
+            self.redo.push(back);
+        }
+    }
+
+    pub fn redo(&mut self) {
+        if let Some(step) = self.redo.pop() {
+            let back = self.travel(step);
+            self.undo.push(back);
+        }
+    }
+
+    /// Takes a step and returns the one that leads back.
+    fn travel(&mut self, step: Step) -> Step {
+        self.gesture = None;
+        let changes = step.changes.into_iter().rev().map(|change| change.apply(&mut self.project)).collect();
+        Step { changes, revision: std::mem::replace(&mut self.revision, step.revision) }
+    }
+
+    fn advance(&mut self, impact: Impact) {
+        self.last_number += 1;
+        self.revision.file = self.last_number;
+        if impact >= Impact::Source {
+            self.revision.source = self.last_number;
+        }
+        if impact >= Impact::Meaning {
+            self.revision.meaning = self.last_number;
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! How the elements of a project are named and pictured.
+
+use cellwright_engine::diagnostic::Place;
+use cellwright_engine::project::{Element, Machine, MachineId, Project};
+use egui_phosphor::regular as icon;
+
+pub fn kind(element: Element) -> &'static str {
+    appearance(element).0
+}
+
+pub fn icon(element: Element) -> &'static str {
+    appearance(element).1
+}
+
+fn appearance(element: Element) -> (&'static str, &'static str) {
+    match element {
+        Element::Constant(_) => ("Constant", icon::HASH),
+        Element::Type(_) => ("Type", icon::BRACKETS_CURLY),
+        Element::Machine(MachineId::Environment) => ("Environment", icon::GLOBE_SIMPLE),
+        Element::Machine(_) => ("Template", icon::ROBOT),
+        Element::Variable(..) => ("Variable", icon::CUBE),
+        Element::State(..) => ("State", icon::CIRCLE),
+        Element::Transition(..) | Element::Outcome(..) => ("Transition", icon::ARROW_RIGHT),
+        Element::Reaction(..) => ("Reaction", icon::LIGHTNING),
+        Element::Proposition(_) => ("Proposition", icon::TAG),
+        Element::Group(_) => ("Group", icon::USERS),
+        Element::Fairness(_) => ("Fairness condition", icon::SCALES),
+        Element::Property(_) => ("Property", icon::SHIELD_CHECK),
+    }
+}
+
+pub fn machine_name(id: MachineId, machine: &Machine) -> &str {
+    if machine.name.is_empty() { kind(Element::Machine(id)) } else { &machine.name }
+}
+
+/// Nothing if the project has no such element.
+pub fn name(project: &Project, element: Element) -> Option<&str> {
+    Some(match whole(element) {
+        Element::Constant(index) => &project.constants.get(index)?.name,
+        Element::Type(index) => &project.types.get(index)?.name,
+        Element::Machine(id) => machine_name(id, project.machine(id)?),
+        Element::Variable(id, index) => &project.machine(id)?.variables.get(index)?.name,
+        Element::State(id, index) => &project.machine(id)?.states.get(index)?.name,
+        Element::Transition(id, index) | Element::Outcome(id, index, _) => {
+            &project.machine(id)?.transitions.get(index)?.action
+        }
+        Element::Reaction(id, index) => &project.machine(id)?.reactions.get(index)?.on,
+        Element::Proposition(index) => &project.propositions.get(index)?.name,
+        Element::Group(index) => &project.groups.get(index)?.name,
+        Element::Fairness(index) => project.fairness.get(index)?,
+        Element::Property(index) => &project.properties.get(index)?.name,
+    })
+}
+
+pub fn machine_of(element: Element) -> Option<MachineId> {
+    match element {
+        Element::Machine(id)
+        | Element::Variable(id, _)
+        | Element::State(id, _)
+        | Element::Transition(id, _)
+        | Element::Outcome(id, ..)
+        | Element::Reaction(id, _) => Some(id),
+        _ => None,
+    }
+}
+
+/// The element to select for a place.
+pub fn at(place: &Place) -> Option<Element> {
+    match place {
+        Place::Element(element) | Place::Field(element, ..) => Some(whole(*element)),
+        _ => None,
+    }
+}
+
+/// An outcome is selected as its transition.
+fn whole(element: Element) -> Element {
+    match element {
+        Element::Outcome(id, transition, _) => Element::Transition(id, transition),
+        other => other,
+    }
+}

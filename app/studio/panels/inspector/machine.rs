@@ -1,0 +1,166 @@
+//! The inspector's pages for a machine and what it holds.
+
+use cellwright_engine::project::{Audience, Element, Field, Machine, MachineId, Outcome, State, Transition, Variable};
+use egui::RichText;
+use egui_phosphor::regular as icon;
+
+use super::form::Form;
+use crate::studio::document::{Command, Traits};
+use crate::studio::panels::link;
+use crate::studio::request::Request;
+use crate::studio::session::Addition;
+use crate::studio::theme::Palette;
+use crate::studio::{elements, widgets};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Fairness {
+    None,
+    Weak,
+    Strong,
+}
+
+pub fn traits(form: &mut Form, id: MachineId, requests: &mut Vec<Request>) -> Option<Command> {
+    let machine = form.session.project().machine(id)?;
+    let mut traits = Traits::of(machine);
+    form.code("Name", Field::Name, &mut traits.name, "");
+    if id != MachineId::Environment {
+        form.code("Count", Field::Count, &mut traits.count, "one agent; or 3, or N");
+    }
+    form.flag("May wait at any time", &mut traits.may_wait, "Otherwise it waits only when no transition is legal.");
+    form.section("Variables");
+    list(form, (0..machine.variables.len()).map(|index| Element::Variable(id, index)), requests);
+    requests.extend(form.button(icon::PLUS, "Add a variable").then_some(Request::Add(Addition::Variable(id))));
+    if id == MachineId::Environment && form.session.is_editable() {
+        form.section("Reactions");
+        list(form, (0..machine.reactions.len()).map(|index| Element::Reaction(id, index)), requests);
+        requests.extend(form.button(icon::PLUS, "Add a reaction").then_some(Request::Add(Addition::Reaction)));
+    }
+    if form.session.is_editable() {
+        action_fairness(form, machine, &mut traits);
+    }
+    (traits != Traits::of(machine)).then_some(Command::SetTraits(id, traits))
+}
+
+fn list(form: &mut Form, members: impl Iterator<Item = Element>, requests: &mut Vec<Request>) {
+    let session = form.session;
+    form.ui.scope(|ui| {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        for element in members {
+            let name = elements::name(session.project(), element).unwrap_or_default();
+            let response = widgets::row(ui, &format!("{} {name}", elements::kind(element)), false, |ui| {
+                ui.weak(elements::icon(element));
+                widgets::line(ui, RichText::new(name).monospace());
+            });
+            link(&response, element, requests);
+        }
+    });
+}
+
+fn action_fairness(form: &mut Form, machine: &Machine, traits: &mut Traits) {
+    let options = [
+        (Fairness::None, "None"),
+        (Fairness::Weak, "Weak: if it stays legal"),
+        (Fairness::Strong, "Strong: if often legal"),
+    ];
+    for (index, action) in form.session.actions(machine).into_iter().enumerate() {
+        if index == 0 {
+            form.section("Fairness of actions");
+        }
+        let mut lists = [(Fairness::Strong, &mut traits.strongly_fair), (Fairness::Weak, &mut traits.weakly_fair)];
+        let before =
+            lists.iter().find(|(_, list)| list.contains(action)).map_or(Fairness::None, |(strength, _)| *strength);
+        let mut chosen = before;
+        form.choice(action, &mut chosen, &options);
+        for (strength, list) in lists.iter_mut().filter(|_| chosen != before) {
+            list.retain(|other| other != action);
+            list.extend((*strength == chosen).then(|| action.clone()));
+        }
+    }
+}
+
+pub fn variable(form: &mut Form, id: MachineId, variable: &mut Variable) {
+    form.code("Name", Field::Name, &mut variable.name, "");
+    form.code("Type", Field::Domain, &mut variable.domain, "bool, 0..3 or {a, b}");
+    form.code("One per", Field::Per, &mut variable.per, "a template or a type");
+    form.code("Initially", Field::Initial, &mut variable.initial, "the first value; or any");
+    if id != MachineId::Environment && variable.shown_to == Audience::Nobody {
+        return;
+    }
+    let named = match &variable.shown_to {
+        Audience::Templates(names) => names.clone(),
+        _ => Vec::new(),
+    };
+    let options = [
+        (Audience::Nobody, "No agent"),
+        (Audience::Owner, "Each agent its own"),
+        (Audience::All, "All agents"),
+        (Audience::Templates(named), "Some templates"),
+    ];
+    form.choice("Shown to", &mut variable.shown_to, &options);
+    if let Audience::Templates(names) = &mut variable.shown_to {
+        let known = form.session.project().templates.iter().map(|template| template.name.clone());
+        for name in known.chain(names.clone()).collect::<std::collections::BTreeSet<_>>() {
+            let mut sees = names.contains(&name);
+            form.flag(&name, &mut sees, "The guards of these agents may read the variable.");
+            if sees != names.contains(&name) {
+                names.retain(|other| *other != name);
+                names.extend(sees.then_some(name));
+            }
+        }
+    }
+}
+
+pub fn state(form: &mut Form, id: MachineId, index: usize, state: &mut State) {
+    let others = form.session.project().machine(id).map_or(&[][..], |machine| &machine.states);
+    form.unique_name(&mut state.name, |typed| {
+        others.iter().enumerate().any(|(i, other)| i != index && other.name == typed)
+    });
+    form.flag("Initial", &mut state.initial, "A run can begin here.");
+    form.flag("Final", &mut state.is_final, "The machine has finished here, and only waits.");
+}
+
+pub fn transition(
+    form: &mut Form,
+    id: MachineId,
+    index: usize,
+    transition: &mut Transition,
+    requests: &mut Vec<Request>,
+) {
+    let Some(machine) = form.session.project().machine(id) else { return };
+    form.code("Action", Field::Action, &mut transition.action, "");
+    form.code("Guard", Field::Guard, &mut transition.guard, "always");
+    form.code("For each", Field::Parameters, &mut transition.parameters, "such as i in Robot");
+    form.state("From", Field::From, &mut transition.from, machine);
+    if id != MachineId::Environment {
+        setting(form, id, index, &transition.action, requests);
+    }
+    let (count, mut removed) = (transition.outcomes.len(), None);
+    for (number, outcome) in transition.outcomes.iter_mut().enumerate() {
+        form.element = Some(Element::Outcome(id, index, number));
+        form.section(&if count > 1 { format!("Outcome {}", number + 1) } else { "Outcome".to_owned() });
+        form.state("To", Field::To, &mut outcome.to, machine);
+        form.code("Condition", Field::Condition, &mut outcome.condition, "always");
+        form.code("Effects", Field::Effects, &mut outcome.effects, "such as x := x + 1");
+        form.general_remarks();
+        if count > 1 && form.button(icon::MINUS, &format!("Remove outcome {}", number + 1)) {
+            removed = Some(number);
+        }
+    }
+    if let Some(number) = removed {
+        transition.outcomes.remove(number);
+    }
+    if form.button(icon::GIT_FORK, "Add an outcome") {
+        transition.outcomes.push(Outcome { to: transition.from.clone(), ..Default::default() });
+    }
+}
+
+fn setting(form: &mut Form, id: MachineId, transition: usize, action: &String, requests: &mut Vec<Request>) {
+    let mut ticked = form.session.is_ticked(id, action);
+    if form.ui.checkbox(&mut ticked, "Configurable").on_hover_text("Synthesis may restrict this action.").changed() {
+        requests.push(Request::Tick(id, action.clone(), ticked));
+    }
+    let lines = form.session.solution().and_then(|_| form.session.arrow_settings(id).remove(&transition));
+    for line in lines.into_iter().flatten() {
+        widgets::remark(form.ui, Palette::of(form.ui).setting, icon::SLIDERS_HORIZONTAL, &line);
+    }
+}

@@ -1,0 +1,240 @@
+//! The properties with their verdicts, and what else a check found.
+
+use cellwright_engine::check::{Answer, Evidence, FaultFound, Run, Verdict};
+use cellwright_engine::model::{Fairness, Model};
+use cellwright_engine::project::{Element, Property};
+use egui::{Color32, Response, RichText, Ui};
+use egui_phosphor::regular as icon;
+
+use super::{problems, settings};
+use crate::studio::document::{Command, Part};
+use crate::studio::elements;
+use crate::studio::request::Request;
+use crate::studio::session::{Addition, Session, Verdicts};
+use crate::studio::theme::Palette;
+use crate::studio::widgets::{self, counted, named, sentence};
+
+/// One line of the list.
+struct Entry<'a> {
+    name: &'a str,
+    about: &'a str,
+    /// With whether it speaks of what is on the screen.
+    answer: Option<(&'a Answer, bool)>,
+    /// What stands in for the verdict until there is one.
+    waiting: &'static str,
+    is_selected: bool,
+}
+
+pub fn show(ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
+    let verdicts = session.verdicts();
+    settings::summary(ui, session, requests);
+    if let Some(verdicts) = verdicts {
+        scope(ui, session, verdicts);
+    }
+    egui::ScrollArea::vertical().id_salt("properties").auto_shrink(false).min_scrolled_height(0.0).show(ui, |ui| {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        let report = verdicts.and_then(|verdicts| verdicts.report.as_ref());
+        let is_current = verdicts.is_some_and(|verdicts| session.is_current(verdicts.meaning));
+        if let Some(fault) = report.and_then(|report| report.fault.as_ref()) {
+            fault_line(ui, session, fault, is_current, requests);
+        }
+        for warning in report.iter().flat_map(|report| &report.warnings) {
+            widgets::remark(ui, Palette::of(ui).doubt, icon::WARNING, &sentence(warning));
+        }
+        let properties = || session.project().properties.iter().enumerate();
+        properties()
+            .filter(|(_, property)| !property.off)
+            .for_each(|(index, property)| property_line(ui, session, index, property, requests));
+        if let Some(answer) = report.and_then(|report| report.deadlock.as_ref()) {
+            let about = "The agents never get stuck for good.";
+            let entry = Entry {
+                name: "no deadlock",
+                about,
+                answer: Some((answer, is_current)),
+                waiting: "",
+                is_selected: false,
+            };
+            entry.show(ui, session, requests, |ui| ui.add_space(ui.spacing().icon_width + 6.0));
+        }
+        properties()
+            .filter(|(_, property)| property.off)
+            .for_each(|(index, property)| property_line(ui, session, index, property, requests));
+        ui.add_space(4.0);
+        if session.is_editable() && widgets::button(ui, icon::PLUS, "Add a property").clicked() {
+            requests.push(Request::Add(Addition::Property));
+        }
+    });
+}
+
+/// What the verdicts are about and what they assume.
+fn scope(ui: &mut Ui, session: &Session, verdicts: &Verdicts) {
+    let palette = Palette::of(ui);
+    if !session.is_current(verdicts.meaning) {
+        return widgets::remark(
+            ui,
+            palette.doubt,
+            icon::CLOCK_COUNTDOWN,
+            "Out of date: the model has changed since these verdicts.",
+        );
+    }
+    if let Some(failure) = &verdicts.failure {
+        return widgets::remark(ui, palette.doubt, icon::QUESTION, &format!("The check did not finish: {failure}."));
+    }
+    let (Some(report), Some(model)) = (&verdicts.report, &verdicts.model) else { return };
+    let subject = if verdicts.with_settings { "Verdicts with settings" } else { "Verdicts as drawn" };
+    let states = report
+        .reachable_states
+        .as_ref()
+        .map_or("states not counted".to_owned(), |count| format!("{count} reachable states"));
+    let fairness = match model.fairness.len() {
+        0 => "no fairness assumed".to_owned(),
+        count => counted(count, "fairness assumption"),
+    };
+    let response = widgets::line(ui, RichText::new(format!("{subject}  ·  {states}  ·  {fairness}")).small().weak());
+    if !model.fairness.is_empty() {
+        response.on_hover_ui(|ui| assumptions(session, model).iter().take(30).for_each(|line| drop(ui.label(line))));
+    }
+}
+
+fn assumptions(session: &Session, model: &Model) -> Vec<String> {
+    let conditions = session.project().fairness.iter().map(|text| format!("Again and again: {text}"));
+    let actions = model.fairness.iter().filter_map(|fairness| {
+        let (strength, agent, moves) = match fairness {
+            Fairness::Recurring(_) => return None,
+            Fairness::Weak(agent, moves) => ("Weakly", &model.agents[*agent], moves),
+            Fairness::Strong(agent, moves) => ("Strongly", &model.agents[*agent], moves),
+        };
+        let mut names: Vec<&str> = moves.iter().map(|fair| agent.action_of(*fair).name.as_str()).collect();
+        names.dedup();
+        Some(format!("{strength} fair for {}: {}", agent.name, names.join(", ")))
+    });
+    conditions.chain(actions).collect()
+}
+
+fn fault_line(ui: &mut Ui, session: &Session, fault: &FaultFound, is_current: bool, requests: &mut Vec<Request>) {
+    let text = format!("Model fault in {}: {}", problems::place(session, &fault.diagnostic), fault.diagnostic);
+    widgets::banner(ui, Palette::of(ui).bad, |ui| {
+        widgets::remark(ui, Palette::of(ui).bad, icon::WARNING_OCTAGON, &text);
+        if is_current && ui.link("Play the run that leads to it").clicked() {
+            let run = Run {
+                trace: fault.trace.clone(),
+                caption: sentence(&fault.diagnostic.to_string()),
+                lookalike: None,
+                withheld: Default::default(),
+            };
+            requests.push(Request::Watch("Model fault".to_owned(), Evidence { runs: vec![run] }));
+            requests.extend(elements::at(&fault.diagnostic.place).map(Request::Reveal));
+        }
+    });
+}
+
+fn property_line(ui: &mut Ui, session: &Session, index: usize, property: &Property, requests: &mut Vec<Request>) {
+    let element = Element::Property(index);
+    let answer = session.verdicts().and_then(|verdicts| {
+        let (answer, is_same_formula) = verdicts.answer(index, property)?;
+        Some((answer, is_same_formula && session.is_current(verdicts.meaning)))
+    });
+    let waiting = match property.off {
+        _ if session.analysis.has_error(element) => "has a mistake",
+        true => "off",
+        false if session.analysis.is_checking() => "checking…",
+        false => "not checked",
+    };
+    let about = if property.description.is_empty() { &property.formula } else { &property.description };
+    let entry =
+        Entry { name: &property.name, about, answer, waiting, is_selected: session.selection.contains(&element) };
+    let mut on = !property.off;
+    let response = entry.show(ui, session, requests, |ui| {
+        ui.spacing_mut().interact_size.y = 0.0;
+        named(
+            ui.add_enabled(session.is_editable(), egui::Checkbox::without_text(&mut on)),
+            &format!("{} is on", property.name),
+        )
+        .on_hover_text("Include in Check and Synthesize")
+        .on_disabled_hover_text("An ISPL file is read-only.");
+    });
+    if on == property.off {
+        requests.push(Request::Edit(
+            Command::Set(element, Part::Property(Property { off: !on, ..property.clone() })),
+            None,
+        ));
+    }
+    requests.extend(response.clicked().then_some(Request::Reveal(element)));
+}
+
+impl Entry<'_> {
+    fn show(
+        &self,
+        ui: &mut Ui,
+        session: &Session,
+        requests: &mut Vec<Request>,
+        lead: impl FnOnce(&mut Ui),
+    ) -> Response {
+        let palette = Palette::of(ui);
+        let (color, icon, word) = self.badge(palette);
+        let current = self.answer.filter(|(_, is_current)| *is_current).map(|(answer, _)| answer);
+        let evidence = current.and_then(|answer| answer.evidence.as_ref());
+        let response = widgets::row(ui, &format!("{}: {word}", self.name), self.is_selected, |ui| {
+            lead(ui);
+            let is_stale = self.answer.is_some() && current.is_none();
+            widgets::cell(
+                ui,
+                if is_stale { 128.0 } else { 100.0 },
+                RichText::new(format!("{icon} {word}")).color(color),
+            );
+            let name_width = widgets::line(ui, self.name).rect.width();
+            ui.add_space((if session.is_editable() { 84.0 } else { 16.0 } - name_width).max(0.0));
+            widgets::right_aligned(ui, |ui| {
+                if evidence.is_some() {
+                    ui.colored_label(palette.accent, icon::PLAY_CIRCLE).on_hover_text("Click to play the evidence");
+                }
+                ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
+                    widgets::line(ui, RichText::new(self.about).small().weak())
+                });
+            });
+        });
+        if let Some(evidence) = evidence.filter(|_| response.clicked()) {
+            requests.push(Request::Watch(format!("{}: {word}", self.name), evidence.clone()));
+        }
+        if let Some(answer) = current {
+            remarks(ui, session, answer);
+        }
+        response
+    }
+
+    fn badge(&self, palette: &Palette) -> (Color32, &'static str, String) {
+        let Some((answer, is_current)) = self.answer else {
+            return (palette.weak, icon::CIRCLE_DASHED, self.waiting.to_owned());
+        };
+        let (color, icon) = match answer.verdict {
+            _ if !is_current => {
+                return (palette.weak, icon::CLOCK_COUNTDOWN, format!("{}, out of date", answer.verdict.name()));
+            }
+            Verdict::Holds => (palette.good, icon::CHECK_CIRCLE),
+            Verdict::Fails => (palette.bad, icon::X_CIRCLE),
+            Verdict::Unknown(_) => (palette.doubt, icon::QUESTION),
+            Verdict::Error(_) => (palette.bad, icon::WARNING_OCTAGON),
+        };
+        (color, icon, answer.verdict.name().to_owned())
+    }
+}
+
+/// A reason that all answers share stands once, above the list.
+fn remarks(ui: &mut Ui, session: &Session, answer: &Answer) {
+    let verdicts = session.verdicts();
+    let has_fault = verdicts.and_then(|verdicts| verdicts.report.as_ref()).is_some_and(|report| report.fault.is_some());
+    let reason = match &answer.verdict {
+        Verdict::Unknown(reason) if verdicts.and_then(|verdicts| verdicts.failure.as_ref()) != Some(reason) => {
+            Some(reason.clone())
+        }
+        Verdict::Error(error) if !has_fault => Some(error.to_string()),
+        _ => None,
+    };
+    for text in reason.iter().chain(&answer.warnings) {
+        ui.horizontal_top(|ui| {
+            ui.add_space(26.0);
+            ui.style_mut().override_text_style = Some(egui::TextStyle::Small);
+            widgets::remark(ui, Palette::of(ui).doubt, icon::WARNING, &sentence(text));
+        });
+    }
+}

@@ -1,0 +1,117 @@
+//! The steps of the run on show, with a lasso's lead-in and loop set apart.
+
+use cellwright_engine::model::Model;
+use cellwright_engine::step::{Ending, Round, Trace};
+use egui::{RichText, Ui};
+use egui_phosphor::regular as icon;
+
+use crate::studio::canvas::Marks;
+use crate::studio::elements;
+use crate::studio::request::Request;
+use crate::studio::session::{Player, Session};
+use crate::studio::theme::Palette;
+use crate::studio::widgets;
+
+#[derive(Default)]
+pub struct Timeline {
+    /// The position and length that the list last scrolled to.
+    followed: (usize, usize),
+}
+
+enum Row {
+    Step(usize),
+    /// With the step at which the loop begins and ends.
+    LoopHeading(usize),
+    Fault,
+}
+
+impl Timeline {
+    pub fn show(&mut self, ui: &mut Ui, session: &Session, player: &Player, requests: &mut Vec<Request>) {
+        let (trace, position) = (player.simulator.trace(), player.simulator.position());
+        let is_lasso = matches!(trace.ending, Ending::Loop(_));
+        widgets::caption(ui, if is_lasso { "Lead-in" } else { "Steps" });
+        let count = trace.states.len() + usize::from(trace.ending != Ending::Open);
+        let has_moved = std::mem::replace(&mut self.followed, (position, count)) != (position, count);
+        let row_of_position = match trace.ending {
+            Ending::Loop(start) if position > start => position + 1,
+            Ending::Fault(..) if position == player.last_step() => position + 1,
+            _ => position,
+        };
+        widgets::rows(ui, "timeline", count, has_moved.then_some(row_of_position), |ui, index| {
+            match row_at(trace, index) {
+                Row::Step(step) => step_row(ui, session, player, step, requests),
+                Row::LoopHeading(start) => {
+                    let text = format!(
+                        "Loop, repeated forever: step {} is the same state as step {start}",
+                        player.last_step()
+                    );
+                    widgets::row(ui, &text, false, |ui| {
+                        widgets::line(
+                            ui,
+                            RichText::new(format!("{} {text}", icon::REPEAT)).small().color(Palette::of(ui).run),
+                        );
+                    });
+                }
+                Row::Fault => fault_row(ui, player, requests),
+            }
+        });
+    }
+}
+
+fn row_at(trace: &Trace, index: usize) -> Row {
+    match trace.ending {
+        Ending::Loop(start) if index == start + 1 => Row::LoopHeading(start),
+        Ending::Loop(start) if index > start => Row::Step(index - 1),
+        _ if index == trace.states.len() => Row::Fault,
+        _ => Row::Step(index),
+    }
+}
+
+fn step_row(ui: &mut Ui, session: &Session, player: &Player, step: usize, requests: &mut Vec<Request>) {
+    let (simulator, palette) = (&player.simulator, Palette::of(ui));
+    let text = step
+        .checked_sub(1)
+        .map_or("Start".to_owned(), |round| who_acted(simulator.model(), &simulator.trace().rounds[round]));
+    let response = widgets::row(ui, &format!("Step {step}: {text}"), step == simulator.position(), |ui| {
+        widgets::cell(
+            ui,
+            8.0 * (player.last_step().max(10).ilog10() + 1) as f32,
+            RichText::new(step.to_string()).monospace().weak(),
+        );
+        widgets::line(ui, RichText::new(&text).small());
+    });
+    if matches!(simulator.trace().ending, Ending::Loop(start) if step > start) {
+        ui.painter().vline(response.rect.left() + 1.0, response.rect.y_range(), (2.0, palette.run));
+    }
+    if response.hovered() && session.is_current(player.meaning) {
+        requests.extend(Marks::at_step(session.project(), simulator, step).taken.into_keys().map(Request::Light));
+    }
+    requests.extend(response.clicked().then_some(Request::GoToStep(step)));
+}
+
+fn fault_row(ui: &mut Ui, player: &Player, requests: &mut Vec<Request>) {
+    let model = player.simulator.model();
+    let Ending::Fault(round, fault) = &player.simulator.trace().ending else { return };
+    let text = format!("Fault: {} ({})", model.faults[*fault].message, who_acted(model, round));
+    let response = widgets::row(ui, &text, false, |ui| {
+        widgets::line(
+            ui,
+            RichText::new(format!("{} {text}", icon::WARNING_OCTAGON)).small().color(Palette::of(ui).bad),
+        );
+    });
+    if let Some(element) = elements::at(&model.faults[*fault].origin) {
+        super::link(&response, element, requests);
+    }
+}
+
+/// Agents come before the environment, and those that wait are left out.
+fn who_acted(model: &Model, round: &Round) -> String {
+    let picks = round.picks.iter_enumerated();
+    let acts = picks.clone().skip(1).chain(picks.take(1)).filter_map(|(id, picked)| {
+        let agent = &model.agents[id];
+        let label = agent.action_of((*picked)?).label();
+        (label != "wait").then(|| format!("{}: {label}", agent.name))
+    });
+    let acts: Vec<String> = acts.collect();
+    if acts.is_empty() { "Everybody waits".to_owned() } else { acts.join("  ·  ") }
+}

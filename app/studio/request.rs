@@ -1,0 +1,37 @@
+//! What panels ask for. They only read the session; their requests are carried out after the frame.
+
+use std::collections::BTreeSet;
+
+use cellwright_engine::check::Evidence;
+use cellwright_engine::model::{AgentId, MoveId};
+use cellwright_engine::project::{Element, MachineId};
+
+use super::document::{Command, Gesture};
+use super::session::{Addition, ResultsTab, Tab};
+use super::shell::{Action, Departure};
+
+pub enum Request {
+    Do(Action),
+    Leave(Departure),
+    Edit(Command, Option<Gesture>),
+    AbandonGesture,
+    Add(Addition),
+    /// Makes an action configurable, or not.
+    Tick(MachineId, String, bool),
+    Select(BTreeSet<Element>),
+    /// Selects an element and brings it into sight.
+    Reveal(Element),
+    /// Lights an element up for as long as the request is repeated.
+    Light(Element),
+    FocusInspector,
+    ShowTab(Tab),
+    ShowResults(ResultsTab),
+    UseSettings(bool),
+    /// Plays the evidence for one of the verdicts on show, under a title.
+    Watch(String, Evidence),
+    /// Goes to a run of the evidence, and to a step of it.
+    ShowRun(usize, usize),
+    GoToStep(usize),
+    Choose(AgentId, Option<MoveId>),
+    SetSpeed(f32),
+}

@@ -1,0 +1,114 @@
+//! New elements, with contents that are valid from the start.
+
+use cellwright_engine::project::{
+    Constant, Definition, Element, Machine, MachineId, Outcome, Point, Property, Reaction, State, Transition, Variable,
+};
+
+use super::{Session, Tab};
+use crate::studio::document::{Command, Part, unused_name};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Addition {
+    Constant,
+    Type,
+    Template,
+    Variable(MachineId),
+    /// Without a position, it goes to the right of the others.
+    State(MachineId, Option<Point>),
+    Transition {
+        machine: MachineId,
+        from: usize,
+        to: usize,
+    },
+    Reaction,
+    Proposition,
+    Group,
+    Fairness,
+    Property,
+}
+
+impl Session {
+    pub(super) fn add(&mut self, addition: Addition) {
+        let Some((element, part)) = self.new_part(addition) else { return };
+        self.document.apply(Command::Add(element, part), None);
+        self.reveal(element);
+        if let Element::Machine(id) = element {
+            self.tab = Tab::Machine(id);
+        }
+        self.wants_focus = true;
+    }
+
+    fn new_part(&self, addition: Addition) -> Option<(Element, Part)> {
+        let project = self.project();
+        let definition = |stem, list: &[Definition], text: &str| {
+            Part::Definition(Definition {
+                name: unused_name(stem, list.iter().map(|d| &d.name)),
+                text: text.to_owned(),
+            })
+        };
+        Some(match addition {
+            Addition::Constant => {
+                let name = unused_name("N", project.constants.iter().map(|constant| &constant.name));
+                (Element::Constant(project.constants.len()), Part::Constant(Constant { name, value: 2 }))
+            }
+            Addition::Type => (Element::Type(project.types.len()), definition("Type", &project.types, "0..3")),
+            Addition::Template => {
+                let name = unused_name("Agent", project.machines().map(|(_, machine)| &machine.name));
+                (
+                    Element::Machine(MachineId::Template(project.templates.len())),
+                    Part::Machine(Box::new(template(name))),
+                )
+            }
+            Addition::Variable(id) => {
+                let name = unused_name("x", project.machines().flat_map(|(_, m)| &m.variables).map(|v| &v.name));
+                let variable = Variable { name, domain: "bool".to_owned(), ..Default::default() };
+                (Element::Variable(id, project.machine(id)?.variables.len()), Part::Variable(variable))
+            }
+            Addition::State(id, at) => {
+                let states = &project.machine(id)?.states;
+                let name = unused_name("state", states.iter().map(|state| &state.name));
+                let at = at.or_else(|| Some(self.free_spot(id, states.len())));
+                let state = State { name, initial: states.is_empty(), at, ..Default::default() };
+                (Element::State(id, states.len()), Part::State(state))
+            }
+            Addition::Transition { machine: id, from, to } => {
+                let machine = project.machine(id)?;
+                let transition = Transition {
+                    from: machine.states.get(from)?.name.clone(),
+                    action: unused_name("action", machine.transitions.iter().map(|transition| &transition.action)),
+                    outcomes: vec![Outcome { to: machine.states.get(to)?.name.clone(), ..Default::default() }],
+                    ..Default::default()
+                };
+                (Element::Transition(id, machine.transitions.len()), Part::Transition(transition))
+            }
+            Addition::Reaction => {
+                let element = Element::Reaction(MachineId::Environment, project.environment.reactions.len());
+                (element, Part::Reaction(Reaction::default()))
+            }
+            Addition::Proposition => {
+                (Element::Proposition(project.propositions.len()), definition("p", &project.propositions, "true"))
+            }
+            Addition::Group => {
+                let members = project.templates.first().map_or("", |template| &template.name);
+                (Element::Group(project.groups.len()), definition("group", &project.groups, members))
+            }
+            Addition::Fairness => (Element::Fairness(project.fairness.len()), Part::Fairness("true".to_owned())),
+            Addition::Property => {
+                let name = unused_name("property", project.properties.iter().map(|property| &property.name));
+                let property = Property { name, formula: "AG true".to_owned(), ..Default::default() };
+                (Element::Property(project.properties.len()), Part::Property(property))
+            }
+        })
+    }
+
+    fn free_spot(&self, machine: MachineId, states: usize) -> Point {
+        let rightmost =
+            (0..states).map(|state| self.document.position(machine, state)).max_by(|a, b| a.0.total_cmp(&b.0));
+        rightmost.map_or_else(Point::default, |Point(x, y)| Point(x + 200.0, y))
+    }
+}
+
+pub(super) fn template(name: String) -> Machine {
+    let idle = State { name: "idle".to_owned(), initial: true, at: Some(Point::default()), ..Default::default() };
+    Machine { name, states: vec![idle], ..Default::default() }
+}

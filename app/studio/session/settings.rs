@@ -1,0 +1,113 @@
+//! Configurable actions, and the settings found for them as they read on the drawing.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use cellwright_engine::project::{Machine, MachineId, Property};
+use cellwright_engine::synthesis::{FoundSetting, Solution, Synthesis};
+
+use super::{Finding, Session};
+use crate::studio::canvas::state_numbers;
+use crate::studio::document::{Command, Traits};
+use crate::studio::elements;
+
+impl Session {
+    /// The solution that is in force on the drawing and in the simulator.
+    pub fn solution(&self) -> Option<&Solution> {
+        let (solution, verdicts) = self.analysis.solution()?;
+        (self.with_settings && self.is_current(verdicts.meaning)).then_some(solution)
+    }
+
+    /// Settings stay right whatever is ticked later, but `impossible` is about one question.
+    pub fn is_finding_current(&self, finding: &Finding) -> bool {
+        let formulas = |properties: &[Property]| -> BTreeSet<String> {
+            properties.iter().filter(|property| !property.off).map(|property| property.formula.clone()).collect()
+        };
+        let is_same_question = || {
+            finding.actions == self.ticked_actions()
+                && formulas(&finding.verdicts.properties) == formulas(&self.project().properties)
+        };
+        self.is_current(finding.verdicts.meaning)
+            && (matches!(finding.answer, Some(Synthesis::Configurable(_))) || is_same_question())
+    }
+
+    /// A machine's actions in the order drawn, then any that are only named in its marks.
+    pub fn actions<'a>(&self, machine: &'a Machine) -> Vec<&'a String> {
+        let drawn = machine.transitions.iter().map(|transition| &transition.action);
+        let mut seen = BTreeSet::new();
+        let all = drawn.chain(&machine.configurable).chain(&machine.weakly_fair).chain(&machine.strongly_fair);
+        all.filter(|action| seen.insert(*action)).collect()
+    }
+
+    pub fn is_ticked(&self, id: MachineId, action: &String) -> bool {
+        self.project().machine(id).is_some_and(|machine| machine.configurable.contains(action))
+            || self.ispl_ticks.iter().any(|(machine, ticked)| *machine == id && ticked == action)
+    }
+
+    /// Each as `Template.action`, sorted.
+    pub fn ticked_actions(&self) -> Vec<String> {
+        let ticked = self.project().machines().flat_map(|(id, machine)| {
+            let of_ispl = self.ispl_ticks.iter().filter(move |(other, _)| *other == id).map(|(_, action)| action);
+            machine
+                .configurable
+                .iter()
+                .chain(of_ispl)
+                .map(move |action| format!("{}.{action}", elements::machine_name(id, machine)))
+        });
+        ticked.collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    pub(super) fn tick(&mut self, id: MachineId, action: String, ticked: bool) {
+        if !self.is_editable() {
+            self.ispl_ticks.remove(&(id, action.clone()));
+            self.ispl_ticks.extend(ticked.then_some((id, action)));
+            self.redraws += 1;
+        } else if let Some(mut traits) = self.project().machine(id).map(Traits::of) {
+            traits.configurable.retain(|other| *other != action);
+            traits.configurable.extend(ticked.then_some(action));
+            self.document.apply(Command::SetTraits(id, traits), None);
+        }
+    }
+
+    /// The lines about settings on the arrows of a machine, by transition.
+    pub fn arrow_settings(&self, id: MachineId) -> BTreeMap<usize, Vec<String>> {
+        let Some(machine) = self.project().machine(id) else { return BTreeMap::new() };
+        let numbers = state_numbers(machine);
+        let lines = machine.transitions.iter().enumerate().filter_map(|(index, transition)| {
+            let from = *numbers.get(transition.from.as_str())?;
+            let found = self.solution().map(|solution| lines_at(solution, id, &transition.action, from));
+            let marked = || self.is_ticked(id, &transition.action).then(|| vec!["configurable".to_owned()]);
+            Some((index, found.filter(|lines| !lines.is_empty()).or_else(marked)?))
+        });
+        lines.collect()
+    }
+}
+
+pub fn wording(guard: &str) -> String {
+    match guard {
+        "true" => "always".to_owned(),
+        "false" => "never".to_owned(),
+        _ => format!("only when {guard}"),
+    }
+}
+
+/// One line if all settings of the action agree in this state, and otherwise one for each.
+fn lines_at(solution: &Solution, machine: MachineId, action: &str, state: usize) -> Vec<String> {
+    let is_for_arrow = |found: &&FoundSetting| {
+        let agent = found.agents.first().map(|agent| &solution.model.agents[*agent]);
+        agent.is_some_and(|agent| agent.machine == machine && agent.actions[found.action].name == action)
+    };
+    let guards: Vec<_> = solution
+        .settings
+        .iter()
+        .filter(is_for_arrow)
+        .map(|found| (&found.text, found.guard_by_state.get(state).unwrap_or(&found.text.guard)))
+        .collect();
+    if guards.iter().all(|(_, guard)| *guard == guards[0].1) {
+        return guards.first().map(|(_, guard)| wording(guard)).into_iter().collect();
+    }
+    let lines = guards.iter().map(|(setting, guard)| {
+        let value = setting.action.strip_prefix(action).unwrap_or_default();
+        format!("{}{value}: {}", setting.agent, wording(guard))
+    });
+    lines.collect()
+}

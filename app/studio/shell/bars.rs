@@ -1,0 +1,119 @@
+//! The bars along the top and the bottom of the window.
+
+use std::time::Duration;
+
+use cellwright_engine::control::Progress;
+use cellwright_engine::diagnostic::Severity;
+use egui::{RichText, Ui};
+use egui_phosphor::regular as icon;
+
+use super::{Action, Departure};
+use crate::samples::SAMPLES;
+use crate::studio::request::Request;
+use crate::studio::session::{ResultsTab, Session};
+use crate::studio::theme::Palette;
+use crate::studio::widgets::{self, counted};
+
+const MENUS: &[(&str, &[&[Action]])] = &[
+    ("File", &[&[Action::New, Action::Open], &[Action::Save, Action::SaveAs], &[Action::Close, Action::Quit]]),
+    ("Edit", &[&[Action::Undo, Action::Redo], &[Action::SelectAll, Action::Delete], &[Action::Arrange]]),
+    ("View", &[&[Action::ZoomIn, Action::ZoomOut, Action::ZoomToFit], &[Action::SwitchTheme]]),
+    (
+        "Run",
+        &[
+            &[Action::Check, Action::Synthesize, Action::Cancel],
+            &[Action::Step, Action::Back, Action::Forward, Action::Play, Action::Restart],
+        ],
+    ),
+];
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
+
+pub fn top(ui: &mut Ui, session: Option<&Session>, requests: &mut Vec<Request>) {
+    egui::MenuBar::new().ui(ui, |ui| {
+        ui.spacing_mut().button_padding.x = 7.0;
+        for (title, groups) in MENUS {
+            ui.menu_button(*title, |ui| menu(ui, groups, session, requests));
+        }
+        ui.menu_button("Samples", |ui| {
+            let chosen = SAMPLES.iter().filter(|sample| ui.button(sample.name).clicked());
+            requests.extend(chosen.map(|sample| Request::Leave(Departure::Sample(sample))));
+        });
+        if session.is_some() {
+            ui.separator();
+            for action in [Action::Open, Action::Save, Action::Undo, Action::Redo] {
+                action.icon_button(ui, session, requests);
+            }
+        }
+        widgets::right_aligned(ui, |ui| {
+            Action::SwitchTheme.icon_button(ui, session, requests);
+            if let Some(session) = session {
+                let note = match session.is_editable() {
+                    true if session.has_unsaved_work() => "  ·  unsaved changes",
+                    true => "",
+                    false => "  ·  read-only",
+                };
+                widgets::line(ui, RichText::new(session.title() + note).weak());
+            }
+        });
+    });
+}
+
+fn menu(ui: &mut Ui, groups: &[&[Action]], session: Option<&Session>, requests: &mut Vec<Request>) {
+    for (index, group) in groups.iter().enumerate() {
+        if index > 0 {
+            ui.separator();
+        }
+        group.iter().for_each(|action| action.menu_item(ui, session, requests));
+    }
+}
+
+pub fn status(ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
+    ui.spacing_mut().interact_size.y = 18.0;
+    ui.style_mut().override_text_style = Some(egui::TextStyle::Small);
+    ui.horizontal(|ui| {
+        let palette = Palette::of(ui);
+        let errors = session.analysis.diagnostics.iter().filter(|problem| problem.severity == Severity::Error).count();
+        let (color, text) = match errors {
+            0 => (palette.weak, format!("{} No errors", icon::CHECK)),
+            _ => (palette.bad, format!("{} {}", icon::X_CIRCLE, counted(errors, "error"))),
+        };
+        if ui.add(egui::Button::new(RichText::new(text).color(color)).frame(false)).clicked() {
+            requests.push(Request::ShowResults(ResultsTab::Problems));
+        }
+        ui.separator();
+        if let Some((job, progress, elapsed)) = session.analysis.progress() {
+            ui.ctx().request_repaint_after(PROGRESS_INTERVAL);
+            widgets::line(
+                ui,
+                RichText::new(format!("{} {job}  ·  {}", icon::HOURGLASS, describe(&progress, elapsed)))
+                    .color(palette.accent),
+            );
+        } else if session.is_laying_out() {
+            ui.weak("Working out a layout…");
+        } else {
+            let editing = if session.is_editable() {
+                "Double-click adds a state  ·  Drag from a state's rim to connect  ·  "
+            } else {
+                ""
+            };
+            widgets::line(
+                ui,
+                RichText::new(format!("{editing}Scroll or right-drag pans  ·  Ctrl+scroll zooms")).weak(),
+            );
+        }
+    });
+}
+
+fn describe(progress: &Progress, elapsed: Duration) -> String {
+    let states =
+        if progress.states < 1e12 { format!("{:.0}", progress.states) } else { format!("{:.2e}", progress.states) };
+    let parts = [
+        (!progress.phase.is_empty()).then(|| progress.phase.clone()),
+        Some(format!("depth {}", progress.depth)),
+        Some(format!("{states} states")),
+        (progress.candidates > 0).then(|| counted(progress.candidates, "candidate")),
+        Some(format!("{:.1} s", elapsed.as_secs_f32())),
+        Some(format!("{} MB", progress.memory >> 20)),
+    ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join("  ·  ")
+}

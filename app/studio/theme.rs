@@ -1,0 +1,132 @@
+//! Colours, fonts and spacing. Each colour has one meaning, and a shape or a word always goes
+//! with it.
+
+use egui::{Color32, Context, FontFamily, FontId, Stroke, TextStyle, Theme, Ui, Visuals, vec2};
+
+pub struct Palette {
+    pub panel: Color32,
+    pub canvas: Color32,
+    /// States, cards and text fields.
+    pub surface: Color32,
+    pub button: Color32,
+    pub border: Color32,
+    pub text: Color32,
+    pub weak: Color32,
+    /// Arrows and the rims of states.
+    pub ink: Color32,
+    /// Selection, and what can happen next.
+    pub accent: Color32,
+    /// The run: tokens, the arrow just taken, changed values.
+    pub run: Color32,
+    /// Config-settings.
+    pub setting: Color32,
+    pub good: Color32,
+    pub bad: Color32,
+    pub doubt: Color32,
+}
+
+const fn rgb(hex: u32) -> Color32 {
+    Color32::from_rgb((hex >> 16) as u8, (hex >> 8) as u8, hex as u8)
+}
+
+const LIGHT: Palette = Palette {
+    panel: rgb(0xf3f5f8),
+    canvas: rgb(0xfcfdfe),
+    surface: rgb(0xffffff),
+    button: rgb(0xe3e8ef),
+    border: rgb(0xd0d7e1),
+    text: rgb(0x111827),
+    weak: rgb(0x4f5b6e),
+    ink: rgb(0x5f6c80),
+    accent: rgb(0x1d5fd1),
+    run: rgb(0xc2500a),
+    setting: rgb(0x7c35d6),
+    good: rgb(0x11753a),
+    bad: rgb(0xc51f2d),
+    doubt: rgb(0x8f6400),
+};
+
+const DARK: Palette = Palette {
+    panel: rgb(0x1c212b),
+    canvas: rgb(0x13171e),
+    surface: rgb(0x252c39),
+    button: rgb(0x2f3847),
+    border: rgb(0x384254),
+    text: rgb(0xe9edf4),
+    weak: rgb(0xa3aec0),
+    ink: rgb(0x8996ab),
+    accent: rgb(0x6aa8ff),
+    run: rgb(0xffa552),
+    setting: rgb(0xc6a0ff),
+    good: rgb(0x5cd68c),
+    bad: rgb(0xff7b84),
+    doubt: rgb(0xecc94f),
+};
+
+impl Palette {
+    pub fn of(ui: &Ui) -> &'static Self {
+        if ui.visuals().dark_mode { &DARK } else { &LIGHT }
+    }
+
+    /// A background that goes with text of this colour.
+    pub fn tint(&self, color: Color32) -> Color32 {
+        self.canvas.lerp_to_gamma(color, 0.15)
+    }
+
+    fn visuals(&self, mut visuals: Visuals) -> Visuals {
+        visuals.panel_fill = self.panel;
+        visuals.window_fill = self.panel;
+        visuals.window_stroke = Stroke::new(1.0, self.border);
+        visuals.extreme_bg_color = self.canvas;
+        visuals.faint_bg_color = self.surface;
+        visuals.weak_text_color = Some(self.weak);
+        visuals.hyperlink_color = self.accent;
+        visuals.error_fg_color = self.bad;
+        visuals.warn_fg_color = self.doubt;
+        visuals.selection.bg_fill = self.panel.lerp_to_gamma(self.accent, 0.22);
+        visuals.selection.stroke = Stroke::new(1.0, self.accent);
+        // A blinking cursor would repaint a window that is otherwise idle.
+        visuals.text_cursor.blink = false;
+        let hovered = self.button.lerp_to_gamma(self.accent, 0.16);
+        let widgets = &mut visuals.widgets;
+        for (widget, fill, rim) in [
+            (&mut widgets.noninteractive, self.panel, self.border),
+            (&mut widgets.inactive, self.button, self.border),
+            (&mut widgets.hovered, hovered, self.ink),
+            (&mut widgets.active, hovered, self.accent),
+            (&mut widgets.open, self.button, self.ink),
+        ] {
+            (widget.bg_fill, widget.weak_bg_fill) = (fill, fill);
+            widget.bg_stroke = Stroke::new(1.0, rim);
+            widget.fg_stroke.color = self.text;
+            widget.corner_radius = 4.into();
+            widget.expansion = 0.0;
+        }
+        visuals
+    }
+}
+
+pub fn install(ctx: &Context) {
+    let mut fonts = egui::FontDefinitions::default();
+    egui_phosphor::add_to_fonts(&mut fonts, egui_phosphor::Variant::Regular);
+    // Hack has the arrows and logic signs that the text font lacks. It comes after the icons,
+    // some of whose code points it also uses.
+    fonts.families.entry(FontFamily::Proportional).or_default().insert(2, "Hack".to_owned());
+    ctx.set_fonts(fonts);
+    ctx.set_visuals_of(Theme::Light, LIGHT.visuals(Visuals::light()));
+    ctx.set_visuals_of(Theme::Dark, DARK.visuals(Visuals::dark()));
+    ctx.all_styles_mut(|style| {
+        style.text_styles.extend([
+            (TextStyle::Small, FontId::proportional(12.0)),
+            (TextStyle::Body, FontId::proportional(13.5)),
+            (TextStyle::Button, FontId::proportional(13.5)),
+            (TextStyle::Heading, FontId::proportional(17.0)),
+            (TextStyle::Monospace, FontId::monospace(12.0)),
+        ]);
+        style.spacing.item_spacing = vec2(6.0, 5.0);
+        style.spacing.button_padding = vec2(8.0, 3.0);
+        style.spacing.interact_size.y = 22.0;
+        style.spacing.scroll = egui::style::ScrollStyle::thin();
+        style.interaction.selectable_labels = false;
+    });
+}

@@ -1,0 +1,111 @@
+//! Work off the UI thread. Each job has its own thread and channel, so a slow one holds up no
+//! other, and the answer of an abandoned job reaches nobody.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::{Duration, Instant};
+
+use cellwright_engine::control::Control;
+use crossbeam_channel::{Receiver, Sender, unbounded};
+
+/// Formulas and decision diagrams are walked recursively. Untouched stack costs no memory.
+const STACK_BYTES: usize = 512 << 20;
+
+/// A running job that ends with a `T` and may send `N`s on the way. Dropping it cancels it.
+pub struct Job<T, N = ()> {
+    control: Control,
+    started: Instant,
+    events: Receiver<Event<T, N>>,
+}
+
+pub enum Event<T, N> {
+    News(N),
+    /// The error says why the job broke off.
+    Ended(Result<T, String>),
+}
+
+/// The job's end of the channel.
+pub struct Line<T, N> {
+    pub control: Control,
+    events: Sender<Event<T, N>>,
+    window: egui::Context,
+}
+
+impl<T: Send + 'static, N: Send + 'static> Job<T, N> {
+    pub fn spawn(window: &egui::Context, work: impl FnOnce(&Line<T, N>) -> T + Send + 'static) -> Self {
+        let (sender, events) = unbounded();
+        let control = Control::default();
+        let line = Line { control: control.clone(), events: sender.clone(), window: window.clone() };
+        let thread = std::thread::Builder::new().name("job".to_owned()).stack_size(STACK_BYTES).spawn(move || {
+            let result = catch_unwind(AssertUnwindSafe(|| work(&line)));
+            line.post(Event::Ended(result.map_err(|panic| describe(&*panic))));
+        });
+        if let Err(error) = thread {
+            sender.send(Event::Ended(Err(format!("the job could not start: {error}")))).ok();
+        }
+        Self { control, started: Instant::now(), events }
+    }
+
+    pub fn control(&self) -> &Control {
+        &self.control
+    }
+
+    pub fn elapsed(&self) -> Duration {
+        self.started.elapsed()
+    }
+
+    /// Passes on the news of the job in a slot. Once it has ended, empties the slot.
+    pub fn poll_with(slot: &mut Option<Self>, mut on_news: impl FnMut(N)) -> Option<Result<T, String>> {
+        loop {
+            match slot.as_ref()?.events.try_recv().ok()? {
+                Event::News(news) => on_news(news),
+                Event::Ended(result) => {
+                    *slot = None;
+                    return Some(result);
+                }
+            }
+        }
+    }
+
+    pub fn poll(slot: &mut Option<Self>) -> Option<Result<T, String>> {
+        Self::poll_with(slot, drop)
+    }
+}
+
+impl<T, N> Drop for Job<T, N> {
+    fn drop(&mut self) {
+        self.control.cancel();
+    }
+}
+
+impl<T, N> Line<T, N> {
+    pub fn send(&self, news: N) {
+        self.post(Event::News(news));
+    }
+
+    fn post(&self, event: Event<T, N>) {
+        if self.events.send(event).is_ok() {
+            self.window.request_repaint();
+        }
+    }
+}
+
+fn describe(panic: &(dyn std::any::Any + Send)) -> String {
+    let message = panic.downcast_ref::<String>().map(String::as_str).or_else(|| panic.downcast_ref::<&str>().copied());
+    format!("internal error: {}", message.unwrap_or("the job broke off"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_ends_the_job_with_its_message_after_its_news() {
+        let mut slot = Some(Job::<(), u8>::spawn(&egui::Context::default(), |line| {
+            line.send(7);
+            panic!("no luck");
+        }));
+        let mut news = Vec::new();
+        let ending = std::iter::repeat_with(|| Job::poll_with(&mut slot, |n| news.push(n))).flatten().next();
+        assert_eq!((news, ending), (vec![7], Some(Err("internal error: no luck".to_owned()))));
+    }
+}

@@ -1,0 +1,123 @@
+//! The window of an open project: its session, and the panels' own state.
+
+use std::collections::BTreeSet;
+
+use cellwright_engine::project::Element;
+use egui::{CentralPanel, Context, Frame, Margin, Panel, Ui};
+
+use super::canvas::Canvas;
+use super::document::{Command, Document};
+use super::panels::{self, SimulatorPanel, Tree};
+use super::request::Request;
+use super::session::{Opened, Player, Session};
+use super::shell::{Action, bars};
+use super::theme::Palette;
+
+const ZOOM_STEP: f32 = 1.25;
+
+pub struct Workspace {
+    pub session: Session,
+    canvas: Canvas,
+    tree: Tree,
+    simulator: SimulatorPanel,
+}
+
+impl Workspace {
+    pub fn new(window: &Context, opened: Opened) -> Self {
+        window.request_repaint();
+        let session = Session::new(window, opened);
+        Self { session, canvas: Canvas::default(), tree: Tree::default(), simulator: SimulatorPanel::default() }
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, requests: &mut Vec<Request>) {
+        let (session, size) = (&self.session, ui.available_size());
+        let bare = Frame::new().fill(Palette::of(ui).panel);
+        let padded = bare.inner_margin(Margin::symmetric(8, 6));
+        Panel::bottom("status").show(ui, |ui| bars::status(ui, session, requests));
+        let below =
+            Panel::bottom("below").frame(bare).resizable(true).default_size(270.0).size_range(160.0..=size.y * 0.7);
+        below.show(ui, |ui| {
+            let results = Panel::left("results").frame(padded).default_size(500.0).size_range(440.0..=size.x * 0.48);
+            results.show(ui, |ui| panels::results(ui, session, requests));
+            CentralPanel::default().frame(padded).show(ui, |ui| self.simulator.show(ui, session, requests));
+        });
+        let tree = Panel::left("tree").frame(padded).default_size(190.0).size_range(150.0..=size.x * 0.3);
+        tree.show(ui, |ui| self.tree.show(ui, session, requests));
+        let inspector = Panel::right("inspector").frame(padded).default_size(280.0).size_range(260.0..=size.x * 0.4);
+        inspector.show(ui, |ui| panels::inspector(ui, session, requests));
+        Panel::top("tabs").show(ui, |ui| panels::tabs(ui, session, self.canvas.zoom(session.tab), requests));
+        CentralPanel::no_frame().show(ui, |ui| self.canvas.show(ui, session, requests));
+        self.session.wants_focus = false;
+        self.light_up(ui.ctx(), requests);
+    }
+
+    pub fn handle(&mut self, request: Request) {
+        match request {
+            Request::Do(action) => self.perform(action),
+            other => {
+                let reveals = matches!(other, Request::Reveal(_) | Request::Add(_));
+                self.session.handle(other);
+                self.canvas.wanted = self.session.selection.first().copied().filter(|_| reveals);
+            }
+        }
+    }
+
+    /// A gesture lasts while its field has the cursor or the pointer is down.
+    pub fn end_finished_gesture(&mut self, window: &Context) {
+        let has_cursor = window.memory(|memory| memory.focused()) == self.session.document.gesture();
+        if !has_cursor && !window.input(|input| input.pointer.any_down()) {
+            self.session.document.end_gesture();
+        }
+    }
+
+    /// These requests come with every frame, so only a change in them asks for another.
+    fn light_up(&mut self, window: &Context, requests: &mut Vec<Request>) {
+        let lights = requests.extract_if(.., |request| matches!(request, Request::Light(_)));
+        let lit =
+            lights.filter_map(|light| if let Request::Light(element) = light { Some(element) } else { None }).collect();
+        if std::mem::replace(&mut self.session.lit, lit) != self.session.lit {
+            window.request_repaint();
+        }
+    }
+
+    fn perform(&mut self, action: Action) {
+        let session = &mut self.session;
+        match action {
+            Action::Undo => session.travel(Document::undo),
+            Action::Redo => session.travel(Document::redo),
+            Action::Delete => session.handle(Request::Edit(Command::Delete(session.selection.clone()), None)),
+            Action::SelectAll => session.selection = everything_drawn(session),
+            Action::Arrange => {
+                session.arrange();
+                self.canvas.fit(session.tab);
+            }
+            Action::ZoomIn => self.canvas.zoom_by(session.tab, ZOOM_STEP),
+            Action::ZoomOut => self.canvas.zoom_by(session.tab, 1.0 / ZOOM_STEP),
+            Action::ZoomToFit => self.canvas.fit(session.tab),
+            Action::Check => session.check(),
+            Action::Synthesize => session.synthesize(),
+            Action::Cancel => session.analysis.cancel(),
+            Action::Step => session.play(Player::step),
+            Action::Back => session.play(|player| player.go_to(player.simulator.position().saturating_sub(1))),
+            Action::Forward => session.play(|player| player.go_to(player.next_step().unwrap_or(player.last_step()))),
+            Action::Play => session.play(Player::toggle_playback),
+            Action::Restart => session.restart(),
+            Action::New
+            | Action::Open
+            | Action::Save
+            | Action::SaveAs
+            | Action::Close
+            | Action::Quit
+            | Action::SwitchTheme => {}
+        }
+    }
+}
+
+fn everything_drawn(session: &Session) -> BTreeSet<Element> {
+    let shown = session.project().machines().filter(|(id, _)| session.tab.shows(*id));
+    let elements = shown.flat_map(|(id, machine)| {
+        let states = (0..machine.states.len()).map(move |index| Element::State(id, index));
+        states.chain((0..machine.transitions.len()).map(move |index| Element::Transition(id, index)))
+    });
+    elements.collect()
+}

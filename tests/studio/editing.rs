@@ -1,0 +1,89 @@
+//! The canvas and the inspector.
+
+use cellwright::samples::SAMPLES;
+use egui::{Key, Modifiers, vec2};
+use rand::seq::IndexedRandom;
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use crate::user::{User, file};
+
+#[test]
+fn a_rubber_band_moves_its_states_in_one_undo_step() {
+    let mut user = User::with_distributor();
+    let before = user.project().clone();
+    let band = user.rect("State waiting").union(user.rect("State trying")).expand(14.0);
+    user.drag(band.left_top(), band.right_bottom());
+    user.drag_state("trying", vec2(0.0, -25.0));
+    let moved = user.template().states.iter().zip(&before.templates[0].states).map(|(new, old)| new.at != old.at);
+    assert_eq!(moved.collect::<Vec<_>>(), [true, true, false]);
+    user.command(Key::Z);
+    assert_eq!(*user.project(), before);
+}
+
+#[test]
+fn escape_puts_a_dragged_state_back() {
+    let mut user = User::with_distributor();
+    let (before, centre) = (user.project().clone(), user.rect("State full").center());
+    user.hold_and_move(centre, centre + vec2(0.0, 60.0));
+    assert_ne!(*user.project(), before);
+    user.press(Modifiers::NONE, Key::Escape);
+    assert_eq!(*user.project(), before);
+}
+
+#[test]
+fn a_state_keeps_its_arrows_while_its_name_passes_through_another() {
+    let mut user = User::with_distributor();
+    user.click("State trying");
+    user.fill("Name", "waiting");
+    user.expect(&["Another state has this name."]);
+    user.type_text("_long");
+    user.expect(&["Arrow collect from waiting_long"]);
+    let targets: Vec<&str> =
+        user.template().transitions.iter().map(|transition| transition.outcomes[0].to.as_str()).collect();
+    assert_eq!(targets, ["waiting", "waiting_long", "waiting_long", "collecting", "collecting", "waiting"]);
+}
+
+#[test]
+fn a_problem_leads_to_its_field_and_blocks_check_with_a_reason() {
+    let mut user = User::with_distributor();
+    user.click("Arrow collect from trying");
+    user.fill("Guard", "goo");
+    user.click("Project");
+    assert!(user.obstacle("Check").unwrap().contains("errors"));
+    user.click("Problems tab");
+    user.click("Error in Receiver › collect");
+    assert_eq!(user.widget("Guard").value().as_deref(), Some("goo"));
+}
+
+#[test]
+fn random_gestures_undo_to_the_same_bytes() {
+    let (_folder, path) = file("random.ron", SAMPLES[0].text);
+    let mut user = User::with_file(&path);
+    let mut chance = ChaCha8Rng::seed_from_u64(7);
+    for turn in 0..24 {
+        let mut state = || user.template().states.choose(&mut chance).unwrap().name.clone();
+        let (one, other) = (state(), state());
+        match chance.random_range(0..5) {
+            0 => user.drag_state(&one, vec2(chance.random_range(10.0..40.0), chance.random_range(-40.0..40.0))),
+            1 => user.connect(&one, &other),
+            2 => user.double_click(user.rect(&format!("State {one}")).center() + vec2(90.0, 60.0)),
+            3 => {
+                user.click(&format!("State {one}"));
+                user.fill("Name", &format!("s{turn}"));
+            }
+            _ if user.template().states.len() > 2 => {
+                user.click(&format!("State {one}"));
+                user.press(Modifiers::NONE, Key::Delete);
+            }
+            _ => {}
+        }
+        user.click("Zoom to fit");
+    }
+    user.expect(&["unsaved changes"]);
+    while user.obstacle("Undo").is_none() {
+        user.command(Key::Z);
+    }
+    user.command(Key::S);
+    assert_eq!(std::fs::read_to_string(path).unwrap(), SAMPLES[0].text);
+}

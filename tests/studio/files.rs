@@ -1,0 +1,115 @@
+//! No way of opening, saving or leaving loses work.
+
+use std::fs;
+
+use cellwright::samples::SAMPLES;
+use egui::{Key, ViewportCommand, ViewportEvent, ViewportId, vec2};
+
+use crate::user::{User, file};
+
+fn with_unsaved_work() -> User {
+    let mut user = User::with_distributor();
+    user.fill("Name", "Mine");
+    user
+}
+
+#[test]
+fn a_failed_open_names_the_place_and_keeps_the_project() {
+    let mut user = User::with_distributor();
+    for (name, text, place) in
+        [("bad.ron", "(\n  version: 1,\n  colour: 3,\n)", "bad.ron:3:3"), ("bad.ispl", "\n  Agnt A", "bad.ispl:2:3")]
+    {
+        let (_folder, path) = file(name, text);
+        user.open(&path);
+        user.expect(&["could not be opened", place]);
+        user.click("OK");
+        assert_eq!(user.project().name, "Distributor");
+        assert_eq!(fs::read_to_string(path).unwrap(), text);
+    }
+}
+
+#[test]
+fn a_failed_save_keeps_the_work_and_stops_the_departure() {
+    let (_folder, path) = file("plain", "kept");
+    let mut user = with_unsaved_work();
+    user.command(Key::N);
+    user.click("Save changes");
+    user.answer_with_path(&path.join("below-a-file.ron"));
+    user.expect(&["could not be saved", "below-a-file.ron"]);
+    user.click("OK");
+    user.expect(&["unsaved changes"]);
+    assert_eq!((user.project().name.as_str(), fs::read_to_string(&path).unwrap().as_str()), ("Mine", "kept"));
+    user.save_as(&path.with_file_name("later.ron"));
+    assert_eq!(user.project().name, "Mine");
+}
+
+#[test]
+fn every_way_out_asks_first_and_cancel_changes_nothing() {
+    let (_folder, path) = file("other.ron", SAMPLES[0].text);
+    let mut user = with_unsaved_work();
+    let ways: [&dyn Fn(&mut User); 5] = [
+        &|user| user.command(Key::N),
+        &|user| user.command(Key::W),
+        &|user| user.open(&path),
+        &|user| user.choose("Samples", "Distributor"),
+        &close_window,
+    ];
+    for leave in ways {
+        leave(&mut user);
+        user.expect(&["Save the changes to Mine?"]);
+        user.click("Cancel");
+        assert_eq!(user.project().name, "Mine");
+    }
+    assert_eq!(user.obstacle("Undo"), None);
+    user.command(Key::N);
+    user.click("Discard");
+    assert_eq!(user.project().name, "Untitled");
+}
+
+fn close_window(user: &mut User) {
+    user.harness.input_mut().viewports.entry(ViewportId::ROOT).or_default().events.push(ViewportEvent::Close);
+    user.harness.step();
+    assert!(user.harness.output().viewport_output[&ViewportId::ROOT].commands.contains(&ViewportCommand::CancelClose));
+    user.settle();
+}
+
+#[test]
+fn a_file_changed_on_disk_is_overwritten_only_on_request() {
+    let (_folder, path) = file("shared.ron", SAMPLES[0].text);
+    let mut user = User::with_file(&path);
+    user.fill("Name", "Mine");
+    let theirs = format!("// Theirs.\n{}", SAMPLES[0].text);
+    fs::write(&path, &theirs).unwrap();
+    user.command(Key::S);
+    user.expect(&["changed on disk"]);
+    user.click("Cancel");
+    assert_eq!(fs::read_to_string(&path).unwrap(), theirs);
+    user.command(Key::S);
+    user.click("Overwrite");
+    assert!(fs::read_to_string(&path).unwrap().contains("name: \"Mine\""));
+}
+
+#[test]
+fn a_save_includes_the_half_typed_field_under_the_cursor() {
+    let (_folder, path) = file("typing.ron", SAMPLES[0].text);
+    let mut user = User::with_file(&path);
+    user.click("Arrow ask from waiting");
+    user.fill("Guard", "go and (");
+    user.command(Key::S);
+    assert!(fs::read_to_string(&path).unwrap().contains("guard: \"go and (\""));
+    User::with_file(&path).expect(&["1 error"]);
+}
+
+#[test]
+fn automatic_layout_is_not_an_edit() {
+    let text = r#"(version: 1, templates: [(name: "A", states: [(name: "a", initial: true), (name: "b")],
+        transitions: [(from: "a", action: "go", outcomes: [(to: "b")])])])"#;
+    let (_folder, path) = file("bare.ron", text);
+    let mut user = User::with_file(&path);
+    assert!(user.rect("State a").right() < user.rect("State b").left());
+    assert_eq!(user.obstacle("Undo").as_deref(), Some("There is nothing to undo."));
+    user.command(Key::S);
+    assert_eq!(fs::read_to_string(&path).unwrap(), text);
+    user.drag_state("b", vec2(0.0, 40.0));
+    assert_eq!(user.template().states.iter().map(|state| state.at.is_some()).collect::<Vec<_>>(), [false, true]);
+}
