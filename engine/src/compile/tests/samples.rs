@@ -1,4 +1,8 @@
+use std::sync::Arc;
+
 use super::*;
+use crate::check::{Question, Verdict, check};
+use crate::control::Control;
 
 pub(super) fn distributor() -> Project {
     project::read(ALL[0]).unwrap()
@@ -33,4 +37,28 @@ fn samples_have_no_mistakes_and_reach_no_fault() {
         model.properties.iter().for_each(|property| assert_eq!(property.formula.as_ref().err(), None));
         assert_eq!(explore(&model).faults, BTreeSet::new());
     }
+}
+
+/// `+` for each property that holds and `-` for each that fails, then the same for freedom from deadlock.
+fn verdicts(project: &Project) -> String {
+    let model = Arc::new(compile(project, &Options::default()).unwrap());
+    let report = check(&model, &Question::whole(&model), &Control::default(), |_, _| {});
+    let answers = report.properties.iter().map(|(_, answer)| answer).chain(&report.deadlock);
+    String::from_iter(answers.map(|answer| match answer.verdict {
+        Verdict::Holds => '+',
+        Verdict::Fails => '-',
+        Verdict::Unknown(_) | Verdict::Error(_) => '?',
+    }))
+}
+
+#[test]
+fn samples_do_what_their_comments_say() {
+    let [distributor, mut charger, mut packing] = ALL.map(|text| project::read(text).unwrap());
+    assert_eq!([&distributor, &charger, &packing].map(verdicts), ["----++", "+++++", "+-++"]);
+    charger.templates[0].strongly_fair.clear();
+    assert_eq!(verdicts(&charger), "++-++");
+    packing.constants[2].value = 4;
+    assert_eq!(verdicts(&packing), "--++");
+    packing.templates[0].transitions[0].guard = "stock > 0".into();
+    assert!(verdicts(&packing).starts_with("???"));
 }
