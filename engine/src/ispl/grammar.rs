@@ -66,7 +66,8 @@ pub(super) struct EvolutionLine<'t> {
 pub(super) fn file(text: &str) -> Parsed<File<'_>> {
     let parser = &mut Parser::new(text, Dialect::Ispl);
     if parser.at(Token::End) {
-        return Err(Error::new(0..0, "the file is empty: it declares no agent"));
+        let only_comments = "the file holds only comments, each of which runs to the next line feed";
+        return Err(Error::new(0..0, if text.contains("--") { only_comments } else { "the file is empty" }));
     }
     let file = File {
         single_assignment: semantics(parser)?,
