@@ -1,13 +1,14 @@
 use std::process::ExitCode;
 
-use cellwright::cli::{self, Arguments};
+use cellwright::cli::{self, Arguments, Status};
+use cellwright::studio;
 use clap::Parser;
 
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let status = match arguments.command {
         Some(command) => cli::run(&command),
-        None => cli::no_window(&std::io::Error::from(std::io::ErrorKind::Unsupported)),
+        None => studio::run(arguments.file).map_or_else(|error| cli::no_window(&error), |()| Status::Success),
     };
     status.into()
 }
