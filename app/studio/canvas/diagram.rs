@@ -33,6 +33,8 @@ pub struct Node {
     pub name: String,
     /// The mark of an initial state.
     pub entry: Option<Vec<Pos2>>,
+    /// The middle of the row of tokens.
+    pub perch: Pos2,
 }
 
 /// A transition, or the stem or one branch of a forked one.
@@ -90,7 +92,7 @@ impl Diagram {
             let rect = Rect::from_center_size(pos2(x, y), state_size(&state.name));
             builder.room.claim(rect.expand(3.0));
             builder.ends.insert(End::State(index), rect);
-            states.push(Node { rect, name: shortened(&state.name), entry: None });
+            states.push(Node { rect, name: shortened(&state.name), entry: None, perch: rect.center() });
         }
         let numbers = state_numbers(machine);
         for (index, transition) in machine.transitions.iter().enumerate() {
@@ -101,6 +103,7 @@ impl Diagram {
                 node.entry = Some(room.entry(node.rect));
             }
         });
+        states.iter_mut().for_each(|node| node.perch = builder.room.perch(node.rect));
         let mut diagram = Self { id, frame: Rect::NOTHING, states, arrows, notes: Vec::new() };
         diagram.enclose(machine);
         diagram
@@ -192,7 +195,7 @@ impl Builder {
     }
 
     /// Lines between states have the least freedom, so they go first, and their labels last.
-    fn route(mut self, after_lines: impl FnOnce(&mut Room)) -> Vec<Arrow> {
+    fn route(&mut self, after_lines: impl FnOnce(&mut Room)) -> Vec<Arrow> {
         let opposed: Vec<bool> = self.links.keys().map(|(from, to)| self.links.contains_key(&(*to, *from))).collect();
         let (mut lines, mut loops) = (Vec::new(), Vec::new());
         for (((from, to), arrows), is_opposed) in self.links.iter_mut().zip(opposed) {
@@ -214,7 +217,7 @@ impl Builder {
             let rect = self.room.label(&path, stack_size(stack));
             settle(stack, &path, rect);
         }
-        self.links.into_values().flatten().collect()
+        std::mem::take(&mut self.links).into_values().flatten().collect()
     }
 }
 

@@ -11,7 +11,7 @@ use egui_phosphor::regular as icon;
 use super::diagram::{Arrow, Diagram, Node, STATE_FONT_SIZE, name_size};
 use super::label::{self, FONT_SIZE, ICON_WIDTH, LINE_HEIGHT, Role};
 use super::marks::Marks;
-use super::route::nearest_on_path;
+
 use crate::studio::elements;
 use crate::studio::session::Session;
 use crate::studio::theme::Palette;
@@ -112,7 +112,7 @@ impl Brush<'_> {
             self.painter.rect(rect, rect.height() / 2.0, fill, stroke, StrokeKind::Middle);
         };
         if let Some(color) = self.halo(element) {
-            pill(5.0, color.gamma_multiply(0.25), self.stroke(1.0, color));
+            pill(6.0, color.gamma_multiply(0.4), Stroke::NONE);
         }
         if let Some(entry) = &node.entry {
             self.line(entry, self.stroke(1.5, palette.text), false, true);
@@ -132,19 +132,18 @@ impl Brush<'_> {
             self.error_mark(node.rect.right_top());
         }
         if let Some(agents) = tokens {
-            self.tokens(node.rect, &node.name, agents);
+            self.tokens(node, agents);
         }
         self.announce(element, node.rect, || format!("State {}", node.name));
     }
 
     /// A token shows its agent's index, or a dot if it has none.
-    fn tokens(&self, state: Rect, state_name: &str, agents: &[AgentId]) {
+    fn tokens(&self, node: &Node, agents: &[AgentId]) {
         let Some(player) = &self.session.player else { return };
         let shown = agents.len().min(MOST_TOKENS);
         for (place, agent) in agents.iter().take(shown).enumerate() {
             let name = &player.simulator.model().agents[*agent].name;
-            let centre =
-                state.center_bottom() + vec2((place as f32 - (shown - 1) as f32 / 2.0) * TOKEN_RADIUS * 2.15, 1.0);
+            let centre = node.perch + vec2((place as f32 - (shown - 1) as f32 / 2.0) * TOKEN_RADIUS * 2.15, 0.0);
             let text = match name.split_once('[') {
                 _ if place + 1 == shown && agents.len() > shown => format!("+{}", agents.len() - place),
                 Some((_, index)) => index.trim_end_matches(']').to_owned(),
@@ -154,7 +153,7 @@ impl Brush<'_> {
             self.painter.circle(self.to_screen * centre, self.scaled(TOKEN_RADIUS), self.palette.run, rim);
             self.text(centre, Align2::CENTER_CENTER, &text, FontId::monospace(11.5), self.palette.canvas);
             let rect = Rect::from_center_size(centre, vec2(TOKEN_RADIUS, TOKEN_RADIUS));
-            self.announce(("token", agent.index()), rect, || format!("{name} is in {state_name}"));
+            self.announce(("token", agent.index()), rect, || format!("{name} is in {}", node.name));
         }
     }
 
@@ -165,10 +164,10 @@ impl Brush<'_> {
             Look::Taken
         } else if reached.is_some() && !arrow.is_branch {
             Look::Tried
-        } else if self.has_setting(arrow) {
-            Look::Configured
         } else if self.marks.enabled.contains(&element) {
             Look::Enabled
+        } else if self.has_setting(arrow) {
+            Look::Configured
         } else {
             Look::Plain
         }
@@ -191,6 +190,7 @@ impl Brush<'_> {
         let stroke = match look {
             Look::Plain | Look::Tried => self.stroke(1.4, self.palette.ink),
             Look::Configured => self.stroke(2.2, self.palette.setting),
+            Look::Enabled if self.has_setting(arrow) => self.stroke(2.2, self.palette.setting),
             Look::Enabled => self.stroke(1.9, self.palette.accent),
             Look::Taken => self.stroke(3.8, self.palette.run),
         };
@@ -209,7 +209,8 @@ impl Brush<'_> {
                 stroke.color,
             );
         }
-        let foot = nearest_on_path(&arrow.path, arrow.label.center());
+        let gap = |point: &&Pos2| arrow.label.distance_sq_to_pos(**point);
+        let foot = *arrow.path.iter().min_by(|a, b| gap(a).total_cmp(&gap(b))).unwrap_or(&arrow.path[0]);
         if arrow.leads_stack && !arrow.text.lines.is_empty() && arrow.label.distance_to_pos(foot) > 24.0 {
             let ends = [foot, arrow.label.clamp(foot)].map(|point| self.to_screen * point);
             self.painter.extend(Shape::dotted_line(&ends, self.palette.ink, self.scaled(4.0).max(3.0), 0.7));

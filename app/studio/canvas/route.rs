@@ -46,7 +46,7 @@ impl Room {
         let candidates = [1.0, 1.9].into_iter().flat_map(|scale| headings().map(move |way| (way, scale)));
         let candidates = candidates.map(|(way, scale)| {
             let path = lobe(state, way, scale * LOOP_REACH);
-            let rect = beside(path[path.len() / 2], way, 5.0, label);
+            let rect = beside(path[path.len() / 2], way, 6.0, label);
             (path, rect)
         });
         let (path, rect) = cheapest(candidates, 12.0, |(path, rect)| self.cost_of_path(path) + self.cost(*rect));
@@ -60,7 +60,7 @@ impl Room {
         let left = (last - first).normalized().rot90();
         let outside = if (path[path.len() / 2] - first).dot(left) < -1.0 { -1.0 } else { 1.0 };
         let spots = [0.5, 0.35, 0.65, 0.2, 0.8].into_iter().flat_map(|along| [(along, outside), (along, -outside)]);
-        let candidates = [6.0, 30.0, 70.0].into_iter().flat_map(|gap| {
+        let candidates = [8.0, 32.0, 70.0].into_iter().flat_map(|gap| {
             spots.clone().map(move |(along, side)| {
                 let index = ((path.len() - 1) as f32 * along) as usize;
                 beside(path[index], (path[index + 1] - path[index]).normalized().rot90() * side, gap, size)
@@ -93,6 +93,19 @@ impl Room {
         path
     }
 
+    /// Where tokens sit on a state's rim without hiding the ends of arrows.
+    pub fn perch(&self, state: Rect) -> Pos2 {
+        let corner = vec2(4.0, -4.0);
+        let spots = [
+            state.center_bottom(),
+            state.center_top(),
+            state.right_bottom() + corner,
+            state.left_bottom() - corner.abs(),
+        ];
+        let tokens = |spot: &Pos2| Rect::from_center_size(*spot, vec2(44.0, 22.0));
+        cheapest(spots.into_iter(), 10.0, |spot| self.cost_where(tokens(spot), |weight| weight < SOLID))
+    }
+
     fn claim_path(&mut self, path: &[Pos2]) {
         for point in path {
             self.insert(Rect::from_center_size(*point, LINE_ROOM), 1.0);
@@ -112,9 +125,14 @@ impl Room {
     }
 
     fn cost(&self, rect: Rect) -> f32 {
+        self.cost_where(rect, |_| true)
+    }
+
+    fn cost_where(&self, rect: Rect, counts: impl Fn(f32) -> bool) -> f32 {
         let near = buckets(rect).filter_map(|key| self.buckets.get(&key));
-        let overlaps =
-            near.flat_map(|shapes| shapes.iter().take(SHAPES_PER_BUCKET)).filter(|(other, _)| other.intersects(rect));
+        let overlaps = near
+            .flat_map(|shapes| shapes.iter().take(SHAPES_PER_BUCKET))
+            .filter(|(other, weight)| counts(*weight) && other.intersects(rect));
         overlaps.map(|(other, weight)| other.intersect(rect).area() * weight).sum()
     }
 }
@@ -127,15 +145,11 @@ pub fn distance_to_pill(pill: Rect, point: Pos2) -> f32 {
 }
 
 pub fn distance_to_path(path: &[Pos2], point: Pos2) -> f32 {
-    point.distance(nearest_on_path(path, point))
-}
-
-pub fn nearest_on_path(path: &[Pos2], point: Pos2) -> Pos2 {
     let feet = path.windows(2).map(|ends| {
         let along = ends[1] - ends[0];
         ends[0] + along * ((point - ends[0]).dot(along) / along.length_sq().max(f32::EPSILON)).clamp(0.0, 1.0)
     });
-    feet.min_by(|a, b| a.distance_sq(point).total_cmp(&b.distance_sq(point))).unwrap_or(point)
+    feet.map(|foot| foot.distance(point)).fold(f32::INFINITY, f32::min)
 }
 
 /// Where a ray from the centre leaves the pill.

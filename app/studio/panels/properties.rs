@@ -69,19 +69,19 @@ pub fn show(ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
 /// What the verdicts are about and what they assume.
 fn scope(ui: &mut Ui, session: &Session, verdicts: &Verdicts) {
     let palette = Palette::of(ui);
+    let subject = if verdicts.with_settings { "Verdicts with settings" } else { "Verdicts as drawn" };
     if !session.is_current(verdicts.meaning) {
         return widgets::remark(
             ui,
             palette.doubt,
             icon::CLOCK_COUNTDOWN,
-            "Out of date: the model has changed since these verdicts.",
+            &format!("{subject}, out of date: the model has changed."),
         );
     }
     if let Some(failure) = &verdicts.failure {
         return widgets::remark(ui, palette.doubt, icon::QUESTION, &format!("The check did not finish: {failure}."));
     }
     let (Some(report), Some(model)) = (&verdicts.report, &verdicts.model) else { return };
-    let subject = if verdicts.with_settings { "Verdicts with settings" } else { "Verdicts as drawn" };
     let states = report
         .reachable_states
         .as_ref()

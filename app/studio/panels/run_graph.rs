@@ -70,6 +70,8 @@ impl RunGraph {
             (visit.fill, visit.ink) =
                 if is_here { (palette.run, palette.canvas) } else { (palette.button, palette.text) };
         }
+        // The view fills whatever room it has, which would blow up a short run.
+        ui.set_max_width(ui.available_width().min((graph.node_count() + 1) as f32 * SPACING * 1.3));
         let response = GraphView::<LayoutStateRandom, Fixed>::new()
             .with_interactions(
                 &SettingsInteraction::new().with_dragging_enabled(false).with_node_clicking_enabled(true),

@@ -33,6 +33,7 @@ pub fn show(ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
 fn ticks(ui: &mut Ui, session: &Session, id: MachineId, machine: &Machine, requests: &mut Vec<Request>) {
     let name = elements::machine_name(id, machine);
     widgets::cell(ui, 96.0, format!("{} {name}", elements::icon(Element::Machine(id))));
+    ui.spacing_mut().item_spacing.x = 14.0;
     for action in session.actions(machine) {
         let mut ticked = session.is_ticked(id, action);
         let response = named(

@@ -229,14 +229,13 @@ impl Session {
     pub fn check(&mut self) {
         self.analysis.check(&self.window, self.snapshot());
         self.results_tab = ResultsTab::Properties;
-        if self.with_settings {
-            self.use_settings(false);
-        }
+        self.use_settings(false);
     }
 
     pub fn synthesize(&mut self) {
         self.analysis.synthesize(&self.window, self.snapshot(), self.ticked_actions());
         self.results_tab = ResultsTab::Properties;
+        self.use_settings(false);
     }
 
     /// Begins a new run, in an initial state that chance picks.
