@@ -87,3 +87,39 @@ fn random_gestures_undo_to_the_same_bytes() {
     user.command(Key::S);
     assert_eq!(std::fs::read_to_string(path).unwrap(), SAMPLES[0].text);
 }
+
+#[test]
+fn a_model_is_built_from_a_new_project_with_the_tree_and_the_inspector() {
+    let mut user = User::at_start();
+    user.click("New");
+    for list in ["Constants", "Types", "Propositions", "Groups", "Fairness"] {
+        user.click(&format!("Add to {list}"));
+    }
+    user.click("Template Agent in the tree");
+    user.fill("Count", "N1");
+    user.double_click(user.rect("State idle").center() + vec2(300.0, 0.0));
+    user.type_text("busy");
+    user.connect("idle", "busy");
+    user.type_text("start");
+    user.click("Add an outcome");
+    user.click("Environment Environment in the tree");
+    user.click("Add a variable");
+    user.type_text("started");
+    user.fill("One per", "Agent");
+    user.choose("Shown to", "Each agent its own");
+    user.click("Environment Environment in the tree");
+    user.click("Add a reaction");
+    user.type_text("Agent[i].start");
+    user.fill("Effects", "started[i] := true");
+    user.click("Add a property");
+    user.fill("Formula", "AG(Agent[1].busy -> started[1])");
+    user.click("Check");
+    // Both agents start in the first round, and each then is idle or busy: 1 + 2 * 2 states.
+    user.expect(&[
+        "No errors",
+        "5 reachable states",
+        "property1: holds",
+        "no deadlock: fails",
+        "1 fairness assumption",
+    ]);
+}

@@ -113,3 +113,28 @@ fn automatic_layout_is_not_an_edit() {
     user.drag_state("b", vec2(0.0, 40.0));
     assert_eq!(user.template().states.iter().map(|state| state.at.is_some()).collect::<Vec<_>>(), [false, true]);
 }
+
+#[derive(Debug)]
+struct Dropped(std::path::PathBuf);
+
+impl egui::DroppedFile for Dropped {
+    fn path(&self) -> &std::path::Path {
+        &self.0
+    }
+
+    fn bytes(&self) -> Result<Vec<u8>, String> {
+        fs::read(&self.0).map_err(|error| error.to_string())
+    }
+}
+
+#[test]
+fn a_dropped_file_opens_after_the_prompt_which_takes_the_keyboard() {
+    let (_folder, path) = file("crossing.ispl", include_str!("crossing.ispl"));
+    let mut user = with_unsaved_work();
+    user.harness.input_mut().dropped_files.push(std::sync::Arc::new(Dropped(path)));
+    user.settle();
+    user.type_text("stray");
+    assert_eq!(user.project().name, "Mine");
+    user.click("Discard");
+    user.expect(&["State outside"]);
+}

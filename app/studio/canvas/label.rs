@@ -12,6 +12,8 @@ pub const ICON_WIDTH: f32 = 16.0;
 /// The condition of the outcome that an ISPL drawing has for when no other applies.
 const OTHERWISE: &str = "otherwise";
 const COLUMNS: usize = 28;
+/// A name has no spaces to break at.
+const ACTION_COLUMNS: usize = 44;
 /// The inspector and the tooltip have the rest.
 const LINES_PER_PART: usize = 3;
 
@@ -29,7 +31,8 @@ pub struct Text {
 
 impl Text {
     pub fn add(&mut self, role: Role, text: &str) {
-        self.lines.extend(wrap(text, COLUMNS, LINES_PER_PART).into_iter().map(|line| (role, line)));
+        let columns = if role == Role::Action { ACTION_COLUMNS } else { COLUMNS };
+        self.lines.extend(wrap(text, columns, LINES_PER_PART).into_iter().map(|line| (role, line)));
     }
 
     pub fn add_trigger(&mut self, transition: &Transition) {

@@ -21,6 +21,7 @@ use crate::studio::theme::Palette;
 const SMALLEST_TEXT: f32 = 4.5;
 const SMALLEST_DETAIL: f32 = 6.5;
 const LEGIBLE_TEXT: f32 = 10.5;
+const OVERVIEW_ACTION: f32 = 8.5;
 const TOKEN_RADIUS: f32 = 9.5;
 const MOST_TOKENS: usize = 5;
 
@@ -211,7 +212,8 @@ impl Brush<'_> {
         }
         let gap = |point: &&Pos2| arrow.label.distance_sq_to_pos(**point);
         let foot = *arrow.path.iter().min_by(|a, b| gap(a).total_cmp(&gap(b))).unwrap_or(&arrow.path[0]);
-        if arrow.leads_stack && !arrow.text.lines.is_empty() && arrow.label.distance_to_pos(foot) > 24.0 {
+        let is_written = !arrow.text.lines.is_empty() && self.scaled(FONT_SIZE) >= SMALLEST_DETAIL;
+        if arrow.leads_stack && is_written && arrow.label.distance_to_pos(foot) > 24.0 {
             let ends = [foot, arrow.label.clamp(foot)].map(|point| self.to_screen * point);
             self.painter.extend(Shape::dotted_line(&ends, self.palette.ink, self.scaled(4.0).max(3.0), 0.7));
         }
@@ -231,9 +233,15 @@ impl Brush<'_> {
         } else if let Some((Role::Action, action)) = arrow.text.lines.first() {
             let size = self.legible(
                 FONT_SIZE,
-                vec2(arrow.label.width() * 1.4 / label::width(action), arrow.label.height() * 1.2 / LINE_HEIGHT),
+                vec2(arrow.label.width() * 1.2 / label::width(action), arrow.label.height() * 1.2 / LINE_HEIGHT),
             );
-            self.text(arrow.label.center(), Align2::CENTER_CENTER, action, FontId::monospace(size), palette.text);
+            self.text(
+                arrow.label.center(),
+                Align2::CENTER_CENTER,
+                action,
+                FontId::monospace(size.min(OVERVIEW_ACTION / self.to_screen.scaling)),
+                palette.text,
+            );
         }
         if !arrow.is_branch {
             if self.session.analysis.has_error(element) {

@@ -194,7 +194,10 @@ impl Entry<'_> {
             });
         });
         if let Some(evidence) = evidence.filter(|_| response.clicked()) {
-            requests.push(Request::Watch(format!("{}: {word}", self.name), evidence.clone()));
+            requests.push(Request::Watch(
+                format!("Property “{}” {}.", self.name, if word == "error" { "has an error" } else { &word }),
+                evidence.clone(),
+            ));
         }
         if let Some(answer) = current {
             remarks(ui, session, answer);
