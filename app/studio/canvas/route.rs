@@ -95,12 +95,11 @@ impl Room {
 
     /// Where tokens sit on a state's rim without hiding the ends of arrows.
     pub fn perch(&self, state: Rect) -> Pos2 {
-        let corner = vec2(4.0, -4.0);
         let spots = [
             state.center_bottom(),
             state.center_top(),
-            state.right_bottom() + corner,
-            state.left_bottom() - corner.abs(),
+            state.right_bottom() - vec2(9.0, 3.0),
+            state.left_bottom() + vec2(9.0, -3.0),
         ];
         let tokens = |spot: &Pos2| Rect::from_center_size(*spot, vec2(44.0, 22.0));
         cheapest(spots.into_iter(), 10.0, |spot| self.cost_where(tokens(spot), |weight| weight < SOLID))

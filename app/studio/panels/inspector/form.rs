@@ -121,9 +121,8 @@ impl<'a> Form<'a> {
     ) -> Option<Response> {
         if !self.session.is_editable() {
             if !text.is_empty() {
-                self.row(label, |ui| {
-                    ui.add(egui::Label::new(RichText::new(&*text).text_style(style)).wrap().selectable(true))
-                });
+                let text = egui::Label::new(RichText::new(&*text).text_style(style)).wrap().selectable(true);
+                self.row(label, |ui| egui::Frame::new().inner_margin(4).show(ui, |ui| ui.add(text)).inner);
             }
             return None;
         }
