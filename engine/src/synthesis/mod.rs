@@ -33,7 +33,8 @@ pub fn synthesize(
     task: &Task,
     control: &Control,
 ) -> Result<Synthesis, Vec<Diagnostic>> {
-    let model = source.compile(options)?;
+    let mut model = source.compile(options)?;
+    targets::line_up_views(&mut model);
     let model = Arc::new(if task.open_environment { opened(&model) } else { model });
     let targets = Targets::resolve(&model, &task.configure, &options.settings)?;
     if let Some(reason) = undecidable(&model, task)? {

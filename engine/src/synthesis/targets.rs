@@ -1,9 +1,9 @@
 //! The actions that synthesis may restrict, and the agents that could share a setting.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::diagnostic::{Diagnostic, Place};
-use crate::model::{Action, ActionId, Agent, AgentId, Domain, ENVIRONMENT, Language, Model};
+use crate::model::{Action, ActionId, Agent, AgentId, Domain, ENVIRONMENT, Expr, Language, Model, MoveId, VarId};
 use crate::project::Setting;
 use crate::space::View;
 
@@ -68,6 +68,27 @@ impl Targets {
             && self.of(one).eq(self.of(other))
             && labels(one).eq(labels(other))
             && domains(model, one).eq(domains(model, other))
+    }
+}
+
+/// Sorts what each ISPL agent observes by how the agent acts on it, so that agents which play the
+/// same part list their views in the same order, whatever the variables are called.
+pub fn line_up_views(model: &mut Model) {
+    if model.language != Language::Ispl {
+        return;
+    }
+    let mut influence: BTreeMap<(AgentId, VarId), BTreeSet<(Option<i64>, MoveId)>> = BTreeMap::new();
+    for rule in model.updates.iter().flat_map(|update| &update.rules) {
+        model.exprs.visit([rule.when], |expr| {
+            let Expr::Picked(agent, picked) = expr else { return };
+            for (variable, value) in &rule.assignments {
+                influence.entry((*agent, *variable)).or_default().insert((model.exprs.as_constant(*value), *picked));
+            }
+        });
+    }
+    for (id, agent) in model.agents.iter_mut_enumerated() {
+        let is_observed = |variable: VarId| model.variables[variable].owner != id;
+        agent.view.sort_by_key(|seen| is_observed(seen.variable).then(|| influence.get(&(id, seen.variable))));
     }
 }
 
