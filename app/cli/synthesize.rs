@@ -18,6 +18,7 @@ pub fn run(arguments: &Synthesize) -> Result<Outcome, Refusal> {
     let input = Input::read(&shared.common, &shared.properties)?;
     let model = input.compile()?;
     let task = Task {
+        skip: 0,
         configure: actions(&arguments.configure, &input, &model)?,
         properties: input.question(&model)?.properties,
         open_environment: shared.open_environment,

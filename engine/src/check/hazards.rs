@@ -7,7 +7,7 @@ use crate::diagnostic::Diagnostic;
 use crate::logic::shortest_path;
 use crate::model::{ENVIRONMENT, Fault, Property};
 use crate::space::{Space, StateSet, Via};
-use crate::step::{Ending, Refusal, Trace};
+use crate::step::{Ending, Refusal, Round, Trace};
 
 /// The error that a reachable model fault makes of every answer.
 pub fn fault<S: Space>(space: &S) -> Stoppable<Option<Answer>> {
@@ -15,15 +15,46 @@ pub fn fault<S: Space>(space: &S) -> Stoppable<Option<Answer>> {
     if faulting.is_empty() {
         return Ok(None);
     }
-    let path = shortest_path(space, space.initial(), space.reachable(), &faulting)?;
-    let picks = space.faulty_picks(path.end())?;
-    let confirmed = path.replayed(space)?.and_then(|mut trace| {
-        let round = model.complete_round(trace.last_state(), picks, None)?;
-        let Err(Refusal::Fault(fault)) = model.successor(trace.last_state(), &round) else { return None };
-        trace.ending = Ending::Fault(round, fault);
-        Some(error(&model.faults[fault], trace, "In the round after"))
-    });
-    Ok(Some(confirmed.unwrap_or_else(internal_error)))
+    Ok(Some(match trace_to_refusal(space, &faulting)? {
+        Some((mut trace, round, Refusal::Fault(fault))) => {
+            trace.ending = Ending::Fault(round, fault);
+            error(&model.faults[fault], trace, "In the round after")
+        }
+        _ => internal_error(),
+    }))
+}
+
+/// Where ISPL silently has no step: in a state without a successor, and for a value out of range.
+pub fn dead_ends<S: Space>(space: &S) -> Stoppable<Vec<Run>> {
+    let (model, reachable, mut runs) = (space.model(), space.reachable(), Vec::new());
+    let stuck = reachable.minus(&space.pre(reachable, &Via::Any, reachable)?)?;
+    if !stuck.is_empty()
+        && let Some(trace) = trace_to(space, &stuck)?
+    {
+        let idle: Vec<_> =
+            model.agents.indices().filter(|agent| model.legal_moves(*agent, trace.last_state()).is_empty()).collect();
+        let cause = if idle.is_empty() {
+            "every round leaves a range".to_owned()
+        } else {
+            format!("no action is enabled for {}", model.list_agents(&idle))
+        };
+        let caption = format!(
+            "Deadlock at step {}: {cause}. There, ISPL makes every AX and AF formula true.",
+            trace.rounds.len()
+        );
+        runs.push(run(trace, caption));
+    }
+    let overstepping = space.refusing()?;
+    if !overstepping.is_empty()
+        && let Some((trace, _, Refusal::OutOfRange(variable))) = trace_to_refusal(space, &overstepping)?
+    {
+        let (step, name) = (trace.rounds.len(), model.variable_name(variable));
+        runs.push(run(
+            trace,
+            format!("A round after step {step} takes {name} out of its range. ISPL leaves that round out."),
+        ));
+    }
+    Ok(runs)
 }
 
 /// The error for a property of which some part has no value in a reachable state.
@@ -64,14 +95,25 @@ fn trace_to<S: Space>(space: &S, goal: &S::Set) -> Stoppable<Option<Trace>> {
     shortest_path(space, space.initial(), space.reachable(), goal)?.replayed(space)
 }
 
+fn trace_to_refusal<S: Space>(space: &S, refusing: &S::Set) -> Stoppable<Option<(Trace, Round, Refusal)>> {
+    let (model, path) = (space.model(), shortest_path(space, space.initial(), space.reachable(), refusing)?);
+    let picks = space.refused_picks(path.end())?;
+    Ok(path.replayed(space)?.and_then(|trace| {
+        let round = model.complete_round(trace.last_state(), picks, None)?;
+        let refusal = model.successor(trace.last_state(), &round).err()?;
+        Some((trace, round, refusal))
+    }))
+}
+
 fn error(fault: &Fault, trace: Trace, when: &str) -> Answer {
     let caption = format!("{when} step {}: {}.", trace.rounds.len(), fault.message);
     with_run(Verdict::Error(Diagnostic::error(fault.origin.clone(), &fault.message)), trace, caption)
 }
 
 fn with_run(verdict: Verdict, trace: Trace, caption: String) -> Answer {
-    Answer {
-        evidence: Some(Evidence { runs: vec![Run { trace, caption, lookalike: None, withheld: Vec::new() }] }),
-        ..verdict.into()
-    }
+    Answer { evidence: Some(Evidence { runs: vec![run(trace, caption)] }), ..verdict.into() }
+}
+
+fn run(trace: Trace, caption: String) -> Run {
+    Run { trace, caption, lookalike: None, withheld: Vec::new() }
 }

@@ -1,19 +1,20 @@
 //! A check, as it runs on one state space.
 
 use std::collections::BTreeSet;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::{Answer, FaultFound, Question, Verdict, evidence, hazards, vacuity};
+use super::{Answer, FaultFound, Question, Run, Verdict, evidence, glimpse, hazards, vacuity};
 use crate::control::{Stoppable, Stopped};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::logic::{Claim, Logic, unsupported};
-use crate::model::{Formula, Model, PropertyId};
+use crate::model::{Formula, Language, Model, PropertyId};
 use crate::space::{Job, Space, StateSet};
 
 pub struct CheckJob {
     question: Question,
     /// What one state space has answered, the other can skip.
     answered: Mutex<BTreeSet<PropertyId>>,
+    glimpsed: Mutex<BTreeSet<PropertyId>>,
 }
 
 pub enum Finding {
@@ -21,14 +22,15 @@ pub enum Finding {
     Warnings(Vec<String>),
     Fault(FaultFound),
     Deadlock(Answer),
-    /// Stands in for the answer if the job is stopped while it looks for evidence.
-    Verdict(PropertyId, Verdict),
+    Remark(Run),
+    /// Stands in for the answer if the job is stopped before that is complete.
+    StandIn(PropertyId, Answer),
     Answer(PropertyId, Answer),
 }
 
 impl CheckJob {
     pub fn new(question: &Question) -> Self {
-        Self { question: question.clone(), answered: Mutex::default() }
+        Self { question: question.clone(), answered: Mutex::default(), glimpsed: Mutex::default() }
     }
 
     fn answer_each(
@@ -36,11 +38,10 @@ impl CheckJob {
         emit: &dyn Fn(Finding),
         mut answer: impl FnMut(PropertyId) -> Stoppable<Answer>,
     ) -> Stoppable<()> {
-        let answered = || self.answered.lock().unwrap_or_else(PoisonError::into_inner);
         for &id in &self.question.properties {
-            if !answered().contains(&id) {
+            if !locked(&self.answered).contains(&id) {
                 emit(Finding::Answer(id, answer(id)?));
-                answered().insert(id);
+                locked(&self.answered).insert(id);
             }
         }
         Ok(())
@@ -56,6 +57,22 @@ impl CheckJob {
 impl Job for CheckJob {
     type Event = Finding;
     type Output = ();
+
+    fn glimpse<S: Space>(&self, space: &S, found: &S::Set, emit: &dyn Fn(Finding)) -> Stoppable<()> {
+        let mut glimpsed = locked(&self.glimpsed);
+        for &id in &self.question.properties {
+            if !glimpsed.contains(&id)
+                && Self::admit(space.model(), id).is_ok()
+                && let Some(finding) = glimpse::failure(space, found, id)?
+            {
+                let is_final = matches!(finding, Finding::Answer(..));
+                emit(finding);
+                locked(&self.answered).extend(is_final.then_some(id));
+                glimpsed.insert(id);
+            }
+        }
+        Ok(())
+    }
 
     fn run<S: Space>(&self, space: &mut S, emit: &dyn Fn(Finding)) -> Stoppable<()> {
         let (space, model) = (&*space, space.model());
@@ -97,6 +114,10 @@ impl Job for CheckJob {
             begin("looking for a deadlock".to_owned());
             emit(Finding::Deadlock(hazards::deadlock(space)?));
         }
+        if model.language == Language::Ispl {
+            begin("looking for states without a successor".to_owned());
+            hazards::dead_ends(space)?.into_iter().for_each(|run| emit(Finding::Remark(run)));
+        }
         Ok(())
     }
 }
@@ -110,17 +131,24 @@ fn answer<'s, S: Space>(
     if let Some(error) = hazards::undefined(logic.space, &logic.space.model().properties[id])? {
         return Ok(error);
     }
-    let start = logic.start()?;
-    let failing = start.minus(&logic.states(formula)?)?;
-    let holds = failing.is_empty();
+    // One failing part settles a conjunction, and the others may be costly.
+    let (start, mut claim, mut failing) = (logic.start()?, Claim::new(formula, true), logic.space.empty());
+    for part in if formula.is_plain() { vec![formula] } else { formula.conjuncts() } {
+        failing = logic.failing_start(part)?;
+        if !failing.is_empty() {
+            claim = Claim::new(part, false);
+            break;
+        }
+    }
+    let holds = claim.value;
     let verdict = if holds { Verdict::Holds } else { Verdict::Fails };
-    emit(Finding::Verdict(id, verdict.clone()));
+    let warnings = vec!["the check was stopped before it found a run to show".to_owned()];
+    emit(Finding::StandIn(id, Answer { warnings, ..verdict.clone().into() }));
     if start.is_empty() {
         let warnings = vec!["this holds only because the model has no run that counts".to_owned()];
         return Ok(Answer { warnings, ..verdict.into() });
     }
-    let Some(evidence) = evidence::explain(logic, Claim::new(formula, holds), if holds { start } else { failing })?
-    else {
+    let Some(evidence) = evidence::explain(logic, claim, if holds { start } else { failing })? else {
         return Ok(internal_error());
     };
     if !holds {
@@ -128,6 +156,10 @@ fn answer<'s, S: Space>(
     }
     let shows_a_run = evidence.runs.iter().any(|run| !run.trace.rounds.is_empty());
     Ok(Answer { verdict, evidence: shows_a_run.then_some(evidence), warnings: vacuity::of_formula(logic, formula)? })
+}
+
+fn locked<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// The answer when the stepper does not confirm what a state space found.

@@ -1,6 +1,7 @@
 //! Model checking: verdicts for a model's properties, with evidence.
 
 mod evidence;
+mod glimpse;
 mod hazards;
 mod job;
 mod report;
@@ -45,14 +46,15 @@ pub fn check(
 ) -> Report {
     let model = &if question.open_environment { Arc::new(opened(model)) } else { Arc::clone(model) };
     let mut report = Report::default();
-    let (mut answers, mut unexplained) = (BTreeMap::new(), BTreeMap::new());
+    let (mut answers, mut stand_ins) = (BTreeMap::new(), BTreeMap::new());
     control.report(|progress| progress.phase = "exploring states".to_owned());
     let outcome = run(model, question.engine, control, CheckJob::new(question), |finding| match finding {
         Finding::States(count) => report.reachable_states = Some(count),
         Finding::Warnings(warnings) => report.warnings = warnings,
         Finding::Fault(fault) => report.fault = Some(fault),
         Finding::Deadlock(answer) => report.deadlock = Some(answer),
-        Finding::Verdict(id, verdict) => drop(unexplained.insert(id, verdict)),
+        Finding::Remark(run) => report.remarks.extend((!report.remarks.contains(&run)).then_some(run)),
+        Finding::StandIn(id, answer) => drop(stand_ins.entry(id).or_insert(answer)),
         Finding::Answer(id, answer) => {
             answers.entry(id).or_insert_with(|| {
                 on_answer(id, &answer);
@@ -64,9 +66,7 @@ pub fn check(
         let unknown = Answer::from(Verdict::Unknown(stopped.to_string()));
         for id in &question.properties {
             answers.entry(*id).or_insert_with(|| {
-                let warnings = vec![format!("there is no evidence to show, because {stopped}")];
-                let answer =
-                    unexplained.remove(id).map_or(unknown.clone(), |verdict| Answer { warnings, ..verdict.into() });
+                let answer = stand_ins.remove(id).unwrap_or_else(|| unknown.clone());
                 on_answer(*id, &answer);
                 answer
             });

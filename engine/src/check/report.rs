@@ -16,6 +16,9 @@ pub struct Report {
     pub fault: Option<FaultFound>,
     /// Remarks on the model as a whole, such as that it has no fair run.
     pub warnings: Vec<String>,
+    /// Runs to where an ISPL model has no successor, or a step out of range. ISPL's verdicts stand
+    /// all the same, but they may not mean what the modeller expects.
+    pub remarks: Vec<Run>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

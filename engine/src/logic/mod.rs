@@ -93,6 +93,15 @@ impl<'s, S: Space> Logic<'s, S> {
         if self.demands.is_empty() { self.space.endless(&self.world) } else { Ok(self.world.clone()) }
     }
 
+    /// Initial states in which a formula fails: not always all of them, but some if there are any.
+    pub fn failing_start(&self, formula: &'s Formula) -> Stoppable<S::Set> {
+        let start = self.start()?;
+        match formula {
+            Formula::Strategy(coalition, goal) => start.minus(&self.states_forcing(coalition, goal, Some(&start))?),
+            _ => start.minus(&self.states(formula)?),
+        }
+    }
+
     /// Where the claim is right.
     pub fn states_where(&self, claim: Claim<'s>) -> Stoppable<S::Set> {
         let states = self.states(claim.formula)?;
@@ -158,7 +167,7 @@ impl<'s, S: Space> Logic<'s, S> {
                 let is_kept = space.satisfying(*green)?.intersect(world)?.lies_in(&self.states(formula)?)?;
                 Ok(if is_kept { world.clone() } else { space.empty() })
             }
-            Formula::Strategy(coalition, goal) => self.states_forcing(coalition, goal),
+            Formula::Strategy(coalition, goal) => self.states_forcing(coalition, goal, None),
             Formula::Paths(Quantifier::Exists, path) => self.states_with_path(Claim::new(path, true)),
             Formula::Paths(Quantifier::All, path) => world.minus(&self.states_with_path(Claim::new(path, false))?),
             Formula::Robust(formula) => world.minus(Pruning::solve(self, Claim::new(formula, false))?.enforceable()),

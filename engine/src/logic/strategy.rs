@@ -9,11 +9,18 @@ use crate::space::{Space, StateSet, Via, settle};
 struct Game<'l, 's, S: Space> {
     logic: &'l Logic<'s, S>,
     coalition: &'l [AgentId],
+    /// If it only matters whether all of these states win, the game ends once that is known.
+    of_interest: Option<&'l S::Set>,
 }
 
 impl<'s, S: Space> Logic<'s, S> {
-    pub(super) fn states_forcing(&self, coalition: &[AgentId], goal: &'s Temporal) -> Stoppable<S::Set> {
-        let game = Game { logic: self, coalition };
+    pub(super) fn states_forcing(
+        &self,
+        coalition: &[AgentId],
+        goal: &'s Temporal,
+        of_interest: Option<&S::Set>,
+    ) -> Stoppable<S::Set> {
+        let game = Game { logic: self, coalition, of_interest };
         if self.demands.is_empty() { game.won(goal) } else { self.world.minus(&game.lost_fairly(goal)?) }
     }
 }
@@ -21,15 +28,22 @@ impl<'s, S: Space> Logic<'s, S> {
 impl<'s, S: Space> Game<'_, 's, S> {
     fn won(&self, goal: &'s Temporal) -> Stoppable<S::Set> {
         let (logic, control) = (self.logic, self.logic.space.control());
+        let wins = |states: &S::Set| self.of_interest.map(|asked| asked.lies_in(states)).transpose();
         let until = |hold: &S::Set, goal, deadline: &Option<u32>| {
-            settle(control, logic.states(goal)?, *deadline, |won| won.union(&self.forces(won, &hold.minus(won)?)?))
+            settle(control, logic.states(goal)?, *deadline, |won| match wins(won)? {
+                Some(true) => Ok(won.clone()),
+                _ => won.union(&self.forces(won, &hold.minus(won)?)?),
+            })
         };
         match goal {
             Temporal::Next(goal) => self.forces(&logic.states(goal)?, &logic.world),
             Temporal::Eventually(goal, deadline) => until(&logic.world, goal, deadline),
             Temporal::Until(hold, goal, deadline) => until(&logic.states(hold)?, goal, deadline),
             Temporal::Always(hold, deadline) => {
-                settle(control, logic.states(hold)?, *deadline, |safe| self.forces(safe, safe))
+                settle(control, logic.states(hold)?, *deadline, |safe| match wins(safe)? {
+                    Some(false) => Ok(safe.clone()),
+                    _ => self.forces(safe, safe),
+                })
             }
         }
     }

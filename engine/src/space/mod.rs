@@ -86,14 +86,14 @@ pub(crate) trait Space: Graph {
     fn satisfying(&self, condition: ExprId) -> Stoppable<Self::Set>;
     /// The states that agree on `variables` with some state of the set.
     fn lookalikes(&self, variables: &[VarId], set: &Self::Set) -> Stoppable<Self::Set>;
-    /// The states with a round that meets a model fault.
-    fn faulting(&self) -> Stoppable<Self::Set>;
+    /// The states with a round that meets a model fault or takes a variable out of its range.
+    fn refusing(&self) -> Stoppable<Self::Set>;
     /// The least state of a set that is not empty.
     fn state(&self, set: &Self::Set) -> State;
     /// The least picks of a step between two single states that have one.
     fn picks(&self, from: &Self::Set, via: &Via, to: &Self::Set) -> Stoppable<Picks>;
-    /// The least picks of a round that meets a fault, from a single state that has one.
-    fn faulty_picks(&self, from: &Self::Set) -> Stoppable<Picks>;
+    /// The least picks of a round that is refused, from a single state that has one.
+    fn refused_picks(&self, from: &Self::Set) -> Stoppable<Picks>;
 
     /// Where among `within` a coalition can pick so that there is a successor, and none is avoided.
     fn avoiding(&self, coalition: &[AgentId], avoided: &Self::Set, within: &Self::Set) -> Stoppable<Self::Set>;
@@ -109,6 +109,11 @@ pub(crate) trait Space: Graph {
     fn deny(&mut self, denials: &Denials) -> Stoppable<()>;
     /// Where the denials in force forbid an action.
     fn denied(&self, agent: AgentId, action: ActionId) -> Stoppable<Self::Set>;
+
+    /// The states with a round that meets a model fault. Where there are faults, leaving a range is one.
+    fn faulting(&self) -> Stoppable<Self::Set> {
+        if self.model().faults.is_empty() { Ok(self.empty()) } else { self.refusing() }
+    }
 
     /// Where neither the model's config-settings nor the denials forbid an action.
     fn allowed(&self, agent: AgentId, action: ActionId) -> Stoppable<Self::Set> {

@@ -38,6 +38,12 @@ pub(crate) trait Job: Send + Sync + 'static {
     type Output: Send + 'static;
 
     fn run<S: Space>(&self, space: &mut S, emit: &dyn Fn(Self::Event)) -> Stoppable<Self::Output>;
+
+    /// May be shown some reachable states during a long search, on a space that still takes every
+    /// state for reachable.
+    fn glimpse<S: Space>(&self, _space: &S, _found: &S::Set, _emit: &dyn Fn(Self::Event)) -> Stoppable<()> {
+        Ok(())
+    }
 }
 
 enum Message<J: Job> {
@@ -132,7 +138,13 @@ impl<J: Job> Race<J> {
     }
 
     fn on_diagrams(&self) {
-        symbolic::with_space(&self.model, &self.control, |space| self.run_job(space), |outcome| self.finish(outcome));
+        symbolic::with_space(
+            &self.model,
+            &self.control,
+            &|space, found| self.job.glimpse(space, found, &|event| self.send(Message::Event(event))),
+            |space| self.run_job(space),
+            |outcome| self.finish(outcome),
+        );
     }
 
     fn run_job(&self, space: &mut impl Space) -> Stoppable<J::Output> {

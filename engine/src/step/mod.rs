@@ -94,7 +94,7 @@ impl Model {
         Ok(next)
     }
 
-    /// The first round with these picks that has the wanted result: a successor, or any fault.
+    /// The first round with these picks that has the wanted result: a successor, or else a refusal.
     pub fn complete_round(&self, state: &State, picks: Picks, successor: Option<&State>) -> Option<Round> {
         let mut round = Round { picks, fired: index_vec![None; self.updates.len()] };
         let observed = self.observed_updates();
@@ -104,13 +104,14 @@ impl Model {
                 let update = UpdateId::new(untried.len());
                 let mut options = self.firings(update, state, &round);
                 options.retain(|rule| successor.is_none_or(|next| self.yields(update, *rule, state, &round, next)));
+                options.sort_by_key(|rule| !self.oversteps(update, *rule, state, &round));
                 // Which rule fires matters to the rest of the round only if something reads it.
                 options.truncate(if observed.contains(&update) { usize::MAX } else { 1 });
                 untried.push(options.into_iter());
             } else {
                 match (self.successor(state, &round), successor) {
                     (Ok(next), Some(wanted)) if next == *wanted => return Some(round),
-                    (Err(Refusal::Fault(_)), None) => return Some(round),
+                    (Err(Refusal::Fault(_) | Refusal::OutOfRange(_)), None) => return Some(round),
                     _ => {}
                 }
             }
@@ -128,6 +129,13 @@ impl Model {
     fn firings(&self, update: UpdateId, state: &State, round: &Round) -> Vec<Option<RuleId>> {
         let ready = self.ready_rules(update, state, round);
         if ready.is_empty() { vec![None] } else { ready.into_iter().map(Some).collect() }
+    }
+
+    fn oversteps(&self, update: UpdateId, rule: Option<RuleId>, state: &State, round: &Round) -> bool {
+        let mut assignments = rule.iter().flat_map(|rule| &self.updates[update].rules[*rule].assignments);
+        assignments.any(|(variable, value)| {
+            !self.variables[*variable].domain.bounds().contains(self.value_in_round(*value, state, round))
+        })
     }
 
     fn yields(&self, update: UpdateId, rule: Option<RuleId>, state: &State, round: &Round, next: &State) -> bool {

@@ -14,6 +14,8 @@ pub struct Task {
     pub properties: Vec<PropertyId>,
     /// The properties must hold however the environment prunes its own moves.
     pub open_environment: bool,
+    /// How many solutions to pass over. If there are no more, the answer is the last one again.
+    pub skip: usize,
     pub engine: Engine,
 }
 
@@ -37,6 +39,8 @@ pub struct Solution {
     pub model: Arc<Model>,
     /// The check of that model, in which every chosen property holds.
     pub report: Report,
+    /// There were fewer solutions than [`Task::skip`] asked for, and this is the last one.
+    pub is_repeated: bool,
     pub warnings: Vec<String>,
 }
 

@@ -44,9 +44,13 @@ pub fn synthesize(
     let job = SearchJob { targets, task: task.clone() };
     let found = run(&model, task.engine, control, job, |conflict| known_conflict = Some(conflict));
     Ok(match (found, known_conflict) {
-        (Ok(Found::Tables(tables)), _) => {
+        (Ok(Found::Tables { tables, is_repeated }), _) => {
             let settings = tables.iter().flat_map(|table| guards::settings(&model, table)).collect();
-            verify::confirmed(source, options, task, settings, control)
+            let mut answer = verify::confirmed(source, options, task, settings, control);
+            if let Synthesis::Configurable(solution) = &mut answer {
+                solution.is_repeated = is_repeated;
+            }
+            answer
         }
         (Ok(Found::Conflict(conflict)), _) => Synthesis::Impossible { conflict, warnings: Vec::new() },
         (Err(stopped), Some(conflict)) => {

@@ -38,7 +38,7 @@ impl<'l, 's, S: Space> Refuter<'l, 's, S> {
     /// These states have a round that meets a fault.
     pub fn of_fault(mut self, faulting: &S::Set) -> Stoppable<Refutation> {
         let from = self.reach(faulting)?;
-        self.round(&from, self.logic.space.faulty_picks(&from)?);
+        self.round(&from, self.logic.space.refused_picks(&from)?);
         Ok(self.relied_on)
     }
 

@@ -17,7 +17,11 @@ pub struct SearchJob {
 }
 
 pub enum Found {
-    Tables(Vec<Table>),
+    /// `is_repeated` if there were not as many solutions to pass over as was asked.
+    Tables {
+        tables: Vec<Table>,
+        is_repeated: bool,
+    },
     Conflict(Vec<PropertyId>),
 }
 
@@ -48,13 +52,9 @@ impl Job for SearchJob {
         let mut search = Search { space, job: self, candidates, in_force: Denials::new() };
         begin("trying settings");
         match search.solve_sharing(&self.task.properties)? {
-            Ok(mut wishes) => {
+            Ok(wishes) => {
                 begin("making the settings permissive");
-                if model.language == Language::Ispl {
-                    wishes.retain(|wish| !matches!(wish, Wish::Shared(_)));
-                }
-                search.loosen(&wishes)?;
-                search.tables(&wishes).map(Found::Tables)
+                search.solution_after(self.task.skip, wishes)
             }
             Err(conflict) => {
                 begin("narrowing down the conflict");
@@ -135,6 +135,34 @@ impl<S: Space> Search<'_, S> {
             }
         }
         Ok(refutations)
+    }
+
+    /// Loosens the solution in force, then passes over that many different ones. Each has a view
+    /// that it allows and each earlier one denies.
+    fn solution_after(&mut self, skip: usize, mut wishes: Vec<Wish>) -> Stoppable<Found> {
+        if self.space.model().language == Language::Ispl {
+            wishes.retain(|wish| !matches!(wish, Wish::Shared(_)));
+        }
+        let (mut earlier, mut tables): (Vec<Refutation>, _) = (Vec::new(), Vec::new());
+        loop {
+            self.loosen(&wishes)?;
+            let (allowed, denied): (Refutation, Refutation) =
+                self.entries()?.into_iter().partition(|(_, allows)| *allows);
+            if earlier.iter().all(|denied| denied.keys().any(|entry| allowed.contains_key(entry))) {
+                tables = self.tables(&wishes)?;
+                earlier.push(denied.clone());
+            }
+            if earlier.len() > skip {
+                return Ok(Found::Tables { tables, is_repeated: false });
+            }
+            self.candidates.rule_out(None, denied);
+            while self.solve(&wishes)?.is_err() {
+                let Some(shared) = wishes.iter().rposition(|wish| matches!(wish, Wish::Shared(_))) else {
+                    return Ok(Found::Tables { tables, is_repeated: true });
+                };
+                wishes.remove(shared);
+            }
+        }
     }
 
     /// Allows one more view at a time, keeping all that are allowed, until none can be added.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::diagnostic::{Diagnostic, Place};
-use crate::model::{Action, ActionId, Agent, AgentId, Domain, ENVIRONMENT, Expr, Language, Model, MoveId, VarId};
+use crate::model::{Action, ActionId, Agent, AgentId, Domain, ENVIRONMENT, Expr, Language, Model, VarId};
 use crate::project::Setting;
 use crate::space::View;
 
@@ -77,7 +77,7 @@ pub fn line_up_views(model: &mut Model) {
     if model.language != Language::Ispl {
         return;
     }
-    let mut influence: BTreeMap<(AgentId, VarId), BTreeSet<(Option<i64>, MoveId)>> = BTreeMap::new();
+    let mut influence: BTreeMap<(AgentId, VarId), BTreeSet<_>> = BTreeMap::new();
     for rule in model.updates.iter().flat_map(|update| &update.rules) {
         model.exprs.visit([rule.when], |expr| {
             let Expr::Picked(agent, picked) = expr else { return };
@@ -138,6 +138,10 @@ fn find(model: &Model, agent_name: &str, action_name: &str) -> Result<Vec<(Agent
     }
     if agents.contains(&ENVIRONMENT) {
         return Err(error(format!("{agent_name} is the environment, which has no config-settings")));
+    }
+    if model.language == Language::Project && action_name == "wait" {
+        return Err(error("\"wait\" cannot be configured".to_owned())
+            .with_remedy("draw a transition for the waiting, and configure its action"));
     }
     let actions = agents
         .iter()

@@ -44,7 +44,9 @@ pub fn confirmed(
         }
     }
     match run(&model, task.engine, control, Inspection, |()| {}) {
-        Ok(Some(warnings)) => Synthesis::Configurable(Box::new(Solution { settings, model, report, warnings })),
+        Ok(Some(warnings)) => {
+            Synthesis::Configurable(Box::new(Solution { settings, model, report, is_repeated: false, warnings }))
+        }
         Ok(None) => rejected("do not keep the model running".to_owned()),
         Err(stopped) => Synthesis::Unknown(stopped.to_string()),
     }

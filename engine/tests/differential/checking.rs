@@ -2,7 +2,7 @@
 
 use cellwright_engine::check::{Answer, Engine, Question, Report, Verdict, check};
 use cellwright_engine::control::Control;
-use cellwright_engine::model::{ENVIRONMENT, Formula, Quantifier, Temporal};
+use cellwright_engine::model::{ENVIRONMENT, Formula, Language, Quantifier, Temporal};
 use cellwright_engine::step::Ending;
 
 use crate::random::{Case, Logics};
@@ -46,6 +46,11 @@ fn compare(logics: Logics, open_environment: bool, usual_seeds: u64) {
             continue;
         }
         compare_deadlock(&case, &graph, &report);
+        if case.model.language == Language::Ispl {
+            let nearest = [graph.steps.iter().position(Vec::is_empty), graph.overstepping.first().copied()];
+            let depths = nearest.into_iter().flatten().map(|state| graph.depths[state]);
+            assert!(report.remarks.iter().map(|run| run.trace.rounds.len()).eq(depths), "{case}");
+        }
         let reference = Reference::new(&graph, open_environment);
         for (id, answer) in &report.properties {
             let (formula, text) =

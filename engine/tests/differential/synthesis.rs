@@ -32,11 +32,17 @@ fn compare(open_environment: bool, usual_seeds: u64) {
             continue;
         }
         let properties: Vec<PropertyId> = model.properties.indices().collect();
-        let [answer, symbolic] = [Engine::Explicit, Engine::Symbolic].map(|engine| {
-            let task =
-                Task { configure: case.configurable.clone(), properties: properties.clone(), open_environment, engine };
+        let ask = |engine, skip| {
+            let task = Task {
+                configure: case.configurable.clone(),
+                properties: properties.clone(),
+                open_environment,
+                engine,
+                skip,
+            };
             synthesize(&case.source, &Options::default(), &task, &Control::default()).unwrap()
-        });
+        };
+        let (answer, symbolic) = (ask(Engine::Explicit, 0), ask(Engine::Symbolic, 0));
         assert_eq!(summary(&answer), summary(&symbolic), "the state spaces differ on {case}");
         let solutions = |properties: Vec<PropertyId>| {
             let table = |bits: usize| {
@@ -55,6 +61,9 @@ fn compare(open_environment: bool, usual_seeds: u64) {
             Synthesis::Configurable(solution) => {
                 assert!(solves(&solution.model, &Table::new(), &properties, open_environment), "{case}");
                 assert_is_permissive(&case, solution, solutions(properties.clone()));
+                let Synthesis::Configurable(another) = ask(Engine::Explicit, 1) else { panic!("{case}") };
+                assert_eq!(another.is_repeated, another.settings == solution.settings, "{case}");
+                assert_is_permissive(&case, &another, solutions(properties.clone()));
                 restricted += usize::from(solution.settings.iter().any(|setting| setting.text.guard != "true"));
             }
             Synthesis::Impossible { conflict, .. } => {

@@ -2,8 +2,8 @@
 
 use super::states::Number;
 
-/// Where a round that meets a fault leads.
-pub const FAULT: Number = Number::MAX;
+/// Where a round leads that meets a fault or leaves a range.
+pub const REFUSED: Number = Number::MAX;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Edge {
@@ -43,7 +43,7 @@ impl Edges {
     /// The edges of a state that lead to a state.
     #[inline]
     pub fn steps(&self, state: Number) -> impl Iterator<Item = &Edge> + Clone {
-        self.of(state).iter().filter(|edge| edge.other != FAULT)
+        self.of(state).iter().filter(|edge| edge.other != REFUSED)
     }
 
     pub fn reversed(&self) -> Self {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::edges::{Edge, Edges, FAULT};
+use super::edges::{Edge, Edges, REFUSED};
 use super::evaluate::Evaluator;
 use super::labels::Labels;
 use super::shortlist::Shortlist;
@@ -190,8 +190,7 @@ impl Explorer<'_, '_> {
         Ok(())
     }
 
-    /// Fires the live updates from `position` on, in every possible way. A round that has left a
-    /// range is still played out, since it may meet a fault.
+    /// Fires the live updates from `position` on, in every possible way.
     fn fire_from(&mut self, position: usize, mut is_in_range: bool) -> Stoppable<()> {
         let words = self.packing.words;
         for position in position..self.live_updates.len() {
@@ -213,11 +212,10 @@ impl Explorer<'_, '_> {
             is_in_range &= self.fire(update, last_ready);
         }
         let meets_fault = self.live_faults.iter().any(|when| self.evaluator.in_round(*when) != 0);
-        if meets_fault || is_in_range {
-            let other =
-                if meets_fault { FAULT } else { self.listing.states.number(&self.next[self.next.len() - words..]) };
-            self.targets.push(Edge { other, label: self.listing.labels.number(&self.evaluator.round) });
-        }
+        let is_refused = meets_fault || !is_in_range;
+        let other =
+            if is_refused { REFUSED } else { self.listing.states.number(&self.next[self.next.len() - words..]) };
+        self.targets.push(Edge { other, label: self.listing.labels.number(&self.evaluator.round) });
         self.spend()
     }
 

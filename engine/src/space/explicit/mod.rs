@@ -20,11 +20,11 @@ use super::{Denials, Graph, Space, Via, View};
 use crate::control::{Control, Stoppable};
 use crate::model::{ActionId, AgentId, ExprId, Model, State, VarId};
 use crate::step::Picks;
-use edges::{Edge, Edges, FAULT};
+use edges::{Edge, Edges, REFUSED};
 use evaluate::Evaluator;
 pub use explore::Effort;
 use explore::Listing;
-use set::{Marks, Set, filter};
+use set::{Bits, Marks, Set, filter};
 use states::{Number, Packing, Rows};
 
 pub struct ExplicitSpace<'a> {
@@ -100,16 +100,23 @@ impl<'a> ExplicitSpace<'a> {
     }
 
     fn closure(&self, edges: &Edges, set: &Set, within: &Set) -> Set {
-        let mut marks = self.marks.borrow_mut();
+        let (mut marks, within) = (self.marks.borrow_mut(), self.dense(within));
         set.iter().for_each(|state| marks.mark(state));
         marks.spread(|state, marks| {
             for edge in edges.steps(state) {
-                if !marks.has(edge.other) && within.contains(edge.other) {
+                if within.has(edge.other) {
                     marks.mark(edge.other);
                 }
             }
         });
         marks.take()
+    }
+
+    /// For many tests of membership.
+    fn dense(&self, set: &Set) -> Bits {
+        let mut bits = Bits::new(self.listing.states.count());
+        set.iter().for_each(|state| bits.insert(state));
+        bits
     }
 
     fn least_number(&self, set: &Set) -> Number {
@@ -187,9 +194,9 @@ impl Graph for ExplicitSpace<'_> {
     /// Peels off states whose last way to stay is gone, in time linear in the edges.
     fn endless(&self, hold: &Set) -> Stoppable<Set> {
         let mut ways_to_stay = vec![0_usize; self.listing.states.count() as usize];
-        let mut doomed = self.marks.borrow_mut();
+        let (mut doomed, holds) = (self.marks.borrow_mut(), self.dense(hold));
         for state in hold {
-            ways_to_stay[state as usize] = self.forward().steps(state).filter(|edge| hold.contains(edge.other)).count();
+            ways_to_stay[state as usize] = self.forward().steps(state).filter(|edge| holds.has(edge.other)).count();
             if ways_to_stay[state as usize] == 0 {
                 doomed.mark(state);
             }
@@ -249,11 +256,8 @@ impl Space for ExplicitSpace<'_> {
         Ok(filter(&self.reachable, |state| is_met[classes.of_state[state as usize] as usize]))
     }
 
-    fn faulting(&self) -> Stoppable<Set> {
-        if self.model.faults.is_empty() {
-            return Ok(Set::new());
-        }
-        Ok(filter(&self.reachable, |state| self.forward().of(state).iter().any(|edge| edge.other == FAULT)))
+    fn refusing(&self) -> Stoppable<Set> {
+        Ok(filter(&self.reachable, |state| self.forward().of(state).iter().any(|edge| edge.other == REFUSED)))
     }
 
     fn state(&self, set: &Set) -> State {
@@ -264,8 +268,8 @@ impl Space for ExplicitSpace<'_> {
         Ok(self.first_picks(from, |from, edge| to.contains(edge.other) && self.counts(from, edge, via)))
     }
 
-    fn faulty_picks(&self, from: &Set) -> Stoppable<Picks> {
-        Ok(self.first_picks(from, |_, edge| edge.other == FAULT))
+    fn refused_picks(&self, from: &Set) -> Stoppable<Picks> {
+        Ok(self.first_picks(from, |_, edge| edge.other == REFUSED))
     }
 
     fn avoiding(&self, coalition: &[AgentId], avoided: &Set, within: &Set) -> Stoppable<Set> {
@@ -307,7 +311,7 @@ impl Space for ExplicitSpace<'_> {
                 self.listing.edges.of(state).iter().filter(|edge| !in_force.iter().any(|denial| breaks(edge, denial)))
             {
                 kept.push((state, *edge));
-                if edge.other != FAULT {
+                if edge.other != REFUSED {
                     marks.mark(edge.other);
                 }
             }

@@ -8,9 +8,12 @@ use crate::space::StateSet;
 
 pub type Set = RoaringBitmap;
 
+/// One bit for each state, lowest first.
+pub struct Bits(Vec<u8>);
+
 /// Marks on states, for searches. Taking the marked set clears them in time that follows its size.
 pub struct Marks {
-    bits: Vec<u8>,
+    bits: Bits,
     marked: Vec<Number>,
 }
 
@@ -41,20 +44,31 @@ pub fn filter(set: &Set, mut test: impl FnMut(Number) -> bool) -> Set {
     Set::from_sorted_iter(set.iter().filter(|state| test(*state))).expect("a set lists its states in order")
 }
 
-impl Marks {
+impl Bits {
     pub fn new(states: Number) -> Self {
-        Self { bits: vec![0; states.div_ceil(8) as usize], marked: Vec::new() }
+        Self(vec![0; states.div_ceil(8) as usize])
     }
 
     #[inline]
     pub fn has(&self, state: Number) -> bool {
-        self.bits[state as usize / 8] >> (state % 8) & 1 == 1
+        self.0[state as usize / 8] >> (state % 8) & 1 == 1
+    }
+
+    #[inline]
+    pub fn insert(&mut self, state: Number) {
+        self.0[state as usize / 8] |= 1 << (state % 8);
+    }
+}
+
+impl Marks {
+    pub fn new(states: Number) -> Self {
+        Self { bits: Bits::new(states), marked: Vec::new() }
     }
 
     #[inline]
     pub fn mark(&mut self, state: Number) {
-        if !self.has(state) {
-            self.bits[state as usize / 8] |= 1 << (state % 8);
+        if !self.bits.has(state) {
+            self.bits.insert(state);
             self.marked.push(state);
         }
     }
@@ -69,13 +83,13 @@ impl Marks {
     }
 
     pub fn take(&mut self) -> Set {
-        let set = if self.marked.len() * 32 > self.bits.len() {
-            Set::from_lsb0_bytes(0, &self.bits)
+        let set = if self.marked.len() * 32 > self.bits.0.len() {
+            Set::from_lsb0_bytes(0, &self.bits.0)
         } else {
             self.marked.sort_unstable();
             self.marked.iter().collect()
         };
-        self.marked.drain(..).for_each(|state| self.bits[state as usize / 8] = 0);
+        self.marked.drain(..).for_each(|state| self.bits.0[state as usize / 8] = 0);
         set
     }
 }

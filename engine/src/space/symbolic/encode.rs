@@ -112,6 +112,23 @@ impl<'a> Encoder<'a> {
         self.kernel.any(options.collect::<Stoppable<_>>()?)
     }
 
+    /// Some rule of the update holds that takes a variable out of its range.
+    pub fn oversteps(&self, update: UpdateId) -> Stoppable<Bdd> {
+        let (words, mut ways) = (self.words(), Vec::new());
+        for rule in &self.model.updates[update].rules {
+            for &(variable, value) in &rule.assignments {
+                let range = self.model.variables[variable].domain.bounds();
+                if !range.covers(self.model.exprs.bounds(value)) {
+                    let (value, low, high) = (self.word(value)?, Word::constant(range.low), Word::constant(range.high));
+                    ways.push(
+                        words.less(&value, &low)?.or(&words.less(&high, &value)?)?.and(&self.condition(rule.when)?)?,
+                    );
+                }
+            }
+        }
+        self.kernel.any(ways)
+    }
+
     pub fn unchanged(&self, variable: VarId) -> Stoppable<Bdd> {
         self.words().equal(&self.variable(variable, NOW)?, &self.variable(variable, NEXT)?)
     }

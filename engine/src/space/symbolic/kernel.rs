@@ -189,7 +189,7 @@ impl Kernel {
         set: &Bdd,
         relation: &Bdd,
         within: &Bdd,
-        on_slice: &dyn Fn(&Bdd),
+        on_slice: &dyn Fn(&Bdd) -> Stoppable<()>,
     ) -> Stoppable<Bdd> {
         let (mut reached, mut slice) = (set.clone(), FIRST_SLICE);
         loop {
@@ -201,7 +201,7 @@ impl Kernel {
             if self.work() <= pause_step {
                 return Ok(reached);
             }
-            on_slice(&reached);
+            on_slice(&reached)?;
             slice += slice / 2;
         }
     }

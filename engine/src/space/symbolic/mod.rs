@@ -10,6 +10,8 @@ mod recursion;
 mod relation;
 mod rounds;
 mod sifting;
+#[cfg(test)]
+mod tests;
 mod words;
 
 use std::cell::RefCell;
@@ -32,6 +34,9 @@ use relation::{Factor, Relation};
 use rounds::Rounds;
 use sifting::{FIRST_REVIEW, Reviewer};
 
+/// Is shown some of the reachable states while the space still takes every state for reachable.
+type Glimpse<'g> = &'g dyn Fn(&SymbolicSpace, &Bdd) -> Stoppable<()>;
+
 pub struct SymbolicSpace<'a> {
     encoder: Encoder<'a>,
     rounds: Rounds,
@@ -50,6 +55,7 @@ pub struct SymbolicSpace<'a> {
 pub fn with_space<T>(
     model: &Model,
     control: &Control,
+    glimpse: Glimpse,
     job: impl Fn(&mut SymbolicSpace) -> Stoppable<T>,
     finish: impl FnOnce(Stoppable<T>),
 ) {
@@ -58,7 +64,8 @@ pub fn with_space<T>(
     loop {
         let reviewer = Reviewer::new(layout.group_of_each_bit(), first_review, control);
         let kernel = Kernel::new(layout.bits(), cache_entries, reviewer, control);
-        let outcome = kernel.enter(|| job(&mut SymbolicSpace::explore(Encoder::new(model, &layout, &kernel))?));
+        let outcome =
+            kernel.enter(|| job(&mut SymbolicSpace::explore(Encoder::new(model, &layout, &kernel), glimpse)?));
         let better_order = kernel.reviewer.better_order();
         if !matches!(outcome, Err(Stopped::MemoryLimit)) || better_order.is_none() && !kernel.has_outgrown_cache() {
             return finish(outcome);
@@ -75,10 +82,10 @@ pub fn with_space<T>(
 }
 
 impl<'a> SymbolicSpace<'a> {
-    fn explore(encoder: Encoder<'a>) -> Stoppable<Self> {
+    fn explore(encoder: Encoder<'a>, glimpse: Glimpse) -> Stoppable<Self> {
         let (rounds, initial) = (Rounds::new(&encoder)?, encoder.initial()?);
         encoder.forget();
-        let reachable = initial.clone();
+        let reachable = encoder.kernel.constant(true);
         let mut space = Self {
             encoder,
             rounds,
@@ -88,11 +95,11 @@ impl<'a> SymbolicSpace<'a> {
             games: RefCell::default(),
             unseen_levels: RefCell::default(),
         };
-        space.find_reachable()?;
+        space.find_reachable(glimpse)?;
         Ok(space)
     }
 
-    fn find_reachable(&mut self) -> Stoppable<()> {
+    fn find_reachable(&mut self, glimpse: Glimpse) -> Stoppable<()> {
         self.relations.take();
         self.games.take();
         let (kernel, factors) = (self.kernel(), self.rounds.steps(&self.encoder, &Via::Any)?);
@@ -102,6 +109,7 @@ impl<'a> SymbolicSpace<'a> {
         let report = |reached: &Bdd| {
             let states = self.count(reached).to_string().parse().unwrap_or(f64::INFINITY);
             kernel.control().report(|progress| progress.states = progress.states.max(states));
+            glimpse(self, reached)
         };
         self.reachable =
             relation.closure(kernel, Direction::Forward, &self.initial, &kernel.constant(true), &report)?;
@@ -209,11 +217,11 @@ impl Graph for SymbolicSpace<'_> {
     }
 
     fn until(&self, hold: &Bdd, goal: &Bdd) -> Stoppable<Bdd> {
-        self.relation(&Via::Any)?.closure(self.kernel(), Direction::Backward, goal, hold, &|_| {})
+        self.relation(&Via::Any)?.closure(self.kernel(), Direction::Backward, goal, hold, &|_| Ok(()))
     }
 
     fn onward(&self, source: &Bdd, within: &Bdd) -> Stoppable<Bdd> {
-        self.relation(&Via::Any)?.closure(self.kernel(), Direction::Forward, source, within, &|_| {})
+        self.relation(&Via::Any)?.closure(self.kernel(), Direction::Forward, source, within, &|_| Ok(()))
     }
 }
 
@@ -243,8 +251,8 @@ impl Space for SymbolicSpace<'_> {
         self.project(variables, set)?.and(&self.reachable)
     }
 
-    fn faulting(&self) -> Stoppable<Bdd> {
-        self.rounds.faulting(&self.encoder, &self.reachable)
+    fn refusing(&self) -> Stoppable<Bdd> {
+        self.rounds.refusing(&self.encoder, &self.reachable)
     }
 
     fn state(&self, set: &Bdd) -> State {
@@ -255,8 +263,8 @@ impl Space for SymbolicSpace<'_> {
         self.least_picks(&self.rounds.steps(&self.encoder, via)?, &[from, to])
     }
 
-    fn faulty_picks(&self, from: &Bdd) -> Stoppable<Picks> {
-        self.least_picks(&self.rounds.faulty(&self.encoder, from)?, &[from])
+    fn refused_picks(&self, from: &Bdd) -> Stoppable<Picks> {
+        self.least_picks(&self.rounds.refused(&self.encoder, from)?, &[from])
     }
 
     fn avoiding(&self, coalition: &[AgentId], avoided: &Bdd, within: &Bdd) -> Stoppable<Bdd> {
@@ -281,7 +289,7 @@ impl Space for SymbolicSpace<'_> {
 
     fn deny(&mut self, denials: &Denials) -> Stoppable<()> {
         self.rounds.deny(&self.encoder, denials)?;
-        self.find_reachable()
+        self.find_reachable(&|_, _| Ok(()))
     }
 
     fn denied(&self, agent: AgentId, action: ActionId) -> Stoppable<Bdd> {

@@ -75,7 +75,7 @@ impl Relation {
         direction: Direction,
         set: &Bdd,
         within: &Bdd,
-        on_progress: &dyn Fn(&Bdd),
+        on_progress: &dyn Fn(&Bdd) -> Stoppable<()>,
     ) -> Stoppable<Bdd> {
         if let Self::Whole(relation) = self {
             return kernel.closure(direction, set, relation, within, on_progress);
@@ -83,7 +83,7 @@ impl Relation {
         let mut reached = set.clone();
         grow(kernel.control(), set, |frontier| {
             reached = reached.or(frontier)?;
-            on_progress(&reached);
+            on_progress(&reached)?;
             self.image(kernel, direction, frontier, within)
         })
     }

@@ -83,21 +83,32 @@ impl Rounds {
         Ok([&self.picks[..], &self.firings, &self.effects, &[Factor::new(counts)]].concat())
     }
 
-    /// The rounds from some states that meet a fault.
-    pub fn faulty(&self, encoder: &Encoder, from: &Bdd) -> Stoppable<Vec<Factor>> {
-        let met = encoder.kernel.any(self.faults.iter().map(|fault| fault.and(from)).collect::<Stoppable<_>>()?)?;
-        Ok([&[Factor::new(met)], &self.picks[..], &self.firings].concat())
+    /// The rounds from some states that are refused.
+    pub fn refused(&self, encoder: &Encoder, from: &Bdd) -> Stoppable<Vec<Factor>> {
+        let met = self.refusals(encoder)?.iter().map(|refusal| refusal.and(from)).collect::<Stoppable<_>>()?;
+        Ok([&[Factor::new(encoder.kernel.any(met)?)], &self.picks[..], &self.firings].concat())
     }
 
-    /// The states among `within` that have a round that meets a fault.
-    pub fn faulting(&self, encoder: &Encoder, within: &Bdd) -> Stoppable<Bdd> {
-        let (kernel, layout) = (encoder.kernel, encoder.layout);
-        if self.faults.is_empty() {
+    /// The states among `within` that have a round that is refused.
+    pub fn refusing(&self, encoder: &Encoder, within: &Bdd) -> Stoppable<Bdd> {
+        let (kernel, layout, refusals) = (encoder.kernel, encoder.layout, self.refusals(encoder)?);
+        if refusals.is_empty() {
             return Ok(kernel.constant(false));
         }
         let choices = cluster(kernel, layout, [&self.picks[..], &self.firings].concat(), |_| false)?;
         let schedule = Schedule::new(kernel, layout, &choices, |level| layout.is_choice(level))?;
-        let faulting = self.faults.iter().map(|fault| schedule.apply(kernel, fault.clone())?.and(within));
-        kernel.any(faulting.collect::<Stoppable<_>>()?)
+        let refusing = refusals.into_iter().map(|refusal| schedule.apply(kernel, refusal)?.and(within));
+        kernel.any(refusing.collect::<Stoppable<_>>()?)
+    }
+
+    /// Conditions on a round, any one of which refuses it.
+    fn refusals(&self, encoder: &Encoder) -> Stoppable<Vec<Bdd>> {
+        let mut refusals = self.faults.clone();
+        if refusals.is_empty() {
+            refusals =
+                encoder.model.updates.indices().map(|update| encoder.oversteps(update)).collect::<Stoppable<_>>()?;
+        }
+        refusals.retain(|refusal| !refusal.is_empty());
+        Ok(refusals)
     }
 }

@@ -18,12 +18,12 @@ use oxidd_core::LevelView;
 use super::kernel::{Bdd, Level};
 use crate::control::Control;
 
-pub const FIRST_REVIEW: usize = 100_000;
+pub const FIRST_REVIEW: usize = 50_000;
 /// Starting again pays only if the sample shrinks to this share of its nodes.
-const WORTHWHILE_SHARE: f64 = 0.6;
+const WORTHWHILE_SHARE: f64 = 0.7;
 /// A group stops moving in one direction once the sample has grown by this factor.
 const TOLERATED_GROWTH: f64 = 1.3;
-const SHORTEST_SIFTING: Duration = Duration::from_millis(100);
+const SHORTEST_SIFTING: Duration = Duration::from_millis(500);
 const LARGEST_SAMPLE: usize = 2_000_000;
 
 pub struct Reviewer {
@@ -95,7 +95,7 @@ impl Reviewer {
         if nodes.len() > LARGEST_SAMPLE {
             return;
         }
-        let control = self.control.part().with_time_limit(SHORTEST_SIFTING.max(self.started.elapsed()));
+        let control = self.control.part().with_time_limit(SHORTEST_SIFTING.max(2 * self.started.elapsed()));
         let (group_of_bit, better_order) = (self.group_of_bit.clone(), Arc::clone(&self.better_order));
         let sift = move || {
             if let Ok(Some(order)) = sift(&nodes, &roots, &group_of_bit, &control) {

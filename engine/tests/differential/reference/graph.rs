@@ -18,6 +18,8 @@ pub struct Graph<'m> {
     pub steps: Vec<Vec<Step>>,
     /// The states with a round that meets a fault.
     pub faulting: Vec<usize>,
+    /// Those with a round that leaves a range.
+    pub overstepping: Vec<usize>,
     denied: Table,
 }
 
@@ -37,7 +39,16 @@ impl<'m> Graph<'m> {
             product(domains).into_iter().map(State::from).filter(|state| model.holds(model.initial, state)).collect();
         let mut numbers: BTreeMap<State, usize> = states.iter().cloned().zip(0..).collect();
         let (initial, depths) = (states.len(), vec![0; states.len()]);
-        let mut graph = Self { model, states, initial, depths, steps: Vec::new(), faulting: Vec::new(), denied };
+        let mut graph = Self {
+            model,
+            states,
+            initial,
+            depths,
+            steps: Vec::new(),
+            faulting: Vec::new(),
+            overstepping: Vec::new(),
+            denied,
+        };
         while graph.steps.len() < graph.states.len() {
             let (from, mut steps) = (graph.steps.len(), Vec::new());
             for round in graph.rounds(from) {
@@ -51,7 +62,8 @@ impl<'m> Graph<'m> {
                         steps.push(Step { round, to });
                     }
                     Err(Refusal::Fault(_)) => graph.faulting.push(from),
-                    Err(Refusal::Illegal | Refusal::OutOfRange(_)) => {}
+                    Err(Refusal::OutOfRange(_)) => graph.overstepping.push(from),
+                    Err(Refusal::Illegal) => {}
                 }
             }
             graph.steps.push(steps);
