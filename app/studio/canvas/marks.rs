@@ -13,6 +13,8 @@ pub struct Marks {
     /// The transitions just taken, with the states that they led to.
     pub taken: BTreeMap<Element, BTreeSet<usize>>,
     pub enabled: BTreeSet<Element>,
+    /// Transitions that cannot be taken at this step, with a word on why, such as "withheld".
+    pub held_back: BTreeMap<Element, String>,
 }
 
 impl Marks {

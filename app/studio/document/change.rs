@@ -4,12 +4,14 @@ use std::convert::identity;
 use std::mem::{replace, swap};
 
 use cellwright_engine::project::{
-    Constant, Definition, Element, Machine, MachineId, Project, Property, Reaction, State, Timing, Transition, Variable,
+    Configuration, Constant, Definition, Element, Machine, MachineId, Project, Property, Reaction, State, Timing,
+    Transition, Variable,
 };
 
 #[derive(Clone, Debug)]
 pub enum Change {
     Overview(Overview),
+    Configurations(Vec<Configuration>),
     Traits(MachineId, Traits),
     Insert(Element, Part),
     Replace(Element, Part),
@@ -63,6 +65,7 @@ impl Change {
     pub fn apply(self, project: &mut Project) -> Self {
         match self {
             Self::Overview(overview) => Self::Overview(overview.exchange(project)),
+            Self::Configurations(new) => Self::Configurations(replace(&mut project.configurations, new)),
             Self::Traits(id, traits) => Self::Traits(id, traits.exchange(machine(project, id))),
             Self::Insert(element, part) => {
                 splice(project, element, false, Some(part));
@@ -80,6 +83,7 @@ impl Change {
     pub fn is_idle(&self, project: &Project) -> bool {
         match self {
             Self::Overview(overview) => *overview == Overview::of(project),
+            Self::Configurations(new) => *new == project.configurations,
             Self::Traits(id, traits) => project.machine(*id).is_some_and(|machine| *traits == Traits::of(machine)),
             Self::Replace(element, part) => Part::at(project, *element).as_ref() == Some(part),
             Self::Insert(..) | Self::Remove(_) => false,
@@ -92,6 +96,7 @@ impl Change {
             Self::Overview(new) if (new.timing, new.unfair_scheduler) == (project.timing, project.unfair_scheduler) => {
                 Impact::Source
             }
+            Self::Configurations(_) => Impact::File,
             Self::Traits(id, new) => {
                 let ticked = |old| Traits { configurable: new.configurable.clone(), ..Traits::of(old) };
                 if project.machine(*id).map(ticked).as_ref() == Some(new) { Impact::Source } else { Impact::Meaning }

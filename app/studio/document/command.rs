@@ -18,6 +18,8 @@ pub enum Command {
     /// A state takes its arrows with it.
     Delete(BTreeSet<Element>),
     MoveStates(Vec<(MachineId, usize, Point)>),
+    /// Makes the project equal to this one. The undo step holds only what differs.
+    Become(Box<Project>),
 }
 
 impl Command {
@@ -41,6 +43,7 @@ impl Command {
             Self::SetTraits(id, traits) => vec![Change::Traits(id, traits)],
             Self::Add(element, part) => vec![Change::Insert(element, part)],
             Self::Set(element, part) => set(document, element, part),
+            Self::Become(new) => super::difference::between(project, &new),
             Self::Delete(elements) => delete(project, elements),
             Self::MoveStates(moves) => moves.into_iter().filter_map(|(id, i, at)| place(project, id, i, at)).collect(),
         };

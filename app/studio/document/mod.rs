@@ -2,6 +2,7 @@
 
 mod change;
 mod command;
+mod difference;
 #[cfg(test)]
 mod tests;
 

@@ -6,6 +6,7 @@ mod analysis;
 mod player;
 mod settings;
 mod storage;
+mod tab;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -26,18 +27,7 @@ pub use analysis::{Analysis, Finding, Snapshot, Verdicts};
 pub use player::{Player, SPEEDS, obstacles};
 pub use settings::wording;
 pub use storage::{Opened, SaveError, Storage};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Tab {
-    All,
-    Machine(MachineId),
-}
-
-impl Tab {
-    pub fn shows(self, machine: MachineId) -> bool {
-        self == Self::All || self == Self::Machine(machine)
-    }
-}
+pub use tab::Tab;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ResultsTab {

@@ -1,0 +1,15 @@
+//! What the middle of the window shows.
+
+use cellwright_engine::project::MachineId;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Tab {
+    All,
+    Machine(MachineId),
+}
+
+impl Tab {
+    pub fn shows(self, machine: MachineId) -> bool {
+        self == Self::All || self == Self::Machine(machine)
+    }
+}
