@@ -22,6 +22,7 @@ fn appearance(element: Element) -> (&'static str, &'static str) {
         Element::State(..) => ("State", icon::CIRCLE),
         Element::Transition(..) | Element::Outcome(..) => ("Transition", icon::ARROW_RIGHT),
         Element::Reaction(..) => ("Reaction", icon::LIGHTNING),
+        Element::Note(..) => ("Note", icon::NOTE),
         Element::Proposition(_) => ("Proposition", icon::TAG),
         Element::Group(_) => ("Group", icon::USERS),
         Element::Fairness(_) => ("Fairness condition", icon::SCALES),
@@ -45,6 +46,7 @@ pub fn name(project: &Project, element: Element) -> Option<&str> {
             &project.machine(id)?.transitions.get(index)?.action
         }
         Element::Reaction(id, index) => &project.machine(id)?.reactions.get(index)?.on,
+        Element::Note(id, index) => project.machine(id)?.notes.get(index)?.text.lines().next().unwrap_or_default(),
         Element::Proposition(index) => &project.propositions.get(index)?.name,
         Element::Group(index) => &project.groups.get(index)?.name,
         Element::Fairness(index) => project.fairness.get(index)?,
@@ -59,7 +61,8 @@ pub fn machine_of(element: Element) -> Option<MachineId> {
         | Element::State(id, _)
         | Element::Transition(id, _)
         | Element::Outcome(id, ..)
-        | Element::Reaction(id, _) => Some(id),
+        | Element::Reaction(id, _)
+        | Element::Note(id, _) => Some(id),
         _ => None,
     }
 }

@@ -41,6 +41,8 @@ pub struct Brush<'a> {
 enum Look {
     Plain,
     Configured,
+    /// Cannot be taken at this step.
+    HeldBack,
     Enabled,
     /// The action was taken, but no outcome applied, so the agent stayed.
     Tried,
@@ -165,6 +167,8 @@ impl Brush<'_> {
             Look::Taken
         } else if reached.is_some() && !arrow.is_branch {
             Look::Tried
+        } else if self.marks.held_back.contains_key(&element) {
+            Look::HeldBack
         } else if self.marks.enabled.contains(&element) {
             Look::Enabled
         } else if self.has_setting(arrow) {
@@ -190,6 +194,7 @@ impl Brush<'_> {
     fn arrow(&self, arrow: &Arrow, look: Look) {
         let stroke = match look {
             Look::Plain | Look::Tried => self.stroke(1.4, self.palette.ink),
+            Look::HeldBack => self.stroke(1.9, self.palette.bad),
             Look::Configured => self.stroke(2.2, self.palette.setting),
             Look::Enabled if self.has_setting(arrow) => self.stroke(2.2, self.palette.setting),
             Look::Enabled => self.stroke(1.9, self.palette.accent),
@@ -247,7 +252,13 @@ impl Brush<'_> {
             if self.session.analysis.has_error(element) {
                 self.error_mark(arrow.label.right_top() + vec2(10.0, 6.0));
             }
-            self.announce(element, arrow.label, || spoken(machine, arrow, look));
+            let held_back = self.marks.held_back.get(&element);
+            if let Some(word) = held_back {
+                let (at, text) = (arrow.label.left_top(), format!("{} {word}", icon::PROHIBIT));
+                self.text(at, Align2::LEFT_BOTTOM, &text, FontId::proportional(FONT_SIZE), palette.bad);
+            }
+            let reason = || label::around(", ", held_back.map_or("", String::as_str), "");
+            self.announce(element, arrow.label, || spoken(machine, arrow, look) + &reason());
         }
     }
 
@@ -346,7 +357,7 @@ fn spoken(machine: &Machine, arrow: &Arrow, look: Look) -> String {
         Look::Taken => ", just taken",
         Look::Tried => ", just taken without leaving",
         Look::Enabled => ", enabled",
-        Look::Plain | Look::Configured => "",
+        Look::Plain | Look::Configured | Look::HeldBack => "",
     };
     format!("Arrow {} from {}{setting}{mark}", transition.action, transition.from)
 }

@@ -4,8 +4,8 @@ use std::convert::identity;
 use std::mem::{replace, swap};
 
 use cellwright_engine::project::{
-    Configuration, Constant, Definition, Element, Machine, MachineId, Project, Property, Reaction, State, Timing,
-    Transition, Variable,
+    Configuration, Constant, Definition, Element, Machine, MachineId, Note, Outcome, Project, Property, Reaction,
+    Route, State, Timing, Transition, Variable,
 };
 
 #[derive(Clone, Debug)]
@@ -28,6 +28,7 @@ pub enum Part {
     State(State),
     Transition(Transition),
     Reaction(Reaction),
+    Note(Note),
     Fairness(String),
     Property(Property),
 }
@@ -101,10 +102,14 @@ impl Change {
                 let ticked = |old| Traits { configurable: new.configurable.clone(), ..Traits::of(old) };
                 if project.machine(*id).map(ticked).as_ref() == Some(new) { Impact::Source } else { Impact::Meaning }
             }
-            Self::Replace(element, Part::State(new)) => match Part::at(project, *element) {
-                Some(Part::State(old)) if State { at: new.at, ..old.clone() } == *new => Impact::File,
-                _ => Impact::Meaning,
-            },
+            Self::Insert(Element::Note(..), _)
+            | Self::Replace(Element::Note(..), _)
+            | Self::Remove(Element::Note(..)) => Impact::File,
+            Self::Replace(element, new @ (Part::State(_) | Part::Transition(_)))
+                if Part::at(project, *element).map(Part::undrawn) == Some(new.clone().undrawn()) =>
+            {
+                Impact::File
+            }
             Self::Insert(Element::Property(_), _)
             | Self::Replace(Element::Property(_), _)
             | Self::Remove(Element::Property(_)) => Impact::Source,
@@ -128,8 +133,18 @@ impl Part {
             Element::State(id, index) => Self::State(project.machine(id)?.states.get(index)?.clone()),
             Element::Transition(id, index) => Self::Transition(project.machine(id)?.transitions.get(index)?.clone()),
             Element::Reaction(id, index) => Self::Reaction(project.machine(id)?.reactions.get(index)?.clone()),
+            Element::Note(id, index) => Self::Note(project.machine(id)?.notes.get(index)?.clone()),
             Element::Outcome(..) => return None,
         })
+    }
+
+    /// Without what only says how it is drawn.
+    fn undrawn(self) -> Self {
+        match self {
+            Self::State(state) => Self::State(State { at: None, colour: None, ..state }),
+            Self::Transition(transition) => Self::Transition(Transition { colour: None, ..unrouted(transition) }),
+            other => other,
+        }
     }
 }
 
@@ -182,6 +197,12 @@ impl Traits {
     }
 }
 
+/// With its bends, its fork and its labels placed automatically.
+pub fn unrouted(mut transition: Transition) -> Transition {
+    let outcomes = transition.outcomes.drain(..).map(|outcome| Outcome { route: Route::default(), ..outcome });
+    Transition { outcomes: outcomes.collect(), route: Route::default(), fork: None, ..transition }
+}
+
 fn machine(project: &mut Project, id: MachineId) -> &mut Machine {
     project.machine_mut(id).expect("a change names a machine that exists")
 }
@@ -215,6 +236,7 @@ fn splice(project: &mut Project, element: Element, take: bool, put: Option<Part>
         Element::State(id, index) => within!(machine(project, id).states, index, State),
         Element::Transition(id, index) => within!(machine(project, id).transitions, index, Transition),
         Element::Reaction(id, index) => within!(machine(project, id).reactions, index, Reaction),
+        Element::Note(id, index) => within!(machine(project, id).notes, index, Note),
         Element::Machine(MachineId::Environment) | Element::Outcome(..) => unreachable!("{element:?} is in no list"),
     }
 }

@@ -32,6 +32,7 @@ pub fn between(old: &Project, new: &Project) -> Vec<Change> {
         compare(&|index| Element::State(id, index), old.states.len(), new.states.len());
         compare(&|index| Element::Transition(id, index), old.transitions.len(), new.transitions.len());
         compare(&|index| Element::Reaction(id, index), old.reactions.len(), new.reactions.len());
+        compare(&|index| Element::Note(id, index), old.notes.len(), new.notes.len());
     }
     changes.extend(kept.into_iter().map(|(id, _, new)| Change::Traits(id, Traits::of(new))));
     changes

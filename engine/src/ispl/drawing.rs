@@ -137,6 +137,7 @@ impl<'f> Lines<'f> {
             parameters: String::new(),
             guard: self.guard(&actions, assumption).into_text(),
             outcomes: self.outcomes(model, bundle.from, assumption),
+            ..Transition::default()
         }
     }
 
@@ -193,6 +194,7 @@ impl<'f> Lines<'f> {
                 to: state_name(model, self.agent, to),
                 condition: condition.into_text(),
                 effects: effects + &side_effects,
+                ..Outcome::default()
             })
             .collect()
     }

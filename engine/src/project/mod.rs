@@ -85,6 +85,7 @@ pub struct Machine {
     pub weakly_fair: Vec<String>,
     /// Actions that a fair run takes if they are legal again and again.
     pub strongly_fair: Vec<String>,
+    pub notes: Vec<Note>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -123,6 +124,39 @@ pub struct State {
     pub is_final: bool,
     /// The centre on the canvas. A state without one is placed by automatic layout.
     pub at: Option<Point>,
+    pub colour: Option<Colour>,
+}
+
+/// A remark on the drawing, which means nothing to the model.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Note {
+    pub text: String,
+    /// The top left corner.
+    pub at: Point,
+    pub colour: Option<Colour>,
+}
+
+/// Colours are named, so that each theme can pick a shade that is readable in it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Colour {
+    Red,
+    Yellow,
+    Green,
+    Teal,
+    Blue,
+    Pink,
+}
+
+/// How an arrow is drawn. What is left out is chosen automatically. The points are relative, so
+/// that moving a state edits nothing else.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Route {
+    /// Points that the arrow passes through, from halfway between its ends.
+    pub bends: Vec<Point>,
+    /// The centre of the label, from the middle of the arrow.
+    pub label: Option<Point>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -140,6 +174,11 @@ pub struct Transition {
     pub parameters: String,
     pub guard: String,
     pub outcomes: Vec<Outcome>,
+    /// Of the whole arrow, or of its stem if it forks.
+    pub route: Route,
+    /// Where the arrow forks, from the centre of its source.
+    pub fork: Option<Point>,
+    pub colour: Option<Colour>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -149,6 +188,8 @@ pub struct Outcome {
     /// May read every environment variable and the round's actions.
     pub condition: String,
     pub effects: String,
+    /// Of this outcome's branch, if the arrow forks.
+    pub route: Route,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -208,6 +249,7 @@ pub enum Element {
     /// A transition, then one of its outcomes.
     Outcome(MachineId, usize, usize),
     Reaction(MachineId, usize),
+    Note(MachineId, usize),
     Proposition(usize),
     Group(usize),
     Fairness(usize),

@@ -57,10 +57,21 @@ fn sketch(lines: &str) -> Project {
             }
             "on" => project.environment.reactions.push(Reaction { on: part(0), condition: part(1), effects: part(2) }),
             from => {
-                let outcome = |at| Outcome { to: part(at), condition: part(at + 1), effects: part(at + 2) };
+                let outcome =
+                    |at| Outcome { to: part(at), condition: part(at + 1), effects: part(at + 2), ..Outcome::default() };
                 let outcomes = (3..parts.len()).step_by(3).map(outcome).collect();
                 let action = part(0).replace("> ", "");
-                draw(machine, Transition { from: from.into(), action, parameters: part(1), guard: part(2), outcomes });
+                draw(
+                    machine,
+                    Transition {
+                        from: from.into(),
+                        action,
+                        parameters: part(1),
+                        guard: part(2),
+                        outcomes,
+                        ..Transition::default()
+                    },
+                );
             }
         }
     }

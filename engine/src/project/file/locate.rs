@@ -39,6 +39,7 @@ fn element_node(root: &Node, element: Element) -> Option<&Node> {
             entry(entry(machine(id)?, "transitions", transition)?, "outcomes", index)
         }
         Element::Reaction(id, index) => entry(machine(id)?, "reactions", index),
+        Element::Note(id, index) => entry(machine(id)?, "notes", index),
         Element::Proposition(index) => entry(root, "propositions", index),
         Element::Group(index) => entry(root, "groups", index),
         Element::Fairness(index) => entry(root, "fairness", index),

@@ -73,6 +73,7 @@ fn machine(dice: &mut Dice, name: &str, tests: &[&str], effects: &[&str], has_fa
             to: dice.pick(names),
             condition: if dice.one_in(4) { dice.condition(&["n == 1", "does(R[1].a)"]) } else { String::new() },
             effects: dice.pick(effects),
+            ..Outcome::default()
         });
         transitions.push(Transition {
             outcomes: outcomes.collect(),
