@@ -5,6 +5,7 @@ pub mod check;
 pub mod compile;
 pub mod control;
 pub mod diagnostic;
+pub mod export;
 pub mod ispl;
 mod logic;
 pub mod model;

@@ -10,6 +10,7 @@ mod candidates;
 mod cover;
 mod guards;
 mod refute;
+mod remedies;
 mod search;
 mod targets;
 mod verify;
@@ -23,6 +24,7 @@ use crate::model::Model;
 use crate::source::{Options, Source};
 use crate::space::run;
 pub use answer::{FoundSetting, Solution, Synthesis, Task};
+pub use remedies::{Change, Remedies, Remedy, remedies};
 use search::{Found, SearchJob};
 use targets::Targets;
 

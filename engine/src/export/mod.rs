@@ -1,0 +1,12 @@
+//! Models and config-settings in the formats of other tools.
+
+mod identifiers;
+mod spreadsheet;
+mod structured_text;
+mod tables;
+#[cfg(test)]
+pub(crate) mod tests;
+
+pub use spreadsheet::csv;
+pub use structured_text::structured_text;
+pub use tables::tabulate;

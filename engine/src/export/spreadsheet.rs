@@ -1,0 +1,43 @@
+//! Config-settings as one CSV table.
+//!
+//! A spreadsheet reads `true`, `-1` and `MARCH1` as other than text, by rules that depend on its
+//! language. So no name or value has a cell to itself: each is part of a phrase, such as
+//! `go = true`, that starts with a name and is therefore no formula either.
+
+use csv::{QuoteStyle, Terminator, WriterBuilder};
+use indexmap::IndexSet;
+
+use crate::synthesis::FoundSetting;
+
+/// Without it, Excel takes the file to be in the computer's legacy encoding.
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+
+/// A row for each verified view of each setting, and one that denies all other views.
+pub fn csv(settings: &[FoundSetting]) -> String {
+    let seen: IndexSet<&String> = settings.iter().flat_map(|setting| &setting.columns).collect();
+    let mut writer = WriterBuilder::new()
+        .quote_style(QuoteStyle::Always)
+        .terminator(Terminator::CRLF)
+        .from_writer(Vec::from(BYTE_ORDER_MARK));
+    let mut write = |lead: [&str; 3], cells: Vec<String>| {
+        let record = lead.into_iter().chain(cells.iter().map(String::as_str));
+        writer.write_record(record).expect("rows of one length can be written to memory");
+    };
+    write(["setting", "view", "decision"], seen.iter().map(|name| format!("sees {name}")).collect());
+    for setting in settings {
+        let name = format!("{}.{}", setting.text.agent, setting.text.action);
+        let cells = |values: &[String]| {
+            let mut cells = vec![String::new(); seen.len()];
+            for (column, value) in setting.columns.iter().zip(values) {
+                cells[seen.get_index_of(column).expect("every column was collected")] = format!("{column} = {value}");
+            }
+            cells
+        };
+        for (number, (values, allows)) in (1..).zip(&setting.views) {
+            write([&name, &format!("view {number}"), if *allows { "allow" } else { "deny" }], cells(values));
+        }
+        write([&name, "any other view", "deny"], cells(&[]));
+    }
+    let bytes = writer.into_inner().expect("memory can be flushed");
+    String::from_utf8(bytes).expect("only text was written")
+}

@@ -1,0 +1,33 @@
+mod shop_floor;
+
+use crate::control::Control;
+use crate::project::{self, Project, Setting};
+use crate::source::{Options, Source};
+use crate::synthesis::{Solution, Synthesis, Task, synthesize};
+
+pub(crate) fn distributor() -> Project {
+    project::read(include_str!("../../../../sample-projects/distributor.ron")).unwrap()
+}
+
+pub(crate) fn source(project: Project) -> Source {
+    Source::Project(Box::new(project))
+}
+
+fn setting(agent: &str, action: &str, guard: &str) -> Setting {
+    Setting { agent: agent.into(), action: action.into(), guard: guard.into() }
+}
+
+pub(crate) fn task(configure: &[&str], properties: &[usize]) -> Task {
+    Task {
+        configure: configure.iter().map(|name| (*name).to_owned()).collect(),
+        properties: properties.iter().map(|index| (*index).into()).collect(),
+        ..Task::default()
+    }
+}
+
+pub(crate) fn solution(source: &Source, task: &Task) -> Solution {
+    match synthesize(source, &Options::default(), task, &Control::default()).unwrap() {
+        Synthesis::Configurable(solution) => *solution,
+        other => panic!("{other:?}"),
+    }
+}

@@ -1,0 +1,166 @@
+//! The Structured Text is read by an independent parser, and its tree is run on every view.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use expect_test::expect;
+use iecst::{BinaryOp, Expr, ExprKind, Pou, Stmt, StmtKind, TypeKind, UnaryOp};
+
+use super::*;
+use crate::export::{csv, structured_text, tabulate};
+use crate::model::Model;
+use crate::synthesis::FoundSetting;
+
+/// Structured Text does not tell upper case from lower.
+type Memory = BTreeMap<String, i64>;
+
+fn evaluate(expr: &Expr, memory: &Memory) -> i64 {
+    match &expr.kind {
+        ExprKind::IntLiteral(value) => *value,
+        ExprKind::BoolLiteral(value) => (*value).into(),
+        ExprKind::Ident(name) => memory[&name.to_lowercase()],
+        ExprKind::Paren(inner) => evaluate(inner, memory),
+        ExprKind::UnaryOp { op: UnaryOp::Neg, expr } => -evaluate(expr, memory),
+        ExprKind::UnaryOp { op: UnaryOp::Not, expr } => 1 - evaluate(expr, memory),
+        ExprKind::BinaryOp { left, op: BinaryOp::And, right } => evaluate(left, memory) & evaluate(right, memory),
+        ExprKind::BinaryOp { left, op: BinaryOp::Eq, right } => {
+            (evaluate(left, memory) == evaluate(right, memory)).into()
+        }
+        other => panic!("{other:?}"),
+    }
+}
+
+fn execute(statements: &[Stmt], memory: &mut Memory) {
+    for statement in statements {
+        match &statement.kind {
+            StmtKind::Assignment { target: Expr { kind: ExprKind::Ident(name), .. }, value } => {
+                memory.insert(name.to_lowercase(), evaluate(value, memory));
+            }
+            StmtKind::If { condition, then_body, else_body: None, .. } => {
+                execute(if evaluate(condition, memory) == 1 { then_body } else { &[] }, memory);
+            }
+            StmtKind::Empty => {}
+            other => panic!("{other:?}"),
+        }
+    }
+}
+
+fn parse(text: &str) -> Vec<Pou> {
+    let functions = text.trim_end().split_inclusive("END_FUNCTION");
+    let functions: Vec<Pou> =
+        functions.map(|one| iecst::parse_pou(one).unwrap_or_else(|e| panic!("{e}\n{one}"))).collect();
+    let function_names = functions.iter().map(|function| &function.name);
+    for function in &functions {
+        let locals = function.var_blocks.iter().flat_map(|block| &block.vars).map(|variable| &variable.name);
+        let names: Vec<String> = function_names.clone().chain(locals).map(|name| name.to_lowercase()).collect();
+        assert_eq!(names.len(), BTreeSet::from_iter(&names).len(), "{names:?}");
+        assert!(names.iter().all(|name| name.is_ascii() && !name.contains("__") && !name.ends_with('_')), "{names:?}");
+    }
+    functions
+}
+
+/// The inputs for which the function returns TRUE, among all combinations of the candidates.
+fn accepted(function: &Pou, candidates: &[&[i64]]) -> Vec<Vec<i64>> {
+    let views = candidates.iter().fold(vec![Vec::new()], |views: Vec<Vec<i64>>, values| {
+        views.iter().flat_map(|view| values.iter().map(move |value| [&view[..], &[*value]].concat())).collect()
+    });
+    assert_eq!(function.var_blocks[0].vars.len(), candidates.len());
+    let returns_true = |view: &Vec<i64>| {
+        let inputs = function.var_blocks[0].vars.iter().map(|input| input.name.to_lowercase());
+        let mut memory: Memory = inputs.zip(view.iter().copied()).collect();
+        for constant in function.var_blocks[1..].iter().flat_map(|block| &block.vars) {
+            memory.insert(constant.name.to_lowercase(), evaluate(constant.initial.as_ref().unwrap(), &memory));
+        }
+        execute(&function.body, &mut memory);
+        memory[&function.name.to_lowercase()] == 1
+    };
+    views.into_iter().filter(returns_true).collect()
+}
+
+fn tables(project: Project, settings: &[Setting]) -> (Arc<Model>, Vec<FoundSetting>) {
+    let options = Options { settings: settings.to_vec(), ..Options::default() };
+    let model = Arc::new(source(project).compile(&options).unwrap());
+    let tables = tabulate(&model, settings, &Control::default()).unwrap();
+    (model, tables)
+}
+
+#[test]
+fn functions_allow_exactly_the_verified_views() {
+    let found = solution(&source(distributor()), &task(&["Receiver.collect", "Receiver.stay"], &[0, 1, 2, 3]));
+    let functions = parse(&structured_text(&found.model, &found.settings));
+    assert_eq!(functions.len(), found.settings.len());
+    let number = |value: &String| match value.as_str() {
+        "waiting" | "false" => 0,
+        "trying" | "true" => 1,
+        _ => 2,
+    };
+    for (function, setting) in functions.iter().zip(&found.settings) {
+        let allowed = setting.views.iter().filter(|(_, allows)| *allows);
+        let allowed: Vec<Vec<i64>> = allowed.map(|(view, _)| view.iter().map(number).collect()).collect();
+        assert!(!allowed.is_empty());
+        assert_eq!(accepted(function, &[&[-1, 0, 1, 2, 3], &[0, 1], &[0, 1]]), allowed);
+    }
+    let typed: Vec<Setting> = found.settings.iter().map(|setting| setting.text.clone()).collect();
+    assert_eq!(csv(&tables(distributor(), &typed).1), csv(&found.settings));
+}
+
+#[test]
+fn shared_setting_reads_references_as_none_self_or_other() {
+    let charger = || project::read(include_str!("../../../../sample-projects/charger.ron")).unwrap();
+    let carry = |agent, guard| {
+        let (model, tables) = tables(charger(), &[setting(agent, "carry", guard)]);
+        let functions = parse(&structured_text(&model, &tables));
+        Vec::from_iter(functions.iter().map(|function| accepted(function, &[&[0, 1, 2], &[0, 1, 2, 3]])))
+    };
+    // A working cart is never the user, so that view is denied although the guard holds in it.
+    assert_eq!(carry("Cart", "user != none"), [[[0, 2]]]);
+    assert_eq!(carry("Cart[2]", "user != none"), [[[0, 1], [0, 3]]]);
+    assert_eq!(carry("Cart", "user == Cart[3]"), [vec![[0, 3]], vec![[0, 3]], vec![]]);
+}
+
+const AWKWARD: &str = r#"(version: 1, templates: [(
+    name: "Ρομπότ",
+    variables: [
+        (name: "END_IF", domain: "bool"), (name: "end_if", domain: "bool", initial: "true"),
+        (name: "_end__if_", domain: "-40000..3", initial: "-40000"),
+        (name: "温度", domain: "0..5000000000", initial: "5000000000"),
+    ],
+    states: [(name: "MARCH1", initial: true), (name: "march1")],
+    transitions: [
+        (from: "MARCH1", action: "Go", outcomes: [(to: "march1")]),
+        (from: "march1", action: "go", outcomes: [(to: "MARCH1")]),
+    ],
+)])"#;
+
+fn awkward() -> (Arc<Model>, Vec<FoundSetting>) {
+    tables(project::read(AWKWARD).unwrap(), &[setting("Ρομπότ", "Go", "end_if"), setting("Ρομπότ", "go", "true")])
+}
+
+#[test]
+fn any_names_give_distinct_identifiers_and_types_fit() {
+    let (model, mut tables) = awkward();
+    tables[0].text.guard = "*) x := 1; (*) \n (* /*".into();
+    let functions = parse(&structured_text(&model, &tables));
+    let types = functions[0].var_blocks[0].vars.iter().map(|input| input.var_type.kind.clone());
+    assert_eq!(
+        Vec::from_iter(types),
+        ["INT", "BOOL", "BOOL", "DINT", "LINT"].map(|name| TypeKind::Simple(name.into()))
+    );
+    for (state, function) in (0..).zip(&functions) {
+        let candidates: [&[i64]; 5] = [&[0, 1], &[0, 1], &[0, 1], &[-40_000, 0], &[0, 5_000_000_000]];
+        assert_eq!(accepted(function, &candidates), [[state, 0, 1, -40_000, 5_000_000_000]]);
+    }
+}
+
+#[test]
+fn no_cell_is_a_bare_name_or_value() {
+    let text = csv(&awkward().1);
+    expect![[r#"
+        "setting","view","decision","sees state","sees END_IF","sees end_if","sees _end__if_","sees 温度"
+        "Ρομπότ.Go","view 1","allow","state = MARCH1","END_IF = false","end_if = true","_end__if_ = -40000","温度 = 5000000000"
+        "Ρομπότ.Go","any other view","deny","","","","",""
+        "Ρομπότ.go","view 1","allow","state = march1","END_IF = false","end_if = true","_end__if_ = -40000","温度 = 5000000000"
+        "Ρομπότ.go","any other view","deny","","","","",""
+    "#]]
+    .assert_eq(&text.strip_prefix('\u{feff}').unwrap().replace("\r\n", "\n"));
+}
