@@ -1,10 +1,17 @@
 //! Limits, cancellation and progress of a running job.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-const DEFAULT_MEMORY_LIMIT: usize = 4 << 30;
+/// Half of what the machine or its container has, which leaves room for the studio and for
+/// whatever a job's estimate of its own size misses.
+static DEFAULT_MEMORY_LIMIT: LazyLock<usize> = LazyLock::new(|| {
+    let mut system = sysinfo::System::new();
+    system.refresh_memory();
+    let total = system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory);
+    usize::try_from(total / 2).unwrap_or(usize::MAX / 4).max(256 << 20)
+});
 
 /// Why a job ended without an answer. Never a verdict.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,7 +40,7 @@ impl std::fmt::Display for Stopped {
 pub struct Progress {
     /// What the job is doing, such as "exploring states".
     pub phase: String,
-    /// Rounds from the initial states that the search has covered.
+    /// Rounds from the initial states that the search has covered, or 0 if it does not go by rounds.
     pub depth: usize,
     /// States found so far; approximate when large.
     pub states: f64,
@@ -60,7 +67,7 @@ impl Default for Control {
         Self {
             cancel_flags: vec![Arc::default()],
             deadline: None,
-            memory_limit: DEFAULT_MEMORY_LIMIT,
+            memory_limit: *DEFAULT_MEMORY_LIMIT,
             progress: Arc::default(),
         }
     }

@@ -27,7 +27,7 @@ pub fn fault<S: Space>(space: &S) -> Stoppable<Option<Answer>> {
 /// Where ISPL silently has no step: in a state without a successor, and for a value out of range.
 pub fn dead_ends<S: Space>(space: &S) -> Stoppable<Vec<Run>> {
     let (model, reachable, mut runs) = (space.model(), space.reachable(), Vec::new());
-    let stuck = reachable.minus(&space.pre(reachable, &Via::Any, reachable)?)?;
+    let stuck = reachable.minus(&space.stepping(&Via::Any)?)?;
     if !stuck.is_empty()
         && let Some(trace) = trace_to(space, &stuck)?
     {
@@ -71,7 +71,7 @@ pub fn undefined<S: Space>(space: &S, property: &Property) -> Stoppable<Option<A
 /// Whether some agent that is not finished can be left where no agent ever changes again.
 pub fn deadlock<S: Space>(space: &S) -> Stoppable<Answer> {
     let (model, reachable) = (space.model(), space.reachable());
-    let changing = space.pre(reachable, &Via::Changing(model.variables_of(|owner| owner != ENVIRONMENT)), reachable)?;
+    let changing = space.stepping(&Via::Changing(model.variables_of(|owner| owner != ENVIRONMENT)))?;
     let frozen = reachable.minus(&space.until(reachable, &changing)?)?;
     let agents = || model.agents.indices().skip(1);
     let finished = agents()

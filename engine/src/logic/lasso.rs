@@ -12,6 +12,7 @@ use crate::space::{Graph, StateSet, Via};
 
 /// How many steps of search may go into looking for a shorter lasso.
 const SHORTENING_EFFORT: usize = 300;
+const LONGEST_WALK: usize = 100;
 /// How often a nearest state is tried as the loop's anchor before the search skips ahead.
 const NEAR_ANCHORS: usize = 8;
 
@@ -24,6 +25,11 @@ pub(super) fn lasso<G: Graph>(
 ) -> Stoppable<Path<G::Set>> {
     let core = core(graph, demands, hold)?;
     let mut anchor = shortest_path(graph, from, hold, &core)?.end().clone();
+    if demands.is_empty()
+        && let Some(cycle) = walked_cycle(graph, &anchor, &core)?
+    {
+        return shortened(graph, lead_into(graph, from, hold, &cycle)?, from, &core);
+    }
     for attempt in 0.. {
         let cycle = match demands {
             [] => shortest_cycle(graph, &anchor, &core, usize::MAX)?.0,
@@ -47,6 +53,25 @@ pub(super) fn lasso<G: Graph>(
         anchor = graph.least(&anchor)?;
     }
     unreachable!("each attempt leaves a component behind")
+}
+
+/// The cycle that a short walk runs into, if any. Unlike a search, a walk never meets a large set.
+fn walked_cycle<G: Graph>(graph: &G, start: &G::Set, core: &G::Set) -> Stoppable<Option<Path<G::Set>>> {
+    let (mut walk, mut visited) = (Path::at(start.clone()), start.clone());
+    for _ in 0..LONGEST_WALK {
+        if !graph.post(walk.end(), &Via::Any, &visited)?.is_empty() {
+            walk.step(graph, Via::Any, &visited)?;
+            let entry = walk.states.iter().position(|state| state == walk.end()).unwrap_or(0);
+            return Ok(Some(Path {
+                states: walk.states.split_off(entry),
+                steps: walk.steps.split_off(entry),
+                loop_start: None,
+            }));
+        }
+        walk.step(graph, Via::Any, core)?;
+        visited = visited.union(walk.end())?;
+    }
+    Ok(None)
 }
 
 /// A shortest cycle through one state with at most `longest` steps, and the steps of search spent.

@@ -21,7 +21,7 @@ use std::cell::RefCell;
 use rustc_hash::FxHashMap;
 
 use crate::control::Stoppable;
-use crate::model::{AgentId, Fairness, Formula, Knowledge, Model, Quantifier, Timing, VarId};
+use crate::model::{AgentId, ExprId, Fairness, Formula, Knowledge, Model, Quantifier, Timing, VarId};
 use crate::space::{Space, StateSet, Via, grow};
 use fairness::Demand;
 pub(crate) use open::{is_universal, opened};
@@ -104,16 +104,28 @@ impl<'s, S: Space> Logic<'s, S> {
 
     /// Where the claim is right.
     pub fn states_where(&self, claim: Claim<'s>) -> Stoppable<S::Set> {
-        let states = self.states(claim.formula)?;
-        if claim.value { Ok(states) } else { self.world.minus(&states) }
+        self.states_where_all(&[claim])
     }
 
     pub fn states_where_all(&self, claims: &[Claim<'s>]) -> Stoppable<S::Set> {
-        claims.iter().try_fold(self.world.clone(), |states, claim| states.intersect(&self.states_where(*claim)?))
+        self.narrowed(&self.world, claims)
+    }
+
+    /// Those of some states of the world in which all claims are right.
+    fn narrowed(&self, states: &S::Set, claims: &[Claim<'s>]) -> Stoppable<S::Set> {
+        claims.iter().try_fold(states.clone(), |states, claim| {
+            let truth = self.truth(claim.formula)?;
+            if claim.value { states.intersect(&truth) } else { states.minus(&truth) }
+        })
     }
 
     /// Where a formula holds. It must not be [`unsupported`].
     pub fn states(&self, formula: &'s Formula) -> Stoppable<S::Set> {
+        self.states_where(Claim::new(formula, true))
+    }
+
+    /// Right for the states of the world, and arbitrary for others.
+    fn truth(&self, formula: &'s Formula) -> Stoppable<S::Set> {
         if let Some(known) = self.known.borrow().get(formula) {
             return Ok(known.clone());
         }
@@ -144,16 +156,19 @@ impl<'s, S: Space> Logic<'s, S> {
 
     fn evaluate(&self, formula: &'s Formula) -> Stoppable<S::Set> {
         let (space, world) = (self.space, &self.world);
+        let not = |states: S::Set| space.condition(ExprId::TRUE)?.minus(&states);
         match formula {
-            Formula::Atom(condition, _) => space.satisfying(*condition)?.intersect(world),
-            Formula::Allowed(agent, action) => space.allowed(*agent, *action)?.intersect(world),
-            Formula::Not(operand) => world.minus(&self.states(operand)?),
-            Formula::And(parts) => parts.iter().try_fold(world.clone(), |all, part| all.intersect(&self.states(part)?)),
-            Formula::Or(parts) => parts.iter().try_fold(space.empty(), |any, part| any.union(&self.states(part)?)),
-            Formula::Implies(left, right) => world.minus(&self.states(left)?.minus(&self.states(right)?)?),
+            Formula::Atom(condition, _) => space.condition(*condition),
+            Formula::Allowed(agent, action) => space.allowed(*agent, *action),
+            Formula::Not(operand) => not(self.truth(operand)?),
+            Formula::And(parts) => {
+                parts.iter().try_fold(not(space.empty())?, |all, part| all.intersect(&self.truth(part)?))
+            }
+            Formula::Or(parts) => parts.iter().try_fold(space.empty(), |any, part| any.union(&self.truth(part)?)),
+            Formula::Implies(left, right) => not(self.truth(left)?.minus(&self.truth(right)?)?),
             Formula::Iff(left, right) => {
-                let (left, right) = (self.states(left)?, self.states(right)?);
-                world.minus(&left.union(&right)?.minus(&left.intersect(&right)?)?)
+                let (left, right) = (self.truth(left)?, self.truth(right)?);
+                not(left.union(&right)?.minus(&left.intersect(&right)?)?)
             }
             Formula::Branching(quantifier, temporal) => {
                 let ways = Way::all(*quantifier, temporal);

@@ -56,7 +56,7 @@ impl<'s, S: Space> Logic<'s, S> {
             if left.is_empty() {
                 break;
             }
-            let share = left.intersect(&self.states_where_all(&claims)?)?;
+            let share = self.narrowed(&left, &claims)?;
             if !share.is_empty() {
                 left = left.minus(&share)?;
                 reasons.push((claims, share));

@@ -48,7 +48,7 @@ pub(crate) enum Via {
     Changing(Vec<VarId>),
 }
 
-/// All sets hold reachable states only.
+/// Sets hold reachable states only.
 pub(crate) trait Graph {
     type Set: StateSet;
 
@@ -82,8 +82,9 @@ pub(crate) trait Space: Graph {
     fn initial(&self) -> &Self::Set;
     fn reachable(&self) -> &Self::Set;
     fn count(&self, set: &Self::Set) -> BigUint;
-    /// Where a condition that reads only the state holds.
-    fn satisfying(&self, condition: ExprId) -> Stoppable<Self::Set>;
+    /// Where a condition that reads only the state holds. Unlike other sets, this one may hold
+    /// unreachable states, which keeps combinations of conditions cheap.
+    fn condition(&self, condition: ExprId) -> Stoppable<Self::Set>;
     /// The states that agree on `variables` with some state of the set.
     fn lookalikes(&self, variables: &[VarId], set: &Self::Set) -> Stoppable<Self::Set>;
     /// The states with a round that meets a model fault or takes a variable out of its range.
@@ -109,6 +110,16 @@ pub(crate) trait Space: Graph {
     fn deny(&mut self, denials: &Denials) -> Stoppable<()>;
     /// Where the denials in force forbid an action.
     fn denied(&self, agent: AgentId, action: ActionId) -> Stoppable<Self::Set>;
+
+    /// The reachable states in which a condition holds.
+    fn satisfying(&self, condition: ExprId) -> Stoppable<Self::Set> {
+        self.condition(condition)?.intersect(self.reachable())
+    }
+
+    /// The states that have a step.
+    fn stepping(&self, via: &Via) -> Stoppable<Self::Set> {
+        self.pre(self.reachable(), via, self.reachable())
+    }
 
     /// The states with a round that meets a model fault. Where there are faults, leaving a range is one.
     fn faulting(&self) -> Stoppable<Self::Set> {

@@ -51,8 +51,9 @@ fn term_around(seed: &View, uncovered: &[&View], unwanted: &[&View], is_number: 
     while !offending.is_empty() {
         let passing = |views: &[&View], test: &Test| views.iter().filter(|view| test.passes(view)).count();
         let merit = |test: &Test| passing(&gained, test) * (offending.len() - passing(&offending, test));
-        let best =
-            separating_tests(seed, &offending, is_number).min_by_key(|test| (Reverse(merit(test)), test.relation));
+        // Among equals, "go" reads better than "not busy".
+        let best = separating_tests(seed, &offending, is_number)
+            .min_by_key(|test| (Reverse(merit(test)), test.relation, test.value == 0));
         let best = best.expect("a view that is unwanted differs from one that is wanted");
         gained.retain(|view| best.passes(view));
         offending.retain(|view| best.passes(view));

@@ -84,8 +84,7 @@ impl Job for Inspection {
 fn is_stopped_for_good<S: Space>(space: &S, agent: AgentId) -> Stoppable<bool> {
     let (model, reachable) = (space.model(), space.reachable());
     let never = |states: &S::Set| reachable.minus(&space.until(reachable, states)?);
-    let frozen =
-        never(&space.pre(reachable, &Via::Changing(model.variables_of(|owner| owner == agent)), reachable)?)?;
+    let frozen = never(&space.stepping(&Via::Changing(model.variables_of(|owner| owner == agent)))?)?;
     for action in model.agents[agent].actions.indices().filter(|_| !frozen.is_empty()) {
         let held_back = never(&space.legal(agent, &model.agents[agent].moves_of(action))?)?;
         if frozen.intersect(&space.offered(agent, action)?)?.meets(&held_back)? {

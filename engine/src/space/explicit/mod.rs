@@ -231,7 +231,7 @@ impl Space for ExplicitSpace<'_> {
         set.len().into()
     }
 
-    fn satisfying(&self, condition: ExprId) -> Stoppable<Set> {
+    fn condition(&self, condition: ExprId) -> Stoppable<Set> {
         if let Some(truth) = self.model.exprs.as_constant(condition) {
             return Ok(if truth == 0 { Set::new() } else { self.reachable.clone() });
         }
@@ -247,7 +247,7 @@ impl Space for ExplicitSpace<'_> {
             }
             marks.take()
         };
-        Ok(&*self.conditions.borrow_mut().entry(condition).or_insert_with(evaluate) & &self.reachable)
+        Ok(self.conditions.borrow_mut().entry(condition).or_insert_with(evaluate).clone())
     }
 
     fn lookalikes(&self, variables: &[VarId], set: &Set) -> Stoppable<Set> {

@@ -22,7 +22,9 @@ const FIRST_COLLECTION: usize = 600_000;
 const THRASHING: usize = 4;
 
 /// A closure pauses after this many steps at first, and after more each time.
-const FIRST_SLICE: usize = 100_000;
+pub const FIRST_SLICE: usize = 100_000;
+
+const NODES_PER_CACHE_ENTRY: usize = 32;
 
 pub type Level = u32;
 
@@ -34,9 +36,8 @@ pub struct Kernel {
     control: Control,
     pub reviewer: Reviewer,
     cache_entries: usize,
-    /// Whether the memory limit leaves room for starting again with a larger cache.
-    cache_can_grow: bool,
-    has_outgrown_cache: Cell<bool>,
+    /// Whether the memory limit leaves room for starting again with larger tables.
+    can_grow: bool,
     next_collection: Cell<usize>,
     work: Cell<usize>,
 }
@@ -98,6 +99,8 @@ impl Kernel {
         let largest_cache = 1 << (control.memory_limit() / 4 / CACHE_ENTRY_BYTES).max(1).ilog2();
         let cache_entries = wanted_cache_entries.min(largest_cache);
         let nodes = control.memory_limit().saturating_sub(cache_entries * CACHE_ENTRY_BYTES) / NODE_BYTES;
+        let can_grow = cache_entries < largest_cache;
+        let nodes = if can_grow { nodes.min(NODES_PER_CACHE_ENTRY * cache_entries) } else { nodes };
         let manager = oxidd::bcdd::new_manager(nodes.max(1), cache_entries, 1);
         manager.with_manager_exclusive(|manager| manager.add_vars(2 * bits));
         Self {
@@ -105,8 +108,7 @@ impl Kernel {
             control: control.clone(),
             reviewer,
             cache_entries,
-            cache_can_grow: cache_entries < largest_cache,
-            has_outgrown_cache: Cell::new(false),
+            can_grow,
             next_collection: Cell::new(FIRST_COLLECTION.min(nodes / 2)),
             work: Cell::new(0),
         }
@@ -121,9 +123,8 @@ impl Kernel {
         &self.control
     }
 
-    /// Whether an operation was stopped only because it needs a larger cache.
-    pub fn has_outgrown_cache(&self) -> bool {
-        self.has_outgrown_cache.get()
+    pub fn can_grow(&self) -> bool {
+        self.can_grow
     }
 
     /// Steps of recursion so far, which bound the nodes that they made.
@@ -240,11 +241,8 @@ impl Kernel {
         pause_step: usize,
         operation: impl for<'m, 'id> FnOnce(&Recursion<'m, 'id>) -> AllocResult<Edge<'m, 'id>>,
     ) -> Stoppable<Bdd> {
-        let steps = if self.cache_can_grow { THRASHING * self.cache_entries } else { usize::MAX };
-        self.recurse_within(steps, pause_step, operation)?.ok_or_else(|| {
-            self.has_outgrown_cache.set(true);
-            Stopped::MemoryLimit
-        })
+        let steps = if self.can_grow { THRASHING * self.cache_entries } else { usize::MAX };
+        self.recurse_within(steps, pause_step, operation)?.ok_or(Stopped::MemoryLimit)
     }
 
     fn recurse_within(

@@ -50,8 +50,9 @@ pub struct SymbolicSpace<'a> {
 
 /// Runs a job on the model's reachable states, and hands its outcome to `finish`.
 ///
-/// oxidd's cache is filled when it is made and cannot grow. So it starts small, and a job that
-/// outgrows it starts again with a larger one. So does a job for which a better order is found.
+/// oxidd's tables cannot grow, and its cache is filled when it is made. So they start small, and a
+/// job that outgrows them starts again with larger ones.
+/// So does a job for which a better order is found.
 pub fn with_space<T>(
     model: &Model,
     control: &Control,
@@ -67,13 +68,13 @@ pub fn with_space<T>(
         let outcome =
             kernel.enter(|| job(&mut SymbolicSpace::explore(Encoder::new(model, &layout, &kernel), glimpse)?));
         let better_order = kernel.reviewer.better_order();
-        if !matches!(outcome, Err(Stopped::MemoryLimit)) || better_order.is_none() && !kernel.has_outgrown_cache() {
+        if !matches!(outcome, Err(Stopped::MemoryLimit)) || better_order.is_none() && !kernel.can_grow() {
             return finish(outcome);
         }
         if let Some(order) = better_order {
             layout.reorder(order);
         }
-        if kernel.has_outgrown_cache() || kernel.work() > 4 * cache_entries {
+        if better_order.is_none() || kernel.work() > 4 * cache_entries {
             cache_entries *= 4;
         }
         // Restarts come ever later, so they cannot keep a job from ending.
@@ -243,12 +244,16 @@ impl Space for SymbolicSpace<'_> {
         set.fold([BigUint::ZERO, everything], |_, low, high| (low + high) >> 1)
     }
 
-    fn satisfying(&self, condition: ExprId) -> Stoppable<Bdd> {
-        self.encoder.condition(condition)?.and(&self.reachable)
+    fn condition(&self, condition: ExprId) -> Stoppable<Bdd> {
+        self.encoder.condition(condition)
     }
 
     fn lookalikes(&self, variables: &[VarId], set: &Bdd) -> Stoppable<Bdd> {
         self.project(variables, set)?.and(&self.reachable)
+    }
+
+    fn stepping(&self, via: &Via) -> Stoppable<Bdd> {
+        self.pre(&self.kernel().constant(true), via, &self.reachable)
     }
 
     fn refusing(&self) -> Stoppable<Bdd> {

@@ -5,14 +5,15 @@
 //! cluster with early quantification (Burch, Clarke and Long, "Symbolic Model Checking with
 //! Partitioned Transition Relations", 1991).
 
-use super::kernel::{Bdd, Kernel, Level};
+use super::kernel::{Bdd, FIRST_SLICE, Kernel, Level};
 use super::layout::Layout;
 use super::recursion::Direction;
 use crate::control::Stoppable;
 use crate::space::{StateSet, grow};
 
-/// The most nodes that a product of factors may have.
+/// Up to this many nodes, any product of factors is kept.
 const CLUSTER_NODES: usize = 100_000;
+const LARGEST_CLUSTER: usize = 1_000_000;
 
 /// One condition on a round, with the levels that it may read.
 #[derive(Clone)]
@@ -80,10 +81,13 @@ impl Relation {
         if let Self::Whole(relation) = self {
             return kernel.closure(direction, set, relation, within, on_progress);
         }
-        let mut reached = set.clone();
+        let (mut reached, mut next_report) = (set.clone(), kernel.work() + FIRST_SLICE);
         grow(kernel.control(), set, |frontier| {
             reached = reached.or(frontier)?;
-            on_progress(&reached)?;
+            if kernel.work() > next_report {
+                next_report = kernel.work() + kernel.work() / 4;
+                on_progress(&reached)?;
+            }
             self.image(kernel, direction, frontier, within)
         })
     }
@@ -146,14 +150,17 @@ pub fn cluster(
             kernel
                 .levels(factor.support.iter().copied().filter(|level| hidden(*level) && readers[*level as usize] == 0))
         };
+        // A large product may still grow by about what the factor adds, which splitting would not save.
+        let limit = CLUSTER_NODES.max(size_bound + size_bound / 16).min(LARGEST_CLUSTER);
         let work = kernel.work();
-        let merged = kernel.try_and_exists(&product, &factor.bdd, &finished(&readers)?, 4 * CLUSTER_NODES)?;
+        let merged = kernel.try_and_exists(&product, &factor.bdd, &finished(&readers)?, 4 * limit)?;
+        let last_size = size_bound;
         size_bound += kernel.work() - work;
-        if size_bound > CLUSTER_NODES {
+        if size_bound > limit || size_bound / CLUSTER_NODES > last_size / CLUSTER_NODES {
             size_bound = merged.as_ref().map_or(usize::MAX, Bdd::size);
         }
         match merged {
-            Some(merged) if size_bound <= CLUSTER_NODES => product = merged,
+            Some(merged) if size_bound <= limit => product = merged,
             _ => {
                 let closed = Factor::new(product);
                 closed.support.iter().for_each(|level| readers[*level as usize] += 1);

@@ -92,7 +92,7 @@ impl Reviewer {
             })
         };
         let roots: Vec<usize> = self.landmarks.borrow().iter().chain(diagrams.iter().copied()).map(&mut copy).collect();
-        if nodes.len() > LARGEST_SAMPLE {
+        if nodes.len() > LARGEST_SAMPLE.min(self.control.memory_limit() / 1_000) {
             return;
         }
         let control = self.control.part().with_time_limit(SHORTEST_SIFTING.max(2 * self.started.elapsed()));
