@@ -1,6 +1,7 @@
 //! Models, simulation, model checking and config-setting synthesis for systems of cooperating
 //! machines.
 
+pub mod assist;
 pub mod check;
 pub mod compile;
 pub mod control;

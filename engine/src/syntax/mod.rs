@@ -64,6 +64,12 @@ pub fn group(text: &str) -> Parsed<Vec<Node<'_>>> {
     })
 }
 
+/// The tokens of any text, however wrong, without the final [`Token::End`].
+pub fn tokens(text: &str, dialect: Dialect) -> impl Iterator<Item = (Token, Span)> {
+    let mut lexer = lexer::Lexer::new(text, dialect, 0);
+    std::iter::from_fn(move || Some(lexer.next_token()).filter(|(token, _)| *token != Token::End))
+}
+
 /// Whether the text is one name that a project's expressions can use.
 pub fn is_name(text: &str) -> bool {
     Parser::whole(text, Dialect::Project, |parser| parser.name("a name")).is_ok_and(|name| name.text == text)

@@ -1,0 +1,10 @@
+mod dead;
+mod highlight;
+
+use crate::project::{self, Project};
+
+const DISTRIBUTOR: &str = include_str!("../../../../sample-projects/distributor.ron");
+
+fn read(text: &str) -> Project {
+    project::read(text).expect("the test's project is well formed")
+}
