@@ -1,6 +1,6 @@
 //! The SAT solver's side of synthesis: settings that no refutation so far rules out.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use batsat::{BasicSolver, Lit, SolverInterface, lbool};
 
@@ -36,14 +36,23 @@ pub struct Candidates<'m> {
     control: &'m Control,
     solver: BasicSolver,
     literals: BTreeMap<Wish, Lit>,
+    /// Shared views in which to try denying first, under the first agent of their kind.
+    hinted: BTreeSet<Entry>,
 }
 
 impl<'m> Candidates<'m> {
-    pub fn new(model: &'m Model, targets: &'m Targets, control: &'m Control) -> Self {
+    pub fn new(model: &'m Model, targets: &'m Targets, hints: &[Entry], control: &'m Control) -> Self {
         let mut solver = BasicSolver::default();
         let watched = control.clone();
         solver.cb_mut().set_stop(move || watched.proceed().is_err());
-        Self { model, targets, control, solver, literals: BTreeMap::new() }
+        let hinted =
+            hints.iter().map(|hint| Entry { view: shared_view(model, hint.agent, &hint.view), ..hint.clone() });
+        let mut candidates =
+            Self { model, targets, control, solver, literals: BTreeMap::new(), hinted: hinted.collect() };
+        for hint in hints {
+            candidates.literal(&Wish::Allowed(hint.clone()));
+        }
+        candidates
     }
 
     /// Settings that meet the wishes, or else some of the wishes that cannot be met together.
@@ -93,20 +102,19 @@ impl<'m> Candidates<'m> {
         let (model, targets) = (self.model, self.targets);
         let kind = targets.kinds.iter().position(|kind| kind.contains(&entry.agent)).expect("every target has a kind");
         let is_shared = self.literal(&Wish::Shared(kind));
+        let shared = shared_view(model, entry.agent, &entry.view);
         let views: Vec<(AgentId, View)> = match &targets.kinds[kind][..] {
             [only] => vec![(*only, entry.view.clone())],
-            agents => {
-                let shared = shared_view(model, entry.agent, &entry.view);
-                agents
-                    .iter()
-                    .flat_map(|agent| own_views(model, *agent, &shared).into_iter().map(|view| (*agent, view)))
-                    .collect()
-            }
+            agents => agents
+                .iter()
+                .flat_map(|agent| own_views(model, *agent, &shared).into_iter().map(|view| (*agent, view)))
+                .collect(),
         };
         for action in targets.of(entry.agent) {
+            let hint = Entry { agent: targets.kinds[kind][0], action, view: shared.clone() };
+            let first_try = lbool::new(!self.hinted.contains(&hint));
             let entries = views.iter().map(|(agent, view)| Entry { agent: *agent, action, view: view.clone() });
-            let literals: Vec<Lit> =
-                entries.map(|entry| self.add_variable(Wish::Allowed(entry), lbool::TRUE)).collect();
+            let literals: Vec<Lit> = entries.map(|entry| self.add_variable(Wish::Allowed(entry), first_try)).collect();
             for &other in &literals[1..] {
                 self.solver.add_clause_reuse(&mut vec![!is_shared, !literals[0], other]);
                 self.solver.add_clause_reuse(&mut vec![!is_shared, literals[0], !other]);

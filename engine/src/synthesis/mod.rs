@@ -12,6 +12,7 @@ mod guards;
 mod refute;
 mod remedies;
 mod search;
+mod smaller;
 mod targets;
 mod verify;
 
@@ -35,15 +36,14 @@ pub fn synthesize(
     task: &Task,
     control: &Control,
 ) -> Result<Synthesis, Vec<Diagnostic>> {
-    let mut model = source.compile(options)?;
-    targets::line_up_views(&mut model);
-    let model = Arc::new(if task.open_environment { opened(&model) } else { model });
-    let targets = Targets::resolve(&model, &task.configure, &options.settings)?;
-    if let Some(reason) = undecidable(&model, task)? {
-        return Ok(Synthesis::Unknown(reason));
-    }
+    let (model, targets) = match prepare(source, options, task)? {
+        Ok(prepared) => prepared,
+        Err(reason) => return Ok(Synthesis::Unknown(reason)),
+    };
+    control.report(|progress| progress.phase = "exploring states".to_owned());
+    let hints = smaller::denials(source, options, task, &model, &targets, control).unwrap_or_default();
     let mut known_conflict = None;
-    let job = SearchJob { targets, task: task.clone() };
+    let job = SearchJob { targets, task: task.clone(), hints, must_share: false };
     let found = run(&model, task.engine, control, job, |conflict| known_conflict = Some(conflict));
     Ok(match (found, known_conflict) {
         (Ok(Found::Tables { tables, is_repeated }), _) => {
@@ -62,6 +62,17 @@ pub fn synthesize(
         }
         (Err(stopped), None) => Synthesis::Unknown(stopped.to_string()),
     })
+}
+
+/// The model to search and what to configure in it, or the reason why there can be no answer.
+type Prepared = Result<(Arc<Model>, Targets), String>;
+
+fn prepare(source: &Source, options: &Options, task: &Task) -> Result<Prepared, Vec<Diagnostic>> {
+    let mut model = source.compile(options)?;
+    targets::line_up_views(&mut model);
+    let model = Arc::new(if task.open_environment { opened(&model) } else { model });
+    let targets = Targets::resolve(&model, &task.configure, &options.settings)?;
+    Ok(undecidable(&model, task)?.map_or(Ok((model, targets)), Err))
 }
 
 fn undecidable(model: &Model, task: &Task) -> Result<Option<String>, Vec<Diagnostic>> {

@@ -14,6 +14,10 @@ use crate::space::{Denials, Job, Space, StateSet, View};
 pub struct SearchJob {
     pub targets: Targets,
     pub task: Task,
+    /// What the first candidate denies, in these views and all that read the same.
+    pub hints: Vec<Entry>,
+    /// Gives up at once, with an empty conflict, where agents of a kind cannot share settings.
+    pub must_share: bool,
 }
 
 pub enum Found {
@@ -48,7 +52,7 @@ impl Job for SearchJob {
     fn run<S: Space>(&self, space: &mut S, emit: &dyn Fn(Vec<PropertyId>)) -> Stoppable<Found> {
         let (model, control) = (space.model().clone(), space.control().clone());
         let begin = |phase: &str| control.report(|progress| progress.phase = phase.to_owned());
-        let candidates = Candidates::new(&model, &self.targets, &control);
+        let candidates = Candidates::new(&model, &self.targets, &self.hints, &control);
         let mut search = Search { space, job: self, candidates, in_force: Denials::new() };
         begin("trying settings");
         match search.solve_sharing(&self.task.properties)? {
@@ -56,6 +60,7 @@ impl Job for SearchJob {
                 begin("making the settings permissive");
                 search.solution_after(self.task.skip, wishes)
             }
+            Err(_) if self.must_share => Ok(Found::Conflict(Vec::new())),
             Err(conflict) => {
                 begin("narrowing down the conflict");
                 search.narrow(conflict, emit).map(Found::Conflict)
@@ -72,8 +77,8 @@ impl<S: Space> Search<'_, S> {
             properties.iter().copied().map(Wish::Property).chain(kinds.map(|(kind, _)| Wish::Shared(kind))).collect();
         while let Err(core) = self.solve(&wishes)? {
             match core.iter().rfind(|wish| matches!(wish, Wish::Shared(_))) {
-                Some(given_up) => wishes.retain(|wish| wish != given_up),
-                None => return Ok(Err(wished_properties(&core).collect())),
+                Some(given_up) if !self.job.must_share => wishes.retain(|wish| wish != given_up),
+                _ => return Ok(Err(wished_properties(&core).collect())),
             }
         }
         Ok(Ok(wishes))
