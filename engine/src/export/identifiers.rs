@@ -8,6 +8,7 @@ const MAX_STEM: usize = 48;
 #[derive(Clone, Default)]
 pub struct Identifiers {
     ignores_case: bool,
+    is_reserved: Option<fn(&str) -> bool>,
     taken: FxHashSet<String>,
     /// The last number that was added to each stem.
     numbers: FxHashMap<String, usize>,
@@ -18,9 +19,14 @@ impl Identifiers {
         Self { ignores_case: true, ..Self::default() }
     }
 
+    pub fn avoiding(is_reserved: fn(&str) -> bool) -> Self {
+        Self { is_reserved: Some(is_reserved), ..Self::default() }
+    }
+
     /// An identifier that resembles the name and has not been given out before.
     pub fn fresh(&mut self, name: &str) -> String {
-        let stem = stem(name);
+        let mut stem = stem(name);
+        stem.extend(self.is_reserved.is_some_and(|is_reserved| is_reserved(&stem)).then_some('_'));
         let mut identifier = stem.clone();
         while !self.taken.insert(if self.ignores_case { identifier.to_lowercase() } else { identifier.clone() }) {
             let number = self.numbers.entry(stem.clone()).or_insert(1);

@@ -1,12 +1,14 @@
 //! Models and config-settings in the formats of other tools.
 
 mod identifiers;
+mod ispl;
 mod spreadsheet;
 mod structured_text;
 mod tables;
 #[cfg(test)]
 pub(crate) mod tests;
 
+pub use ispl::{Ispl, ispl};
 pub use spreadsheet::csv;
 pub use structured_text::structured_text;
 pub use tables::tabulate;
