@@ -12,6 +12,8 @@ pub(super) const MAX_COPIES: u64 = 4_000_000;
 const MAX_EXPRESSIONS: usize = 4_000_000;
 /// Bounds the work that leaves no expression behind, and the entries of views and domains.
 const MAX_STEPS: u64 = 60_000_000;
+/// A property that is switched off may never be asked for, so it gets only this many steps.
+const MAX_STEPS_WHEN_OFF: u64 = 200_000;
 /// Evaluation recurses this far.
 const MAX_DEPTH: u32 = 1_000;
 
@@ -19,6 +21,8 @@ const MAX_DEPTH: u32 = 1_000;
 pub(super) struct Usage {
     steps: u64,
     is_exhausted: bool,
+    /// The count of steps at which optional work is given up.
+    ration: Option<u64>,
     /// The depth of each expression that has been measured.
     depths: Vec<u32>,
 }
@@ -30,11 +34,25 @@ impl Compiler<'_> {
             return Err(Reported);
         }
         self.usage.steps = self.usage.steps.saturating_add(steps);
+        if self.usage.ration.is_some_and(|ration| self.usage.steps > ration) {
+            return Err(Reported);
+        }
         self.usage.is_exhausted = self.usage.steps > MAX_STEPS || self.model.exprs.count() > MAX_EXPRESSIONS;
         if self.usage.is_exhausted {
             return Err(self.error(place(), too_large()));
         }
         Ok(())
+    }
+
+    /// Does work that is not worth many steps. `None` if it was given up.
+    pub(super) fn if_cheap<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        let ration = self.usage.steps.saturating_add(MAX_STEPS_WHEN_OFF);
+        self.usage.ration = Some(ration);
+        let result = work(self);
+        self.usage.ration = None;
+        let is_finished = self.usage.steps <= ration;
+        self.usage.steps = self.usage.steps.min(ration);
+        is_finished.then_some(result)
     }
 
     pub(super) fn limit(&mut self, amount: u64, limit: u64, what: &str, place: Place) -> Checked<()> {

@@ -50,7 +50,7 @@ impl Compiler<'_> {
                     format!("there is already a property \"{name}\""),
                 );
             }
-            let lowered = self.property(text);
+            let lowered = if property.off { self.property_if_cheap(text) } else { self.property(text) };
             let (formula, faults) = match (self.diagnostics.drain(before..).next(), lowered) {
                 (Some(mistake), _) => (Err(mistake), Vec::new()),
                 (None, Ok((formula, faults))) => (Ok(formula), faults),
@@ -78,6 +78,12 @@ impl Compiler<'_> {
                 Err(_) => {}
             }
         }
+    }
+
+    fn property_if_cheap(&mut self, text: Text) -> Checked<(Formula, Vec<Fault>)> {
+        let reason = "this property is too large to expand while it is switched off; switch it on";
+        let lowered = self.if_cheap(|compiler| compiler.property(text));
+        lowered.unwrap_or_else(|| Ok((Formula::Unsupported(reason.to_owned()), Vec::new())))
     }
 
     fn property(&mut self, text: Text) -> Checked<(Formula, Vec<Fault>)> {

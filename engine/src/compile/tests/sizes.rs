@@ -51,3 +51,19 @@ fn deepest_texts_do_not_overflow_the_stack() {
         assert!((20..300).step_by(3).filter(compiles).count() > 10, "{open}");
     }
 }
+
+#[test]
+fn large_property_is_expanded_only_when_it_is_on() {
+    let mut project = samples::distributor();
+    project.properties[2..].iter_mut().for_each(|property| property.off = true);
+    let is_expanded = |project: &Project, agents| {
+        let model = compile(project, &samples::with_size(agents)).unwrap();
+        assert!(model.exprs.count() < 300_000);
+        let formulas = model.properties.iter().map(|property| property.formula.as_ref().unwrap());
+        Vec::from_iter(formulas.map(|formula| !matches!(formula, crate::model::Formula::Unsupported(_))))
+    };
+    assert_eq!(is_expanded(&project, 1000)[..5], [true, true, false, false, true]);
+    assert!(!is_expanded(&project, 200)[2]);
+    project.properties[2].off = false;
+    assert!(is_expanded(&project, 200)[2]);
+}
