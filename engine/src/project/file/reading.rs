@@ -41,6 +41,10 @@ pub(super) fn read_with_outline(text: &str) -> Result<(Project, Outline<'_>), Di
     }
     // Line ends inside strings must not depend on the system that last saved the file.
     let clean = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+    if let (Some(end), false) = (text.find('\r'), text.contains('\n')) {
+        let error = Diagnostic::error(Place::File(end..end), "the lines of this file end in a carriage return alone");
+        return Err(error.with_remedy("save it with LF or CRLF line ends"));
+    }
     check_version(text, &clean)?;
     let project = options().from_str(&clean).map_err(|error| describe(text, error))?;
     Ok((project, Outline::parse(text)?))

@@ -236,3 +236,9 @@ fn mutate_machine(machine: &mut Machine, random: &mut ChaCha8Rng) {
         }),
     }
 }
+
+#[test]
+fn lone_carriage_returns_are_named_as_the_cause() {
+    let mistakes = super::read("// A comment\r(\r    version: 1,\r)\r").unwrap_err();
+    assert_eq!(mistakes[0].message, "the lines of this file end in a carriage return alone");
+}
