@@ -70,6 +70,7 @@ fn samples_keep_their_verdicts() {
     for text in [
         include_str!("../../../sample-projects/distributor.ron"),
         include_str!("../../../sample-projects/packing-line.ron"),
+        include_str!("../../../sample-projects/cell.ron"),
         &charger.replace("strongly_fair:", "weakly_fair:"),
         include_str!("models/awkward.ron"),
     ] {
