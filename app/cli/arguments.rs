@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use cellwright_engine::check::Engine;
 use cellwright_engine::control::Control;
+use cellwright_engine::project::Setting;
+use clap::builder::NonEmptyStringValueParser;
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 
 const MAX_STEPS: i64 = 100_000;
@@ -30,7 +32,7 @@ pub enum Command {
     Synthesize(Synthesize),
     /// Play a random run
     Simulate(Simulate),
-    /// Write a project to another file, with new values for its constants
+    /// Write a project as RON or ISPL, or its settings as CSV or Structured Text
     Convert(Convert),
 }
 
@@ -41,6 +43,9 @@ pub struct Common {
     /// Give a constant of the project a value, such as N=5
     #[arg(long = "set", value_name = "NAME=VALUE", value_parser = constant)]
     pub constants: Vec<(String, Amount)>,
+    /// Put the settings that the project keeps under this name in force
+    #[arg(long, value_name = "NAME")]
+    pub configuration: Option<String>,
     /// Print the result as JSON
     #[arg(long)]
     pub json: bool,
@@ -86,9 +91,21 @@ pub struct Synthesize {
     /// The actions to restrict; A is a template or one agent [default: those that the project marks]
     #[arg(long, value_name = "A.a,B.b")]
     pub configure: Vec<String>,
-    /// Write the configured model, in the format of FILE
-    #[arg(long, value_name = "OUT")]
-    pub output: Option<PathBuf>,
+    /// Keep a setting as it is while the others are synthesised
+    #[arg(long = "pin", value_name = "A.a=GUARD", value_parser = setting)]
+    pub pinned: Vec<Setting>,
+    /// Give the K-th solution
+    #[arg(long, value_name = "K", default_value_t = 1, value_parser = value_parser!(u32).range(1..))]
+    pub solution: u32,
+    /// If no settings exist, search for the smallest changes that would help
+    #[arg(long)]
+    pub suggest: bool,
+    /// Write the configured model (.ron, .ispl) or its settings (.csv, .st)
+    #[arg(long = "output", value_name = "OUT")]
+    pub outputs: Vec<PathBuf>,
+    /// In a .ron output, keep the settings under this name instead of adding them to the guards
+    #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
+    pub save_as: Option<String>,
     #[command(flatten)]
     pub check: Check,
 }
@@ -109,7 +126,7 @@ pub struct Simulate {
 pub struct Convert {
     #[command(flatten)]
     pub common: Common,
-    /// The .ron file to write
+    /// The .ron, .ispl, .csv or .st file to write
     pub out: PathBuf,
 }
 
@@ -144,6 +161,14 @@ fn constant(text: &str) -> Result<(String, Amount), &'static str> {
         number => Amount::Number(number.parse().map_err(|_| "the value must be a whole number")?),
     };
     Ok((name.trim().to_owned(), amount))
+}
+
+fn setting(text: &str) -> Result<Setting, &'static str> {
+    let usage = "expected an agent or template, \".\", an action, \"=\" and a guard, such as Robot.enter=go";
+    let (subject, guard) = text.split_once('=').filter(|(_, guard)| !guard.trim().is_empty()).ok_or(usage)?;
+    let (agent, action) = subject.split_once('.').ok_or(usage)?;
+    let [agent, action, guard] = [agent, action, guard].map(|part| part.trim().to_owned());
+    Ok(Setting { agent, action, guard })
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

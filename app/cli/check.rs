@@ -106,7 +106,7 @@ fn reason(verdict: &Verdict) -> Option<String> {
 fn evidence(model: &Model, report: &Report) -> Vec<String> {
     if let Some(fault) = &report.fault {
         let heading = vec![String::new(), "A shortest run to the fault:".to_owned()];
-        return [heading, traces::to_lines(model, &fault.trace)].concat();
+        return [heading, traces::to_lines(model, &fault.trace, &[])].concat();
     }
     let mut lines = Vec::new();
     for (name, _, answer) in rows(model, report).filter(|(.., answer)| answer.verdict != Verdict::Holds) {
@@ -114,7 +114,7 @@ fn evidence(model: &Model, report: &Report) -> Vec<String> {
         for (number, run) in (1..).zip(runs) {
             let which = if runs.len() > 1 { format!(", run {number}") } else { String::new() };
             lines.extend([String::new(), format!("Evidence for {name}{which}"), run.caption.clone()]);
-            lines.extend(traces::to_lines(model, &run.trace));
+            lines.extend(traces::to_lines(model, &run.trace, &run.withheld));
         }
     }
     lines
@@ -163,6 +163,9 @@ fn with_answer(mut value: Value, model: &Model, answer: &Answer, texts: &Texts) 
 fn run_to_json(model: &Model, run: &Run) -> Value {
     let mut value = traces::to_json(model, &run.trace);
     value["caption"] = run.caption.as_str().into();
+    let withheld =
+        |(step, moves): &(usize, Vec<_>)| json!({"step": step, "actions": traces::withheld_actions(model, moves)});
+    value["withheld"] = run.withheld.iter().map(withheld).collect();
     if let Some(link) = &run.lookalike {
         value["lookalike"] = json!({
             "agents": link.agents.iter().map(|agent| model.agents[*agent].name.as_str()).collect::<Value>(),

@@ -1,20 +1,30 @@
 //! `cellwright convert`.
 
-use cellwright_engine::project;
+use std::sync::Arc;
+
+use cellwright_engine::check::{Question, Verdict, check};
+use cellwright_engine::control::Control;
+use cellwright_engine::diagnostic::Diagnostic;
+use cellwright_engine::model::Model;
 use serde_json::json;
 
 use super::arguments::Convert;
-use super::input::{self, Input};
-use super::{Outcome, Output, Refusal, Status};
+use super::input::Input;
+use super::messages::tell;
+use super::output::{Configured, Destination};
+use super::{Outcome, Output, Refusal, Status, progress};
 use crate::files::FileError;
 
 pub fn run(arguments: &Convert) -> Result<Outcome, Refusal> {
-    input::require_output(&arguments.common.file, &arguments.out)?;
+    let destination = Destination::new(&arguments.common.file, &arguments.out)?;
     let input = Input::read_bounded(&arguments.common)?;
     let project =
         input.project().ok_or_else(|| FileError::about(input.path, "only a .ron project can be converted"))?;
     let model = input.compile()?;
-    input::save(&arguments.out, &project::write(project, Some(&input.text)))?;
+    destination.write(&Configured { input: &input, model: &model, found: &[], save_as: None })?;
+    if destination.is_table() {
+        warn_unless_verified(&input, &model);
+    }
     let output = if arguments.common.json {
         Output::Json(json!({
             "output": arguments.out.to_string_lossy(),
@@ -26,4 +36,15 @@ pub fn run(arguments: &Convert) -> Result<Outcome, Refusal> {
         Output::Lines(vec![format!("Wrote {}", arguments.out.display())])
     };
     Ok(Outcome { status: Status::Success, output })
+}
+
+/// The project may have changed since its configuration was synthesised.
+fn warn_unless_verified(input: &Input, model: &Arc<Model>) {
+    let control = Control::default();
+    let report = progress::watch(&control, || check(model, &Question::whole(model), &control, |_, _| {}));
+    for (id, answer) in report.properties.iter().filter(|(_, answer)| answer.verdict != Verdict::Holds) {
+        let property = &model.properties[*id];
+        let message = format!("with these settings, the verdict of {} is \"{}\"", property.name, answer.verdict.name());
+        tell(&input.texts().describe(&[Diagnostic::warning(property.origin.clone(), message)]));
+    }
 }

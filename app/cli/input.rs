@@ -1,4 +1,4 @@
-//! Loads and compiles the model that a command is about, and saves the one that it makes.
+//! Loads and compiles the model that a command is about.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -6,19 +6,21 @@ use std::sync::Arc;
 use cellwright_engine::check::Question;
 use cellwright_engine::diagnostic::{Diagnostic, Place};
 use cellwright_engine::model::{Model, PropertyId};
-use cellwright_engine::project::Project;
+use cellwright_engine::project::{Project, Setting};
 use cellwright_engine::source::{Options, Source};
 
 use super::Refusal;
 use super::arguments::{Amount, Common};
 use super::messages::{Texts, tell};
-use crate::files::{self, FileError, Format};
+use crate::files::{self, FileError};
 
 pub struct Input<'a> {
     pub path: &'a Path,
     pub text: String,
-    /// With the constants of the command line in it.
+    /// With the constants of the command line in it. If properties were asked for, only they are on.
     pub source: Source,
+    /// Which of the project's properties the file has switched off.
+    switched_off: Vec<bool>,
     pub options: Options,
     /// The properties of the file that were asked for.
     named: Vec<&'a str>,
@@ -28,17 +30,35 @@ pub struct Input<'a> {
 
 impl<'a> Input<'a> {
     pub fn read(common: &'a Common, properties: &'a [String]) -> Result<Self, Refusal> {
-        let files::Loaded { source, text } = files::read_source(&common.file)?;
+        let files::Loaded { mut source, text } = files::read_source(&common.file)?;
         let (named, formulas): (Vec<&str>, _) = properties.iter().map(String::as_str).partition(|name| match &source {
             Source::Project(project) => project.properties.iter().any(|property| property.name == *name),
             Source::Ispl(_) => name.parse::<usize>().is_ok(),
         });
         let options = Options { formulas: formulas.into_iter().map(str::to_owned).collect(), ..Options::default() };
-        let mut input = Self { path: &common.file, text, source, options, named, unbounded: None };
+        let mut switched_off = Vec::new();
+        if let (Source::Project(project), false) = (&mut source, properties.is_empty()) {
+            for property in &mut project.properties {
+                switched_off.push(std::mem::replace(&mut property.off, !named.contains(&property.name.as_str())));
+            }
+        }
+        let mut input = Self { path: &common.file, text, source, switched_off, options, named, unbounded: None };
         for (name, amount) in &common.constants {
             input.set(name, *amount).map_err(|mistake| input.refuse(&[mistake]))?;
         }
+        if let Some(name) = &common.configuration {
+            input.options.settings = input.configuration(name).map_err(|mistake| input.refuse(&[mistake]))?;
+        }
         Ok(input)
+    }
+
+    fn configuration(&self, name: &str) -> Result<Vec<Setting>, Diagnostic> {
+        let kept = self.project().map_or(&[][..], |project| &project.configurations);
+        let found = kept.iter().find(|configuration| configuration.name == name);
+        found.map(|configuration| configuration.settings.clone()).ok_or_else(|| {
+            Diagnostic::error(Place::Whole, format!("there is no configuration \"{name}\""))
+                .suggesting(name, kept.iter().map(|configuration| &configuration.name))
+        })
     }
 
     /// For a command that needs every constant to have one value.
@@ -69,6 +89,13 @@ impl<'a> Input<'a> {
             Source::Project(project) => Some(project),
             Source::Ispl(_) => None,
         }
+    }
+
+    /// The project with its properties switched as they are in the file.
+    pub fn project_to_save(&self) -> Option<Project> {
+        let mut project = self.project()?.clone();
+        project.properties.iter_mut().zip(&self.switched_off).for_each(|(property, off)| property.off = *off);
+        Some(project)
     }
 
     /// Prints the model's warnings.
@@ -107,7 +134,7 @@ impl<'a> Input<'a> {
     }
 
     pub fn texts(&self) -> Texts<'_> {
-        Texts { path: self.path, file: &self.text, formulas: &self.options.formulas }
+        Texts { path: self.path, file: &self.text, options: &self.options }
     }
 
     pub fn refuse(&self, mistakes: &[Diagnostic]) -> Refusal {
@@ -115,25 +142,8 @@ impl<'a> Input<'a> {
     }
 }
 
-/// Refuses, before any work is done, an output that could not be written afterwards.
-pub fn require_output(input: &Path, output: &Path) -> Result<(), Refusal> {
-    let obstacle = match (Format::of(input)?, Format::of(output)?) {
-        (Format::Ron, Format::Ispl) => "a project cannot be written as ISPL; name a .ron file",
-        (Format::Ispl, Format::Ron) => "an ISPL file cannot be written as a project",
-        _ if output.is_dir() => "this is a folder",
-        _ if !output.with_file_name(".").is_dir() => "the folder for this file does not exist",
-        _ => return Ok(()),
-    };
-    Err(FileError::about(output, obstacle).into())
-}
-
-pub fn save(path: &Path, text: &str) -> Result<(), Refusal> {
-    let saved = files::write_atomically(path, text.as_bytes());
-    saved.map_err(|error| FileError::about(path, format!("cannot write the file: {error}")).into())
-}
-
 impl From<FileError> for Refusal {
     fn from(error: FileError) -> Self {
-        Self(Texts { path: &error.path, file: &error.text, formulas: &[] }.describe(&error.diagnostics))
+        Self(Texts { path: &error.path, file: &error.text, options: &Options::default() }.describe(&error.diagnostics))
     }
 }

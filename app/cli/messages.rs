@@ -5,6 +5,7 @@ use std::path::Path;
 
 use cellwright_engine::diagnostic::{Diagnostic, Place, Severity, line_and_column};
 use cellwright_engine::project;
+use cellwright_engine::source::Options;
 use serde_json::{Value, json};
 
 const MAX_SHOWN: usize = 20;
@@ -15,7 +16,7 @@ const CONTEXT: usize = 60;
 pub struct Texts<'a> {
     pub path: &'a Path,
     pub file: &'a str,
-    pub formulas: &'a [String],
+    pub options: &'a Options,
 }
 
 /// Writes to standard error. If that is closed, there is nowhere left to say so.
@@ -47,6 +48,9 @@ impl Texts<'_> {
     fn describe_one(&self, diagnostic: &Diagnostic) -> String {
         let origin = match diagnostic.place {
             Place::Formula(..) => "--property".to_owned(),
+            Place::Setting(index, _) if let Some(setting) = self.options.settings.get(index) => {
+                printable(&format!("setting {}.{}", setting.agent, setting.action))
+            }
             _ => self.path.display().to_string(),
         };
         let severity = if diagnostic.severity == Severity::Error { "error" } else { "warning" };
@@ -62,7 +66,11 @@ impl Texts<'_> {
 
     fn position(&self, place: &Place) -> Option<(&str, usize)> {
         match place {
-            Place::Formula(index, span) => Some((self.formulas.get(*index)?, span.start)),
+            Place::Formula(index, span) => Some((self.options.formulas.get(*index)?, span.start)),
+            Place::Setting(index, span) if !span.is_empty() => {
+                Some((&self.options.settings.get(*index)?.guard, span.start))
+            }
+            Place::Setting(..) => None,
             _ => Some((self.file, project::locate(self.file, place)?)),
         }
     }

@@ -5,8 +5,10 @@ mod check;
 mod convert;
 mod input;
 mod messages;
+mod output;
 mod progress;
 mod simulate;
+mod suggestions;
 mod synthesize;
 mod traces;
 

@@ -30,6 +30,13 @@ pub fn watch<T>(control: &Control, job: impl FnOnce() -> T) -> T {
     })
 }
 
+/// Shows a terminal something that a running job has found.
+pub fn note(text: &str) {
+    if std::io::stderr().is_terminal() {
+        tell(&format!("{CLEAR_LINE}{}\n", printable(text)));
+    }
+}
+
 fn describe(progress: &Progress) -> String {
     let states =
         if progress.states < 1e9 { format!("{:.0}", progress.states) } else { format!("{:.1e}", progress.states) };

@@ -34,7 +34,7 @@ pub fn run(arguments: &Simulate) -> Result<Outcome, Refusal> {
         let trace = trace.map(|trace| traces::to_json(&model, trace));
         Output::Json(json!({"seed": arguments.seed, "trace": trace, "halt": halt}))
     } else {
-        let steps = trace.into_iter().flat_map(|trace| traces::to_lines(&model, trace));
+        let steps = trace.into_iter().flat_map(|trace| traces::to_lines(&model, trace, &[]));
         Output::Lines(steps.chain(halt.map(|halt| format!("Stopped: {halt}"))).collect())
     };
     Ok(Outcome { status, output })

@@ -1,27 +1,26 @@
 //! `cellwright synthesize`.
 
-use std::path::Path;
-
-use cellwright_engine::ispl;
 use cellwright_engine::model::{Model, PropertyId};
-use cellwright_engine::project::{self, Setting};
+use cellwright_engine::project::Setting;
 use cellwright_engine::synthesis::{self, Solution, Synthesis, Task};
 use serde_json::{Value, json};
 
 use super::arguments::Synthesize;
-use super::input::{self, Input};
-use super::{Outcome, Output, Refusal, Status, check, progress};
+use super::input::Input;
+use super::output::{Configured, Destination};
+use super::{Outcome, Output, Refusal, Status, check, progress, suggestions};
 
 pub fn run(arguments: &Synthesize) -> Result<Outcome, Refusal> {
     let (shared, control) = (&arguments.check, arguments.check.control());
-    arguments.output.iter().try_for_each(|output| input::require_output(&shared.common.file, output))?;
-    let input = Input::read(&shared.common, &shared.properties)?;
+    let destinations = destinations(arguments)?;
+    let mut input = Input::read(&shared.common, &shared.properties)?;
+    input.options.settings.extend(arguments.pinned.iter().cloned());
     let model = input.compile()?;
     let task = Task {
-        skip: 0,
         configure: actions(&arguments.configure, &input, &model)?,
         properties: input.question(&model)?.properties,
         open_environment: shared.open_environment,
+        skip: arguments.solution as usize - 1,
         engine: shared.engine(),
     };
     let answer = match &input.unbounded {
@@ -29,20 +28,40 @@ pub fn run(arguments: &Synthesize) -> Result<Outcome, Refusal> {
         None => progress::watch(&control, || synthesis::synthesize(&input.source, &input.options, &task, &control))
             .map_err(|mistakes| input.refuse(&mistakes))?,
     };
-    if let (Synthesis::Configurable(solution), Some(output)) = (&answer, &arguments.output) {
-        write_configured(&input, solution, output)?;
-    }
-    let status = match answer {
-        Synthesis::Configurable(_) => Status::Success,
-        Synthesis::Impossible { .. } => Status::Failure,
-        Synthesis::Unknown(_) => Status::Unknown,
+    let (status, remedies) = match &answer {
+        Synthesis::Configurable(solution) => {
+            let (model, found, save_as) = (&solution.model, &solution.settings, arguments.save_as.as_deref());
+            (write(&destinations, &Configured { input: &input, model, found, save_as }), None)
+        }
+        Synthesis::Impossible { .. } => {
+            (Status::Failure, arguments.suggest.then(|| suggestions::search(&input, &task, &control)).transpose()?)
+        }
+        Synthesis::Unknown(_) => (Status::Unknown, None),
     };
     let output = if shared.common.json {
-        Output::Json(to_json(&model, &answer, &input))
+        let mut value = to_json(&model, &answer, &input);
+        remedies.iter().for_each(|remedies| suggestions::add_to_json(&mut value, remedies));
+        Output::Json(value)
     } else {
-        Output::Lines(to_lines(&model, &answer))
+        let lines = to_lines(&model, &answer, &input.options.settings).into_iter();
+        Output::Lines(lines.chain(remedies.iter().flat_map(suggestions::to_lines)).collect())
     };
     Ok(Outcome { status, output })
+}
+
+fn destinations(arguments: &Synthesize) -> Result<Vec<Destination<'_>>, Refusal> {
+    let destinations = arguments.outputs.iter().map(|output| Destination::new(&arguments.check.common.file, output));
+    let destinations = destinations.collect::<Result<Vec<_>, _>>()?;
+    if arguments.save_as.is_some() && !destinations.iter().any(Destination::is_project) {
+        return Err(Refusal::new("--save-as needs an --output that is a .ron file"));
+    }
+    Ok(destinations)
+}
+
+/// A file that cannot be written costs neither the other files nor the answer, which may have taken long.
+fn write(destinations: &[Destination], configured: &Configured) -> Status {
+    let refusals = destinations.iter().filter_map(|destination| destination.write(configured).err());
+    refusals.map(Refusal::print).max().unwrap_or(Status::Success)
 }
 
 /// The actions of the command line, or else those that the project marks as configurable.
@@ -70,18 +89,9 @@ fn split_list(list: &str) -> impl Iterator<Item = &str> {
     list.split(is_separator).map(str::trim).filter(|action| !action.is_empty())
 }
 
-fn write_configured(input: &Input, solution: &Solution, output: &Path) -> Result<(), Refusal> {
-    let settings: Vec<Setting> = solution.settings.iter().map(|setting| setting.text.clone()).collect();
-    let text = match input.project() {
-        Some(project) => project::write(&project::apply_settings(project, &settings), Some(&input.text)),
-        None => ispl::configure(&input.text, &settings).map_err(|mistakes| input.refuse(&mistakes))?,
-    };
-    input::save(output, &text)
-}
-
-fn to_lines(model: &Model, answer: &Synthesis) -> Vec<String> {
+fn to_lines(model: &Model, answer: &Synthesis, pinned: &[Setting]) -> Vec<String> {
     let (mut lines, warnings) = match answer {
-        Synthesis::Configurable(solution) => (solution_lines(solution), &solution.warnings[..]),
+        Synthesis::Configurable(solution) => (solution_lines(solution, pinned), &solution.warnings[..]),
         Synthesis::Impossible { conflict, warnings } => (conflict_lines(model, conflict), &warnings[..]),
         Synthesis::Unknown(reason) => (vec![format!("unknown: {reason}")], &[][..]),
     };
@@ -89,15 +99,19 @@ fn to_lines(model: &Model, answer: &Synthesis) -> Vec<String> {
     lines
 }
 
-fn solution_lines(solution: &Solution) -> Vec<String> {
-    let mut lines = vec!["configurable".to_owned(), String::new()];
-    for Setting { agent, action, guard } in solution.settings.iter().map(|setting| &setting.text) {
-        lines.push(match guard.as_str() {
-            "true" => format!("{agent}: {action} always"),
-            "false" => format!("{agent}: {action} never"),
-            _ => format!("{agent}: {action} only when {guard}"),
-        });
+pub fn setting_line(Setting { agent, action, guard }: &Setting) -> String {
+    match guard.as_str() {
+        "true" => format!("{agent}: {action} always"),
+        "false" => format!("{agent}: {action} never"),
+        _ => format!("{agent}: {action} only when {guard}"),
     }
+}
+
+fn solution_lines(solution: &Solution, pinned: &[Setting]) -> Vec<String> {
+    let repeated = if solution.is_repeated { ": there are fewer solutions, and this is the last" } else { "" };
+    let mut lines = vec![format!("configurable{repeated}"), String::new()];
+    lines.extend(pinned.iter().map(|setting| setting_line(setting) + " (pinned)"));
+    lines.extend(solution.settings.iter().map(|setting| setting_line(&setting.text)));
     lines.extend([String::new(), "With these settings:".to_owned()]);
     lines.extend(check::summary(&solution.model, &solution.report));
     lines
@@ -121,6 +135,8 @@ fn to_json(model: &Model, answer: &Synthesis, input: &Input) -> Value {
         Synthesis::Configurable(solution) => json!({
             "verdict": "configurable",
             "settings": solution.settings.iter().map(|setting| &setting.text).collect::<Vec<_>>(),
+            "pinned": input.options.settings,
+            "repeated": solution.is_repeated,
             "warnings": solution.warnings,
             "check": check::to_json(&solution.model, &solution.report, &input.texts()),
         }),

@@ -1,13 +1,14 @@
 //! Runs, as text that shows only what changes and as JSON that shows everything.
 
-use cellwright_engine::model::{Domain, Model, State, VarId};
+use cellwright_engine::model::{Domain, ENVIRONMENT, Model, MoveId, State, VarId};
 use cellwright_engine::step::{Ending, Round, Trace};
 use serde_json::{Value, json};
 
 /// Lists are broken into lines of about this many characters.
 const WIDTH: usize = 100;
 
-pub fn to_lines(model: &Model, trace: &Trace) -> Vec<String> {
+/// `withheld` has the moves that an open environment keeps back, by step.
+pub fn to_lines(model: &Model, trace: &Trace, withheld: &[(usize, Vec<MoveId>)]) -> Vec<String> {
     let mut lines = Vec::new();
     for (step, state) in trace.states.iter().enumerate() {
         let before = step.checked_sub(1);
@@ -17,6 +18,9 @@ pub fn to_lines(model: &Model, trace: &Trace) -> Vec<String> {
         let changed = state.indices().filter(|id| before.is_none_or(|before| trace.states[before][*id] != state[*id]));
         let changes = changed.map(|id| format!("{} = {}", model.variable_name(id), model.value_name(id, state[id])));
         lines.extend(wrapped(&format!("step {step}"), changes, "nothing changes"));
+        for (_, moves) in withheld.iter().filter(|(at, _)| *at == step) {
+            lines.extend(wrapped("  without", withheld_actions(model, moves).into_iter(), "nothing"));
+        }
     }
     match &trace.ending {
         Ending::Open => {}
@@ -29,6 +33,14 @@ pub fn to_lines(model: &Model, trace: &Trace) -> Vec<String> {
         }
     }
     lines
+}
+
+pub fn withheld_actions(model: &Model, moves: &[MoveId]) -> Vec<String> {
+    let environment = &model.agents[ENVIRONMENT];
+    let name = |withheld: &MoveId| format!("{}.{}", environment.name, environment.action_of(*withheld).label());
+    let mut names: Vec<String> = moves.iter().map(name).collect();
+    names.dedup();
+    names
 }
 
 fn round_lines(model: &Model, round: &Round) -> Vec<String> {

@@ -1,7 +1,10 @@
 //! End-to-end tests of the command line. They run the real binary, without a display.
 
 mod bad_input;
+mod cell;
 mod check;
+mod configurations;
+mod exports;
 mod files;
 mod simulate;
 mod synthesize;

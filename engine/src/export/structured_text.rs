@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 
 use super::identifiers::Identifiers;
 use super::tables::SHARED_REFERENCES;
-use crate::model::{Bounds, Domain, Model, VarId};
+use crate::model::{Bounds, Domain, Model, Seen, VarId};
 use crate::synthesis::FoundSetting;
 
 const HEADING: &str = "Config-settings from Cellwright. Each function returns TRUE in the verified views that allow its action,\n   \
@@ -36,7 +36,7 @@ pub fn structured_text(model: &Model, settings: &[FoundSetting]) -> String {
 fn function(name: &str, setting: &FoundSetting, inputs: &[Input]) -> Vec<String> {
     let text = &setting.text;
     let mut lines = vec![
-        comment(&format!("{}.{} is allowed when: {}", text.agent, text.action, text.guard)),
+        comment(&format!("{}.{}. On the verified views this equals: {}", text.agent, text.action, text.guard)),
         format!("FUNCTION {name} : BOOL"),
     ];
     let declarations =
@@ -65,7 +65,7 @@ fn block(keyword: &str, declarations: Vec<String>) -> Option<String> {
 fn inputs(model: &Model, setting: &FoundSetting) -> Vec<Input> {
     let mut locals = Identifiers::ignoring_case();
     let seen = model.agents[setting.agents[0]].view.iter().zip(&setting.columns).enumerate();
-    let input = |(column, (seen, name)): (usize, (&crate::model::Seen, &String))| {
+    let input = |(column, (seen, name)): (usize, (&Seen, &String))| {
         let domain = &model.variables[seen.variable].domain;
         let values = value_names(model, setting, column, seen.variable);
         let (data_type, remark) = match domain {

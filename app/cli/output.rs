@@ -1,0 +1,129 @@
+//! The files that `convert` and `synthesize` write.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use cellwright_engine::check::Question;
+use cellwright_engine::control::Control;
+use cellwright_engine::diagnostic::{Diagnostic, Place};
+use cellwright_engine::model::Model;
+use cellwright_engine::project::{self, Configuration, Project, Setting};
+use cellwright_engine::synthesis::FoundSetting;
+use cellwright_engine::{export, ispl};
+
+use super::input::Input;
+use super::messages::tell;
+use super::{Refusal, progress};
+use crate::files::{self, FileError, Format};
+
+/// A model that is too large to search for faults can still be written, with a warning.
+const FAULT_SEARCH: Duration = Duration::from_secs(10);
+
+pub struct Destination<'a> {
+    path: &'a Path,
+    kind: Kind,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Ron,
+    Ispl,
+    Csv,
+    StructuredText,
+}
+
+/// What there is to write.
+pub struct Configured<'a> {
+    pub input: &'a Input<'a>,
+    /// With the input's settings and the found ones in force.
+    pub model: &'a Arc<Model>,
+    pub found: &'a [FoundSetting],
+    /// The name under which a project keeps the settings, instead of having them in its guards.
+    pub save_as: Option<&'a str>,
+}
+
+impl<'a> Destination<'a> {
+    /// Refuses, before any work is done, a file that could not be written afterwards.
+    pub fn new(input: &Path, path: &'a Path) -> Result<Self, Refusal> {
+        let refuse = |obstacle: &str| Err(FileError::about(path, obstacle).into());
+        let kind = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("ron") => Kind::Ron,
+            Some("ispl") => Kind::Ispl,
+            Some("csv") => Kind::Csv,
+            Some("st") => Kind::StructuredText,
+            _ => return refuse("the name of an output must end in .ron, .ispl, .csv or .st"),
+        };
+        match (Format::of(input)?, kind) {
+            (Format::Ispl, Kind::Ron) => refuse("an ISPL file cannot be written as a project"),
+            _ if path.is_dir() => refuse("this is a folder"),
+            _ if !path.with_file_name(".").is_dir() => refuse("the folder for this file does not exist"),
+            _ => Ok(Self { path, kind }),
+        }
+    }
+
+    pub fn is_project(&self) -> bool {
+        self.kind == Kind::Ron
+    }
+
+    /// Whether the file is for a controller.
+    pub fn is_table(&self) -> bool {
+        matches!(self.kind, Kind::Csv | Kind::StructuredText)
+    }
+
+    pub fn write(&self, configured: &Configured) -> Result<(), Refusal> {
+        let input = configured.input;
+        let text = match (self.kind, input.project_to_save()) {
+            (Kind::Csv, _) => export::csv(&configured.tables(self.path)?),
+            (Kind::StructuredText, _) => export::structured_text(configured.model, &configured.tables(self.path)?),
+            (Kind::Ron, Some(project)) => project::write(&configured.project(project), Some(&input.text)),
+            (Kind::Ispl, Some(_)) => configured.exported()?,
+            (_, None) => {
+                ispl::configure(&input.text, &configured.settings()).map_err(|errors| input.refuse(&errors))?
+            }
+        };
+        let saved = files::write_atomically(self.path, text.as_bytes());
+        saved.map_err(|error| FileError::about(self.path, format!("cannot write the file: {error}")).into())
+    }
+}
+
+impl Configured<'_> {
+    fn settings(&self) -> Vec<Setting> {
+        self.input.options.settings.iter().chain(self.found.iter().map(|setting| &setting.text)).cloned().collect()
+    }
+
+    fn project(&self, mut project: Project) -> Project {
+        let Some(name) = self.save_as else { return project::apply_settings(&project, &self.settings()) };
+        let saved = Configuration { name: name.to_owned(), settings: self.settings() };
+        match project.configurations.iter_mut().find(|kept| kept.name == name) {
+            Some(kept) => *kept = saved,
+            None => project.configurations.push(saved),
+        }
+        project
+    }
+
+    fn exported(&self) -> Result<String, Refusal> {
+        let properties = Question::whole(self.model).properties;
+        let control = Control::default().with_time_limit(FAULT_SEARCH);
+        let export::Ispl { text, warnings } =
+            progress::watch(&control, || export::ispl(self.model, &properties, &control))
+                .map_err(|refusal| self.input.refuse(&[refusal]))?;
+        let warnings: Vec<Diagnostic> =
+            warnings.into_iter().map(|text| Diagnostic::warning(Place::Whole, text)).collect();
+        tell(&self.input.texts().describe(&warnings));
+        Ok(text)
+    }
+
+    /// Synthesis gives the views of the settings that it finds. Those of others take a search.
+    fn tables(&self, path: &Path) -> Result<Vec<FoundSetting>, FileError> {
+        match (&self.input.options.settings[..], self.found) {
+            ([], []) => Err(FileError::about(path, "there are no settings to write; name some with --configuration")),
+            ([], found) => Ok(found.to_vec()),
+            _ => {
+                let control = Control::default();
+                progress::watch(&control, || export::tabulate(self.model, &self.settings(), &control))
+                    .map_err(|stopped| FileError::about(path, format!("cannot list the settings' views: {stopped}")))
+            }
+        }
+    }
+}
