@@ -5,6 +5,8 @@ mod glimpse;
 mod hazards;
 mod job;
 mod report;
+#[cfg(test)]
+mod tests;
 mod vacuity;
 
 use std::collections::BTreeMap;
