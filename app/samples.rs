@@ -21,4 +21,14 @@ pub const SAMPLES: &[Sample] = &[
               and synthesise again.",
         text: include_str!("../sample-projects/cell.ron"),
     },
+    Sample {
+        name: "Shared charger",
+        summary: "Carts run at their own pace and share one charger. See what fairness has to promise so that each gets its turn.",
+        text: include_str!("../sample-projects/charger.ron"),
+    },
+    Sample {
+        name: "Packing line",
+        summary: "Packers draw on one stock. Check a deadline, and see how writes in the same round add up.",
+        text: include_str!("../sample-projects/packing-line.ron"),
+    },
 ];

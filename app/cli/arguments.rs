@@ -71,7 +71,7 @@ pub struct Check {
     /// Answer "unknown" after this many seconds
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     timeout: Option<Duration>,
-    /// Answer "unknown" rather than use more megabytes than this [default: 4096]
+    /// Answer "unknown" rather than use more megabytes than this [default: half of the machine's]
     #[arg(long, value_name = "MB", value_parser = value_parser!(u32).range(1..))]
     memory_limit: Option<u32>,
     /// How sets of states are held; the answers are the same

@@ -82,6 +82,7 @@ fn rows<'r>(model: &'r Model, report: &'r Report) -> impl Iterator<Item = (&'r s
 pub fn summary(model: &Model, report: &Report) -> Vec<String> {
     let mut lines = vec![format!("Reachable states: {}", report.reachable_states.as_deref().unwrap_or("not counted"))];
     lines.extend(report.warnings.iter().map(|warning| format!("warning: {warning}")));
+    lines.extend(report.remarks.iter().map(|remark| format!("warning: {}", remark.caption)));
     lines.extend(answers(report).next().map(|_| String::new()));
     let widths = rows(model, report).map(|(name, ..)| name.chars().count());
     let width = widths.filter(|width| *width <= MAX_NAME_WIDTH).max().unwrap_or(0);
@@ -117,6 +118,10 @@ fn evidence(model: &Model, report: &Report) -> Vec<String> {
             lines.extend(traces::to_lines(model, &run.trace, &run.withheld));
         }
     }
+    for remark in &report.remarks {
+        lines.extend([String::new(), remark.caption.clone()]);
+        lines.extend(traces::to_lines(model, &remark.trace, &[]));
+    }
     lines
 }
 
@@ -140,6 +145,7 @@ pub fn to_json(model: &Model, report: &Report, texts: &Texts) -> Value {
         "properties": properties.collect::<Value>(),
         "deadlock": report.deadlock.as_ref().map(|answer| with_answer(json!({}), model, answer, texts)),
         "fault": fault,
+        "remarks": report.remarks.iter().map(|run| run_to_json(model, run)).collect::<Value>(),
         "warnings": warnings.collect::<Value>(),
     })
 }

@@ -9,6 +9,8 @@ use crossbeam_channel::RecvTimeoutError;
 use super::messages::{printable, tell};
 
 const INTERVAL: Duration = Duration::from_millis(250);
+/// A line that wraps could not be cleared.
+const LINE_WIDTH: usize = 72;
 const CLEAR_LINE: &str = "\r\x1b[K";
 
 /// Runs a job on this thread. One that ends quickly shows nothing.
@@ -38,11 +40,14 @@ pub fn note(text: &str) {
 }
 
 fn describe(progress: &Progress) -> String {
-    let states =
-        if progress.states < 1e9 { format!("{:.0}", progress.states) } else { format!("{:.1e}", progress.states) };
-    let figures =
-        [(states, "states"), (progress.candidates.to_string(), "tried"), ((progress.memory >> 20).to_string(), "MB")];
+    let short = |count: f64| if count < 1e6 { format!("{count:.0}") } else { format!("{count:.1e}") };
+    let figures = [
+        (progress.depth.to_string(), "deep"),
+        (short(progress.states), "states"),
+        (short(progress.nodes as f64), "nodes"),
+        (progress.candidates.to_string(), "tried"),
+        ((progress.memory >> 20).to_string(), "MB"),
+    ];
     let figures = figures.iter().filter(|(figure, _)| figure != "0").map(|(figure, unit)| format!(", {figure} {unit}"));
-    // A line that wraps could not be cleared.
-    printable(&progress.phase).chars().take(32).collect::<String>() + &figures.collect::<String>()
+    printable(&progress.phase).chars().take(24).chain(figures.collect::<String>().chars()).take(LINE_WIDTH).collect()
 }

@@ -74,9 +74,9 @@ impl Default for Control {
 }
 
 impl Control {
-    /// Stops the job once `limit` has passed, counted from now.
+    /// Stops the job once `limit` has passed, counted from now, or at an earlier limit that it has.
     pub fn with_time_limit(self, limit: Duration) -> Self {
-        Self { deadline: Instant::now().checked_add(limit), ..self }
+        Self { deadline: self.deadline.into_iter().chain(Instant::now().checked_add(limit)).min(), ..self }
     }
 
     pub fn with_memory_limit(self, bytes: usize) -> Self {

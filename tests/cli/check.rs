@@ -107,3 +107,18 @@ fn a_closed_pipe_leaves_the_status_as_it_is() {
     let output = Folder::new().command("check bridge.ispl").stdout(writer).output().unwrap();
     assert_eq!((output.status.code(), output.stderr), (Some(1), Vec::new()));
 }
+
+#[test]
+fn an_ispl_deadlock_keeps_its_verdict_and_is_pointed_out_with_a_run() {
+    let folder = Folder::new();
+    folder.write(
+        "stuck.ispl",
+        "Agent C Vars: n : 0..2; end Vars Actions = {up}; Protocol: n < 2 : {up}; end Protocol
+         Evolution: n = n + 1 if Action = up; end Evolution end Agent
+         Evaluation low if C.n < 2; end Evaluation InitStates C.n = 0; end InitStates Formulae AG AF low; end Formulae",
+    );
+    let ran = folder.run("check stuck.ispl --json");
+    assert_eq!((ran.status, ran.verdicts()), (0, vec!["holds".to_owned()]));
+    assert_eq!(ran.json()["remarks"][0]["states"][2]["C.n"], 2);
+    assert!(folder.run("check stuck.ispl").stdout.contains("warning: Deadlock at step 2: no action is enabled for C."));
+}

@@ -6,8 +6,6 @@ mod tests;
 
 use std::time::Duration;
 
-use crossbeam_channel::RecvTimeoutError;
-
 use super::targets::Targets;
 use super::{Solution, Synthesis, Task, synthesize};
 use crate::control::Control;
@@ -58,7 +56,7 @@ pub fn remedies(
     let changes = changes(source, &source.compile(options)?, options, task)?;
     let mut remedies = Remedies::default();
     remedies.unknown.extend(changes.iter().map(|change| (change.clone(), String::new())));
-    for patience in [Some(FIRST_ATTEMPT), None] {
+    for patience in [FIRST_ATTEMPT, Duration::MAX] {
         for (change, _) in std::mem::take(&mut remedies.unknown) {
             if remedies.found.iter().any(|remedy| remedy.change.is_part_of(&change, source)) {
                 continue;
@@ -68,7 +66,7 @@ pub fn remedies(
                 continue;
             }
             let (source, task) = change.apply(source, task);
-            match within(patience, control, |control| synthesize(&source, options, &task, control)) {
+            match synthesize(&source, options, &task, &control.clone().with_time_limit(patience)) {
                 Ok(Synthesis::Configurable(solution)) => {
                     let remedy = Remedy { change, source, task, solution };
                     on_found(&remedy);
@@ -87,16 +85,6 @@ pub fn remedies(
     remedies.found.sort_by_key(|remedy| position(&remedy.change));
     remedies.useless.sort_by_key(position);
     Ok(remedies)
-}
-
-fn within<T>(patience: Option<Duration>, control: &Control, work: impl FnOnce(&Control) -> T) -> T {
-    let Some(patience) = patience else { return work(control) };
-    let (part, (working, done)) = (&control.part(), crossbeam_channel::bounded::<()>(0));
-    std::thread::scope(|scope| {
-        scope.spawn(move || (done.recv_timeout(patience) == Err(RecvTimeoutError::Timeout)).then(|| part.cancel()));
-        let _working = working;
-        work(part)
-    })
 }
 
 /// Every change that could matter, each after those that are a part of it.
