@@ -1,5 +1,6 @@
 //! Reads models from disk and saves files without ever leaving half of one.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
@@ -7,6 +8,7 @@ use atomic_write_file::AtomicWriteFile;
 use cellwright_engine::diagnostic::{Diagnostic, Place, line_and_column};
 use cellwright_engine::project;
 use cellwright_engine::source::Source;
+use serde::{Deserialize, Serialize};
 
 const MAX_FILE_MEGABYTES: u64 = 64;
 
@@ -22,6 +24,10 @@ pub enum Format {
     Ron,
     Ispl,
 }
+
+/// Tells a file's contents from others without keeping them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Fingerprint(u64);
 
 /// Why a file could not be read.
 #[derive(Clone, Debug)]
@@ -41,10 +47,34 @@ impl Format {
             _ => Err(FileError::about(path, "the name of a model's file must end in .ron or .ispl")),
         }
     }
+
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Ron => "ron",
+            Self::Ispl => "ispl",
+        }
+    }
+}
+
+impl Fingerprint {
+    pub fn of(contents: &[u8]) -> Self {
+        let mut hasher = DefaultHasher::new();
+        contents.hash(&mut hasher);
+        Self(hasher.finish())
+    }
+
+    /// Nothing if the file cannot be read.
+    pub fn of_file(path: &Path) -> Option<Self> {
+        read_bytes(path).ok().map(|bytes| Self::of(&bytes))
+    }
 }
 
 /// Reads a project, or the text of an ISPL file, whose mistakes show when it is compiled.
 pub fn read_source(path: &Path) -> Result<Loaded, FileError> {
+    read_source_and_bytes(path).map(|(loaded, _)| loaded)
+}
+
+pub fn read_source_and_bytes(path: &Path) -> Result<(Loaded, Vec<u8>), FileError> {
     let format = Format::of(path)?;
     let bytes = read_bytes(path).map_err(|error| FileError::about(path, format!("cannot read the file: {error}")))?;
     // An ISPL comment may hold any bytes. Elsewhere, the parser refuses the replacement character.
@@ -58,7 +88,7 @@ pub fn read_source(path: &Path) -> Result<Loaded, FileError> {
         }
     };
     match source {
-        Ok(source) => Ok(Loaded { source, text }),
+        Ok(source) => Ok((Loaded { source, text }, bytes)),
         Err(diagnostics) => Err(FileError { path: path.to_owned(), text, diagnostics }),
     }
 }

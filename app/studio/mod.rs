@@ -33,7 +33,9 @@ pub fn run(file: Option<PathBuf>) -> eframe::Result {
         .with_min_inner_size([1000.0, 600.0]);
     viewport.icon = eframe::icon_data::from_png_bytes(include_bytes!("../../assets/icon.png")).ok().map(Into::into);
     let options = eframe::NativeOptions { viewport, ..Default::default() };
-    eframe::run_native(NAME, options, Box::new(|creation| Ok(Box::new(Studio::new(&creation.egui_ctx, file)))))
+    let home = directories::ProjectDirs::from("", "", NAME).map(|folders| folders.data_local_dir().to_owned());
+    let create = |creation: &eframe::CreationContext| Studio::with_home(&creation.egui_ctx, file, home);
+    eframe::run_native(NAME, options, Box::new(|creation| Ok(Box::new(create(creation)))))
 }
 
 pub struct Studio {
@@ -43,9 +45,15 @@ pub struct Studio {
 }
 
 impl Studio {
+    /// A studio that keeps nothing between runs.
     pub fn new(window: &Context, file: Option<PathBuf>) -> Self {
+        Self::with_home(window, file, None)
+    }
+
+    /// `home` is the folder for preferences, recent files and recovery copies.
+    pub fn with_home(window: &Context, file: Option<PathBuf>, home: Option<PathBuf>) -> Self {
         theme::install(window);
-        let mut studio = Self { workspace: None, filing: Filing::new(window), window_title: NAME.to_owned() };
+        let mut studio = Self { workspace: None, filing: Filing::new(window, home), window_title: NAME.to_owned() };
         if let Some(path) = file {
             studio.filing.leave(Departure::File(path), &mut studio.workspace);
         }
@@ -70,13 +78,22 @@ impl Studio {
         let (filing, workspace) = (&mut self.filing, &mut self.workspace);
         match request {
             Request::Leave(departure) => filing.leave(departure, workspace),
+            Request::Export(export) => filing.ask_for_path(Purpose::Export(export), workspace),
+            Request::IgnoreAlteration => filing.ignore_alteration(workspace),
+            Request::DeleteLeftover(leftover) => filing.ask_to_delete(*leftover),
+            Request::CheckAfterEdits(on) => {
+                filing.home.prefer(move |preferences| preferences.checks_only_when_asked = !on);
+                workspace.iter_mut().for_each(|open| open.session.recheck.is_on = on);
+            }
+            Request::Do(Action::SaveAs) if workspace.is_some() => filing.ask_for_path(Purpose::Save, workspace),
+            Request::Do(Action::Save) if workspace.is_some() => filing.save(workspace),
+            Request::Do(action @ (Action::Undo | Action::Redo))
+                if workspace.as_mut().is_some_and(|open| open.session.travel_in_text(action == Action::Undo)) => {}
             Request::Do(action) if action.obstacle(workspace.as_ref().map(|open| &open.session)).is_some() => {}
             Request::Do(Action::New) => filing.leave(Departure::New, workspace),
             Request::Do(Action::Close) => filing.leave(Departure::Close, workspace),
             Request::Do(Action::Quit) => filing.leave(Departure::Quit, workspace),
             Request::Do(Action::Open) => filing.ask_for_path(Purpose::Open, workspace),
-            Request::Do(Action::SaveAs) => filing.ask_for_path(Purpose::Save, workspace),
-            Request::Do(Action::Save) => filing.save(workspace),
             Request::Do(Action::SwitchTheme) => window.set_theme(Theme::from_dark_mode(window.theme() == Theme::Light)),
             other => {
                 if let Some(workspace) = workspace {
@@ -103,6 +120,7 @@ impl eframe::App for Studio {
         self.filing.update(&mut self.workspace);
         if let Some(workspace) = &mut self.workspace {
             workspace.session.update();
+            self.filing.autosave(&workspace.session);
         }
     }
 
@@ -112,8 +130,13 @@ impl eframe::App for Studio {
         let mut requests = Vec::new();
         Panel::top("menus").show(ui, |ui| shell::bars::top(ui, self.session(), &mut requests));
         match &mut self.workspace {
-            Some(workspace) => workspace.show(ui, &mut requests),
-            None => drop(CentralPanel::default().show(ui, |ui| shell::start::show(ui, &mut requests))),
+            Some(workspace) => {
+                self.filing.show_notices(ui, &workspace.session, &mut requests);
+                workspace.show(ui, &mut requests);
+            }
+            None => {
+                drop(CentralPanel::default().show(ui, |ui| shell::start::show(ui, &self.filing.home, &mut requests)))
+            }
         }
         self.filing.show_dialog(&mut self.workspace);
 

@@ -7,8 +7,8 @@ use cellwright_engine::model::{AgentId, MoveId};
 use cellwright_engine::project::{Element, MachineId};
 
 use super::document::{Command, Gesture};
-use super::session::{Addition, ResultsTab, Tab};
-use super::shell::{Action, Departure};
+use super::session::{Addition, Replacement, ResultsTab, Tab, Tuning};
+use super::shell::{Action, Departure, Export, Leftover};
 
 pub enum Request {
     Do(Action),
@@ -27,6 +27,16 @@ pub enum Request {
     ShowTab(Tab),
     ShowResults(ResultsTab),
     UseSettings(bool),
+    OpenEnvironment(bool),
+    CheckAfterEdits(bool),
+    Tune(Tuning),
+    /// Asks for a path and writes a file there.
+    Export(Export),
+    /// Keeps what is in the window although the file has changed on disk.
+    IgnoreAlteration,
+    DeleteLeftover(Box<Leftover>),
+    /// Edits an ISPL file.
+    EditText(Vec<Replacement>),
     /// Plays the evidence for one of the verdicts on show, under a title.
     Watch(String, Evidence),
     /// Goes to a run of the evidence, and to a step of it.

@@ -4,7 +4,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
-use cellwright_engine::control::Control;
+use cellwright_engine::control::{Control, Progress};
 use crossbeam_channel::{Receiver, Sender, unbounded};
 
 /// Formulas and decision diagrams are walked recursively. Untouched stack costs no memory.
@@ -45,12 +45,9 @@ impl<T: Send + 'static, N: Send + 'static> Job<T, N> {
         Self { control, started: Instant::now(), events }
     }
 
-    pub fn control(&self) -> &Control {
-        &self.control
-    }
-
-    pub fn elapsed(&self) -> Duration {
-        self.started.elapsed()
+    /// How far the job has come and how long it has run, under a name for what it does.
+    pub fn status(&self, activity: &'static str) -> (&'static str, Progress, Duration) {
+        (activity, self.control.progress(), self.started.elapsed())
     }
 
     /// Passes on the news of the job in a slot. Once it has ended, empties the slot.

@@ -16,16 +16,13 @@ fn with_unsaved_work() -> User {
 #[test]
 fn a_failed_open_names_the_place_and_keeps_the_project() {
     let mut user = User::with_distributor();
-    for (name, text, place) in
-        [("bad.ron", "(\n  version: 1,\n  colour: 3,\n)", "bad.ron:3:3"), ("bad.ispl", "\n  Agnt A", "bad.ispl:2:3")]
-    {
-        let (_folder, path) = file(name, text);
-        user.open(&path);
-        user.expect(&["could not be opened", place]);
-        user.click("OK");
-        assert_eq!(user.project().name, "Distributor");
-        assert_eq!(fs::read_to_string(path).unwrap(), text);
-    }
+    let text = "(\n  version: 1,\n  colour: 3,\n)";
+    let (_folder, path) = file("bad.ron", text);
+    user.open(&path);
+    user.expect(&["could not be opened", "bad.ron:3:3"]);
+    user.click("OK");
+    assert_eq!(user.project().name, "Distributor");
+    assert_eq!(fs::read_to_string(path).unwrap(), text);
 }
 
 #[test]

@@ -6,7 +6,7 @@ use crate::user::User;
 
 #[test]
 fn only_an_edit_to_the_meaning_makes_results_stale() {
-    let mut user = User::with_distributor();
+    let mut user = User::with_distributor().without_rechecks();
     user.click("Check");
     user.click("exclusive: fails");
     user.drag_state("trying", vec2(10.0, 30.0));
@@ -23,7 +23,7 @@ fn only_an_edit_to_the_meaning_makes_results_stale() {
 
 #[test]
 fn a_new_formula_leaves_the_other_verdicts_current() {
-    let mut user = User::with_distributor();
+    let mut user = User::with_distributor().without_rechecks();
     user.click("Check");
     user.click("servable: holds");
     user.fill("Formula", "AG false");
@@ -33,7 +33,7 @@ fn a_new_formula_leaves_the_other_verdicts_current() {
 
 #[test]
 fn an_edit_in_mid_run_makes_the_coming_verdicts_stale() {
-    let mut user = User::with_distributor();
+    let mut user = User::with_distributor().without_rechecks();
     user.click("Arrow rest from waiting");
     user.harness.key_press(Key::F5);
     user.harness.key_press(Key::Delete);
@@ -43,12 +43,12 @@ fn an_edit_in_mid_run_makes_the_coming_verdicts_stale() {
 
 #[test]
 fn cancel_ends_a_job_without_a_verdict() {
-    let mut user = User::with_distributor();
+    let mut user = User::with_distributor().without_rechecks();
     user.tick(&["Receiver.collect", "Receiver.stay"]);
     user.set_receivers("60");
     for (job, note) in [("Check", "The check did not finish"), ("Synthesize", "Synthesis has no answer")] {
         user.click_without_waiting(job);
-        user.expect(&["depth"]);
+        user.expect(&[" states  ·  "]);
         user.click_without_waiting("Cancel job");
         user.expect(&[&format!("{note}: the job was cancelled")]);
         assert!(!user.harness.state().is_busy());
@@ -58,7 +58,7 @@ fn cancel_ends_a_job_without_a_verdict() {
 
 #[test]
 fn impossible_names_the_conflict_until_the_question_changes() {
-    let mut user = User::with_distributor();
+    let mut user = User::with_distributor().without_rechecks();
     assert!(user.obstacle("Synthesize").unwrap().contains("Tick an action"));
     user.tick(&["Receiver.collect"]);
     user.click("Synthesize");
@@ -70,12 +70,12 @@ fn impossible_names_the_conflict_until_the_question_changes() {
 
 #[test]
 fn settings_leave_the_drawing_when_the_model_changes() {
-    let mut user = User::with_distributor();
+    let mut user = User::with_distributor().without_rechecks();
     user.tick(&["Receiver.collect", "Receiver.stay"]);
     user.click("Synthesize");
     user.set_receivers("3");
     user.expect(&[
-        "Out of date. Configurable",
+        "The settings' check is out of date",
         "exclusive: holds, out of date",
         "Arrow collect from trying, configurable",
     ]);
@@ -83,7 +83,7 @@ fn settings_leave_the_drawing_when_the_model_changes() {
 
 #[test]
 fn an_idle_window_requests_no_repaints() {
-    let mut user = User::with_distributor();
+    let mut user = User::with_distributor().without_rechecks();
     user.click("Check");
     user.click("exclusive: fails");
     user.click("Formula");

@@ -37,6 +37,7 @@ fn step_by_hand(user: &mut User) {
 }
 
 fn check_and_watch(user: &mut User) {
+    user.expect(&["served: not checked"]);
     user.click("Check");
     user.expect(&["served: fails", "leaves: fails", "exclusive: fails", "knows_alone: fails", "servable: holds"]);
     user.expect(&["106 reachable states", "no deadlock: holds"]);
@@ -84,6 +85,8 @@ fn edit_save_and_reopen(user: &mut User) {
     let path = folder.path().join("mine.ron");
     user.save_as(&path);
     user.command(Key::W);
+    user.expect(&["Keep the config-settings?"]);
+    user.click("Discard");
     user.open(&path);
     assert_eq!(*user.project(), drawn);
     user.expect(&["State resting", "Arrow retire from collecting"]);
@@ -93,7 +96,7 @@ fn edit_save_and_reopen(user: &mut User) {
 fn check_ispl(user: &mut User) {
     let (_folder, path) = file("crossing.ispl", include_str!("crossing.ispl"));
     user.open(&path);
-    user.expect(&["State outside", "State across", "Arrow enter from outside", "read-only"]);
+    user.expect(&["State outside", "State across", "Arrow enter from outside", "ISPL text"]);
     user.click("Check");
     let [crash, entry] = [0, 1].map(|index| user.project().properties[index].name.clone());
     // The lamp and both carts move freely, and any of the 8 combinations comes within three rounds.
@@ -101,7 +104,6 @@ fn check_ispl(user: &mut User) {
     user.click(&format!("{crash}: fails"));
     user.wait(2);
     user.expect(&["North is in inside", "West is in across", "Arrow cross from away, just taken"]);
-    assert_eq!(user.obstacle("Save").as_deref(), Some("An ISPL file is read-only."));
 
     user.tick(&["North.enter", "West.cross"]);
     user.click("Synthesize");

@@ -2,9 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cellwright_engine::model::{AgentId, Model, MoveId, State};
+use cellwright_engine::model::{AgentId, ENVIRONMENT, Model, MoveId, State};
 use cellwright_engine::project::{Element, MachineId, Project};
 use cellwright_engine::step::Simulator;
+
+use crate::studio::session::Player;
 
 #[derive(Default)]
 pub struct Marks {
@@ -18,6 +20,40 @@ pub struct Marks {
 }
 
 impl Marks {
+    pub fn of_player(project: &Project, player: &Player) -> Self {
+        let (simulator, step) = (&player.simulator, player.simulator.position());
+        let (model, state) = (&**simulator.model(), simulator.state());
+        let mut marks = Self::at_step(project, simulator, step);
+        let mut blocked: BTreeMap<Element, BTreeSet<AgentId>> = BTreeMap::new();
+        for (id, agent) in model.agents.iter_enumerated().filter(|_| player.has_settings()) {
+            let is_blocked = |offer: &MoveId| {
+                !model.holds(agent.action_of(*offer).allowed, state) && model.holds(agent.moves[*offer].guard, state)
+            };
+            let moves = agent.moves.indices().filter(is_blocked);
+            for (arrow, _) in moves.flat_map(|offer| followed(project, model, id, offer, state)) {
+                blocked.entry(arrow).or_default().insert(id);
+            }
+        }
+        for (arrow, agents) in blocked {
+            let word = match agents.first().filter(|_| marks.enabled.contains(&arrow)) {
+                Some(agent) if agents.len() == 1 => format!("blocked for {}", model.agents[*agent].name),
+                Some(_) => format!("blocked for {} agents", agents.len()),
+                None => "blocked by setting".to_owned(),
+            };
+            marks.held_back.insert(arrow, word);
+        }
+        for withheld in player.withheld(step) {
+            let arguments = model.agents[ENVIRONMENT].action_of(*withheld).arguments.join(", ");
+            for (arrow, _) in followed(project, model, ENVIRONMENT, *withheld, state) {
+                let word = marks.held_back.entry(arrow).or_insert_with(|| "withheld".to_owned());
+                if !arguments.is_empty() {
+                    *word += &format!("{}{arguments}", if word == "withheld" { " for " } else { "; " });
+                }
+            }
+        }
+        marks
+    }
+
     pub fn at_step(project: &Project, simulator: &Simulator, step: usize) -> Self {
         let (model, trace) = (&**simulator.model(), simulator.trace());
         let state = &trace.states[step];

@@ -6,7 +6,7 @@ use cellwright_engine::project::{Element, Property};
 use egui::{Color32, Response, RichText, Ui};
 use egui_phosphor::regular as icon;
 
-use super::{problems, settings};
+use super::{problems, summary};
 use crate::studio::document::{Command, Part};
 use crate::studio::elements;
 use crate::studio::request::Request;
@@ -27,19 +27,23 @@ struct Entry<'a> {
 
 pub fn show(ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
     let verdicts = session.verdicts();
-    settings::summary(ui, session, requests);
-    if let Some(verdicts) = verdicts {
-        scope(ui, session, verdicts);
-    }
     egui::ScrollArea::vertical().id_salt("properties").auto_shrink(false).min_scrolled_height(0.0).show(ui, |ui| {
+        summary::of_synthesis(ui, session, requests);
+        summary::of_settings(ui, session, requests);
+        if let Some(verdicts) = verdicts {
+            scope(ui, session, verdicts);
+        }
         ui.spacing_mut().item_spacing.y = 0.0;
         let report = verdicts.and_then(|verdicts| verdicts.report.as_ref());
-        let is_current = verdicts.is_some_and(|verdicts| session.is_current(verdicts.meaning));
+        let is_current = verdicts.is_some_and(|verdicts| session.are_current(verdicts));
         if let Some(fault) = report.and_then(|report| report.fault.as_ref()) {
             fault_line(ui, session, fault, is_current, requests);
         }
         for warning in report.iter().flat_map(|report| &report.warnings) {
             widgets::remark(ui, Palette::of(ui).doubt, icon::WARNING, &sentence(warning));
+        }
+        for run in report.iter().flat_map(|report| &report.remarks).filter(|_| is_current) {
+            remark_line(ui, run, requests);
         }
         let properties = || session.project().properties.iter().enumerate();
         properties()
@@ -69,14 +73,15 @@ pub fn show(ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
 /// What the verdicts are about and what they assume.
 fn scope(ui: &mut Ui, session: &Session, verdicts: &Verdicts) {
     let palette = Palette::of(ui);
-    let subject = if verdicts.with_settings { "Verdicts with settings" } else { "Verdicts as drawn" };
-    if !session.is_current(verdicts.meaning) {
-        return widgets::remark(
-            ui,
-            palette.doubt,
-            icon::CLOCK_COUNTDOWN,
-            &format!("{subject}, out of date: the model has changed."),
-        );
+    let subject = if verdicts.settings.is_empty() { "Verdicts as drawn" } else { "Verdicts with settings" };
+    if !session.are_current(verdicts) {
+        let cause = match session.is_current(verdicts.meaning) {
+            false => "the model has changed",
+            true if verdicts.is_open => "they are for an open environment",
+            true => "they are for a closed environment",
+        };
+        let text = format!("{subject}, out of date: {cause}.");
+        return widgets::remark(ui, palette.doubt, icon::CLOCK_COUNTDOWN, &text);
     }
     if let Some(failure) = &verdicts.failure {
         return widgets::remark(ui, palette.doubt, icon::QUESTION, &format!("The check did not finish: {failure}."));
@@ -90,7 +95,9 @@ fn scope(ui: &mut Ui, session: &Session, verdicts: &Verdicts) {
         0 => "no fairness assumed".to_owned(),
         count => counted(count, "fairness assumption"),
     };
-    let response = widgets::line(ui, RichText::new(format!("{subject}  ·  {states}  ·  {fairness}")).small().weak());
+    let environment = if verdicts.is_open { ", open environment" } else { "" };
+    let text = format!("{subject}{environment}  ·  {states}  ·  {fairness}");
+    let response = widgets::line(ui, RichText::new(text).small().weak());
     if !model.fairness.is_empty() {
         response.on_hover_ui(|ui| assumptions(session, model).iter().take(30).for_each(|line| drop(ui.label(line))));
     }
@@ -109,6 +116,19 @@ fn assumptions(session: &Session, model: &Model) -> Vec<String> {
         Some(format!("{strength} fair for {}: {}", agent.name, names.join(", ")))
     });
     conditions.chain(actions).collect()
+}
+
+fn is_checking(session: &Session) -> bool {
+    let is_asked = if session.with_settings { session.draft.is_trying() } else { session.analysis.is_checking() };
+    is_asked || session.recheck.is_running()
+}
+
+fn remark_line(ui: &mut Ui, run: &Run, requests: &mut Vec<Request>) {
+    let text = RichText::new(format!("{} {} {}", icon::WARNING, run.caption, icon::PLAY_CIRCLE));
+    let button = egui::Button::new(text.color(Palette::of(ui).doubt)).frame_when_inactive(false).wrap();
+    if named(ui.add(button), &format!("Warning: {}", run.caption)).on_hover_text("Click to play the run").clicked() {
+        requests.push(Request::Watch("Warning.".to_owned(), Evidence { runs: vec![run.clone()] }));
+    }
 }
 
 fn fault_line(ui: &mut Ui, session: &Session, fault: &FaultFound, is_current: bool, requests: &mut Vec<Request>) {
@@ -132,12 +152,12 @@ fn property_line(ui: &mut Ui, session: &Session, index: usize, property: &Proper
     let element = Element::Property(index);
     let answer = session.verdicts().and_then(|verdicts| {
         let (answer, is_same_formula) = verdicts.answer(index, property)?;
-        Some((answer, is_same_formula && session.is_current(verdicts.meaning)))
+        Some((answer, is_same_formula && session.are_current(verdicts)))
     });
     let waiting = match property.off {
         _ if session.analysis.has_error(element) => "has a mistake",
         true => "off",
-        false if session.analysis.is_checking() => "checking…",
+        false if is_checking(session) => "checking…",
         false => "not checked",
     };
     let about = if property.description.is_empty() { &property.formula } else { &property.description };
@@ -151,7 +171,7 @@ fn property_line(ui: &mut Ui, session: &Session, index: usize, property: &Proper
             &format!("{} is on", property.name),
         )
         .on_hover_text("Include in Check and Synthesize")
-        .on_disabled_hover_text("An ISPL file is read-only.");
+        .on_disabled_hover_text("The formulas of an ISPL file are edited in its text.");
     });
     if on == property.off {
         requests.push(Request::Edit(

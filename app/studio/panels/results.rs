@@ -1,6 +1,6 @@
 //! Properties, settings and problems, under the buttons that ask the engine.
 
-use egui::Ui;
+use egui::{Frame, Margin, Panel, RichText, Ui};
 
 use super::{problems, properties, settings};
 use crate::studio::request::Request;
@@ -37,9 +37,31 @@ pub fn results(ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
         });
     });
     ui.add_space(2.0);
+    let frame = Frame::new().inner_margin(Margin { top: 4, ..Margin::ZERO });
+    Panel::bottom("switches").frame(frame).show(ui, |ui| ui.horizontal(|ui| switches(ui, session, requests)));
     match session.results_tab {
         ResultsTab::Properties => properties::show(ui, session, requests),
         ResultsTab::Settings => settings::show(ui, session, requests),
         ResultsTab::Problems => problems::show(ui, session, requests),
     }
+}
+
+fn switches(ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
+    ui.spacing_mut().interact_size.y = 16.0;
+    let (mut is_open, mut rechecks) = (session.is_open, session.recheck.is_on);
+    let open = ui.checkbox(&mut is_open, RichText::new("Open environment").small()).on_hover_text(
+        "Check and Synthesize require the properties to hold even if the environment withholds some of its moves.",
+    );
+    requests.extend(open.changed().then_some(Request::OpenEnvironment(is_open)));
+    ui.add_space(8.0);
+    let recheck = ui.checkbox(&mut rechecks, RichText::new("Recheck after edits").small());
+    requests.extend(recheck.changed().then_some(Request::CheckAfterEdits(rechecks)));
+    let note = if session.recheck.is_running() {
+        "checking…"
+    } else if rechecks && session.recheck.is_slow {
+        "less often, as the model is slow"
+    } else {
+        return;
+    };
+    widgets::line(ui, RichText::new(note).small().weak());
 }

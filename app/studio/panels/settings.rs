@@ -1,31 +1,46 @@
-//! Which actions synthesis may restrict, and what it found.
+//! Which actions synthesis may restrict, the settings in hand, and the project's configurations.
 
-use cellwright_engine::project::{Element, Machine, MachineId};
-use cellwright_engine::synthesis::Synthesis;
-use egui::{RichText, Ui};
+use cellwright_engine::project::{Configuration, Element, Machine, MachineId};
+use egui::{Button, Id, RichText, TextEdit, Ui};
 use egui_phosphor::regular as icon;
 
+use super::{setting_lines, summary};
 use crate::studio::elements;
 use crate::studio::request::Request;
-use crate::studio::session::{Finding, Session, wording};
-use crate::studio::theme::Palette;
-use crate::studio::widgets::{self, named};
+use crate::studio::session::{ExportFormat, Session, Tuning};
+use crate::studio::shell::Action;
+use crate::studio::widgets::{self, counted, named};
+
+const FORMATS: [(ExportFormat, &str); 3] = [
+    (ExportFormat::Csv, "Table (CSV)…"),
+    (ExportFormat::StructuredText, "Structured Text…"),
+    (ExportFormat::Ispl, "Configured model (ISPL)…"),
+];
 
 pub fn show(ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
-    egui::ScrollArea::vertical().id_salt("settings").auto_shrink(false).show(ui, |ui| {
-        ui.weak("Tick the actions that may be restricted. Synthesize then works out when each is allowed, so that every property that is on holds.");
+    egui::ScrollArea::vertical().id_salt("settings").auto_shrink(false).min_scrolled_height(0.0).show(ui, |ui| {
+        if session.draft.lines.is_empty() && session.analysis.finding.is_none() {
+            ui.weak(
+                "Tick the actions that may be restricted. Synthesize then works out when each is allowed, so that \
+                 every property that is on holds.",
+            );
+        }
         for (id, machine) in session.project().machines() {
             if !machine.configurable.is_empty() || (id != MachineId::Environment && !machine.transitions.is_empty()) {
                 ui.horizontal_wrapped(|ui| ticks(ui, session, id, machine, requests));
             }
         }
-        summary(ui, session, requests);
-        for found in session.analysis.solution().iter().flat_map(|(solution, _)| &solution.settings) {
-            ui.horizontal_wrapped(|ui| {
-                ui.spacing_mut().interact_size.y = 0.0;
-                ui.monospace(format!("{}.{}", found.text.agent, found.text.action));
-                ui.label(RichText::new(wording(&found.text.guard)).monospace().color(Palette::of(ui).setting));
-            });
+        summary::of_synthesis(ui, session, requests);
+        setting_lines::show(ui, session, requests);
+        summary::of_settings(ui, session, requests);
+        ui.horizontal_wrapped(|ui| commands(ui, session, requests));
+        let configurations = &session.project().configurations;
+        if !configurations.is_empty() {
+            widgets::caption(ui, "Configurations");
+        }
+        let in_hand = session.configuration_in_hand();
+        for (index, kept) in configurations.iter().enumerate() {
+            ui.horizontal(|ui| configuration(ui, session, index, kept, in_hand == Some(index), requests));
         }
     });
 }
@@ -50,54 +65,70 @@ fn ticks(ui: &mut Ui, session: &Session, id: MachineId, machine: &Machine, reque
     }
 }
 
-/// The answer of the last synthesis.
-pub fn summary(ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
-    let Some(finding @ Finding { answer: Some(answer), .. }) = &session.analysis.finding else { return };
-    let palette = Palette::of(ui);
-    let (color, icon, text, warnings) = match answer {
-        Synthesis::Configurable(solution) => (
-            palette.setting,
-            icon::SLIDERS_HORIZONTAL,
-            "Configurable: settings were found.".to_owned(),
-            &solution.warnings[..],
-        ),
-        Synthesis::Impossible { conflict, warnings } => {
-            let names: Vec<&str> = conflict
-                .iter()
-                .filter_map(|id| finding.verdicts.properties.get(id.index()))
-                .map(|p| p.name.as_str())
-                .collect();
-            (palette.bad, icon::PROHIBIT, impossible(&finding.actions.join(", "), &names), &warnings[..])
-        }
-        Synthesis::Unknown(reason) => {
-            (palette.doubt, icon::QUESTION, format!("Synthesis has no answer: {reason}."), &[][..])
-        }
+fn commands(ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
+    let unchecked = session.tried_settings().is_none().then_some("Check the settings on the present model first.");
+    let unkeepable = match session.configuration_in_hand() {
+        _ if !session.is_editable() => Some("An ISPL file has no place for configurations. Export or apply them."),
+        Some(_) => Some("The project has these settings as a configuration."),
+        None => None,
     };
-    let is_current = session.is_finding_current(finding);
-    let (color, text) = if is_current { (color, text) } else { (palette.weak, format!("Out of date. {text}")) };
-    widgets::banner(ui, color, |ui| {
-        ui.spacing_mut().interact_size.y = 16.0;
-        ui.horizontal(|ui| {
-            widgets::remark(ui, color, icon, &text);
-            if matches!(answer, Synthesis::Configurable(_)) {
-                let mut on = session.with_settings;
-                widgets::right_aligned(ui, |ui| {
-                    requests.extend(ui.checkbox(&mut on, "With settings").changed().then_some(Request::UseSettings(on)))
-                });
-            }
+    let mut command = |ui: &mut Ui, name: &str, help: &str, obstacle: Option<&str>, tuning| {
+        let response = ui.add_enabled(obstacle.is_none(), Button::new(name));
+        let response = response.on_hover_text(help).on_disabled_hover_text(obstacle.unwrap_or_default());
+        requests.extend(response.clicked().then_some(Request::Tune(tuning)));
+    };
+    let mut format = None;
+    ui.spacing_mut().item_spacing.x = 4.0;
+    if !session.draft.lines.is_empty() {
+        let busy = Action::Synthesize.obstacle(Some(session));
+        command(ui, "Another solution", "Synthesize again, past the solutions seen", busy, Tuning::AnotherSolution);
+        command(ui, "Keep", "Keep these settings in the project as a configuration", unkeepable, Tuning::Keep);
+        command(
+            ui,
+            "Apply to guards",
+            "Write them into the guards, as one undo step",
+            unchecked,
+            Tuning::ApplyToGuards,
+        );
+        ui.add_enabled_ui(unchecked.is_none(), |ui| {
+            let menu =
+                ui.menu_button("Export", |ui| format = FORMATS.iter().find(|(_, name)| ui.button(*name).clicked()));
+            menu.response.on_disabled_hover_text(unchecked.unwrap_or_default());
         });
-        warnings
-            .iter()
-            .for_each(|warning| widgets::remark(ui, palette.doubt, icon::WARNING, &widgets::sentence(warning)));
-    });
+        command(ui, "Clear", "Put these settings aside. Previous brings them back.", None, Tuning::Discard);
+    }
+    if session.draft.has_earlier() {
+        let name = if session.draft.lines.is_empty() { "Previous settings" } else { "Previous" };
+        command(ui, name, "Go back to the settings before these", None, Tuning::GoBack);
+    }
+    requests.extend(format.and_then(|(format, _)| session.export(*format)).map(Request::Export));
 }
 
-fn impossible(actions: &str, conflict: &[&str]) -> String {
-    match conflict {
-        [] => format!("Impossible: no settings for {actions} keep the model running without a fault."),
-        [only] => format!("Impossible: no settings for {actions} make {only} hold."),
-        [most @ .., last] => {
-            format!("Impossible: no settings for {actions} make {} and {last} hold together.", most.join(", "))
-        }
+fn configuration(
+    ui: &mut Ui,
+    session: &Session,
+    index: usize,
+    kept: &Configuration,
+    is_in_hand: bool,
+    requests: &mut Vec<Request>,
+) {
+    let (mut name, id) = (kept.name.clone(), Id::new(("configuration", index)));
+    let field = ui.add(TextEdit::singleline(&mut name).id(id).margin(4).desired_width(ui.available_width() * 0.4));
+    if named(field, &format!("Name of configuration {}", index + 1)).changed() {
+        requests.push(Request::Tune(Tuning::Rename(index, name, id)));
     }
+    ui.weak(if is_in_hand { "in use".to_owned() } else { counted(kept.settings.len(), "setting") });
+    widgets::right_aligned(ui, |ui| {
+        let delete = widgets::icon_button(ui, icon::TRASH, &format!("Delete {}", kept.name));
+        requests.extend(delete.clicked().then_some(Request::Tune(Tuning::Delete(index))));
+        if !is_in_hand {
+            let load = named(ui.button("Load"), &format!("Load {}", kept.name));
+            requests.extend(load.clicked().then_some(Request::Tune(Tuning::Load(index))));
+        }
+        if !is_in_hand && !session.draft.lines.is_empty() {
+            let replace = named(ui.button("Replace"), &format!("Replace {}", kept.name))
+                .on_hover_text("Keep the settings above under this name");
+            requests.extend(replace.clicked().then_some(Request::Tune(Tuning::Overwrite(index))));
+        }
+    });
 }

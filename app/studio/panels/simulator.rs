@@ -25,7 +25,7 @@ pub struct SimulatorPanel {
 impl SimulatorPanel {
     pub fn show(&mut self, ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
         ui.horizontal(|ui| self.controls(ui, session, requests));
-        let (palette, is_broken) = (Palette::of(ui), session.analysis.refuses(session.document.revision()));
+        let (palette, is_broken) = (Palette::of(ui), session.analysis.refuses(session.revision()));
         let Some(player) = session.player.as_ref().filter(|player| !(is_broken && player.is_untouched())) else {
             let failure = if is_broken { Some("the model has errors") } else { session.start_failure.as_deref() };
             return failure.into_iter().for_each(|cause| {
@@ -81,8 +81,8 @@ impl SimulatorPanel {
         named(speed.response, "Speed").on_hover_text("Steps per second of playback");
         let Some(player) = &session.player else { return };
         ui.weak(format!("Step {} of {}", player.simulator.position(), player.last_step()));
-        if player.with_settings {
-            ui.colored_label(Palette::of(ui).setting, format!("{} with settings", icon::SLIDERS_HORIZONTAL));
+        if !session.draft.lines.is_empty() {
+            settings_switch(ui, session, player, requests);
         }
         widgets::right_aligned(ui, |ui| {
             let toggle = ui.selectable_label(self.graph.is_some(), format!("{} Graph", icon::GRAPH));
@@ -91,6 +91,20 @@ impl SimulatorPanel {
             }
         });
     }
+}
+
+/// It shows how the run was made, which is without settings that do not fit the model.
+fn settings_switch(ui: &mut Ui, session: &Session, player: &Player, requests: &mut Vec<Request>) {
+    let mut on = player.has_settings();
+    let fits = session
+        .draft
+        .trial
+        .as_ref()
+        .is_some_and(|trial| trial.verdicts.model.is_some() && session.is_current(trial.verdicts.meaning));
+    let text = RichText::new("With settings").color(Palette::of(ui).setting);
+    let switch = named(ui.add_enabled(fits, egui::Checkbox::new(&mut on, text)), "Simulate with settings")
+        .on_disabled_hover_text("The settings have a mistake, or have not been checked on the present model.");
+    requests.extend(switch.changed().then_some(Request::UseSettings(on)));
 }
 
 fn evidence_banner(ui: &mut Ui, player: &Player, requests: &mut Vec<Request>) {
@@ -136,7 +150,7 @@ fn halt_banner(ui: &mut Ui, session: &Session, player: &Player) {
         None => ("deadlock: everybody can only wait".to_owned(), unfinished().collect()),
     };
     let reasons = blocked.iter().take(4).map(|agent| {
-        let (name, obstacles) = (&model.agents[*agent].name, obstacles(session.project(), model, *agent, state));
+        let (name, obstacles) = (&model.agents[*agent].name, obstacles(session.project(), player, *agent));
         match obstacles.first_key_value() {
             Some((action, reason)) => format!(" {name} cannot {action}: {reason}."),
             None => format!(" {name} has no transition from here."),
@@ -177,7 +191,7 @@ fn choice(ui: &mut Ui, session: &Session, player: &Player, id: AgentId, requests
                 picked.filter(|_| response.hovered()).into_iter().flat_map(|picked| &agent.moves[picked].transitions);
             requests.extend(arrows.map(|index| Request::Light(Element::Transition(agent.machine, *index))));
         }
-        for (action, reason) in obstacles(session.project(), model, id, state) {
+        for (action, reason) in obstacles(session.project(), player, id) {
             ui.add_enabled(false, egui::Button::selectable(false, format!("{action}: {reason}")));
         }
     });

@@ -1,6 +1,6 @@
 //! The steps of the run on show, with a lasso's lead-in and loop set apart.
 
-use cellwright_engine::model::Model;
+use cellwright_engine::model::{ENVIRONMENT, Model};
 use cellwright_engine::step::{Ending, Round, Trace};
 use egui::{RichText, Ui};
 use egui_phosphor::regular as icon;
@@ -72,13 +72,25 @@ fn step_row(ui: &mut Ui, session: &Session, player: &Player, step: usize, reques
     let text = step
         .checked_sub(1)
         .map_or("Start".to_owned(), |round| who_acted(simulator.model(), &simulator.trace().rounds[round]));
-    let response = widgets::row(ui, &format!("Step {step}: {text}"), step == simulator.position(), |ui| {
+    let environment = &simulator.model().agents[ENVIRONMENT];
+    let withheld: Vec<String> =
+        player.withheld(step).iter().map(|offer| environment.action_of(*offer).label()).collect();
+    let withheld =
+        (!withheld.is_empty()).then(|| format!("then {} withholds {}", environment.name, withheld.join(", ")));
+    let spoken = [Some(format!("Step {step}: {text}")), withheld.clone()].into_iter().flatten().collect::<Vec<_>>();
+    let response = widgets::row(ui, &spoken.join(", "), step == simulator.position(), |ui| {
         widgets::cell(
             ui,
             8.0 * (player.last_step().max(10).ilog10() + 1) as f32,
             RichText::new(step.to_string()).monospace().weak(),
         );
-        widgets::line(ui, RichText::new(&text).small());
+        widgets::right_aligned(ui, |ui| {
+            if let Some(withheld) = &withheld {
+                widgets::line(ui, RichText::new(format!("{} {withheld}", icon::HAND_PALM)).small().color(palette.bad));
+            }
+            let rest = egui::Layout::left_to_right(egui::Align::Center);
+            ui.with_layout(rest, |ui| widgets::line(ui, RichText::new(&text).small()));
+        });
     });
     if matches!(simulator.trace().ending, Ending::Loop(start) if step > start) {
         ui.painter().vline(response.rect.left() + 1.0, response.rect.y_range(), (2.0, palette.run));

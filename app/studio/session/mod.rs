@@ -3,31 +3,45 @@
 
 mod addition;
 mod analysis;
+mod draft;
+mod finding;
 mod player;
+mod recheck;
 mod settings;
 mod storage;
 mod tab;
+mod text;
+mod trial;
+mod tuning;
+mod verdicts;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use cellwright_engine::model::Model;
-use cellwright_engine::project::{Element, MachineId, Project};
+use cellwright_engine::ispl;
+use cellwright_engine::project::{Element, Machine, Project};
 use cellwright_engine::source::Source;
 use cellwright_engine::step::Simulator;
 use egui::Context;
 
 use super::canvas::{Marks, layout};
-use super::document::{Command, Document, Positions};
+use super::document::{Command, Document, Positions, Revision};
 use super::elements;
 use super::request::Request;
 use super::worker::Job;
 pub use addition::Addition;
-pub use analysis::{Analysis, Finding, Snapshot, Verdicts};
+pub use analysis::Analysis;
+pub use draft::{Draft, Line};
+pub use finding::{Finding, Outcome};
 pub use player::{Player, SPEEDS, obstacles};
-pub use settings::wording;
-pub use storage::{Opened, SaveError, Storage};
+pub use recheck::Recheck;
+pub use storage::{Edition, Extras, Opened, Saved, Storage};
 pub use tab::Tab;
+pub use text::{Replacement, Text};
+pub use trial::Trial;
+pub use tuning::{Applied, ExportFormat, Tuning};
+use verdicts::Snapshot;
+pub use verdicts::Verdicts;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ResultsTab {
@@ -40,10 +54,14 @@ pub struct Session {
     pub document: Document,
     pub storage: Storage,
     pub analysis: Analysis,
+    pub draft: Draft,
+    pub recheck: Recheck,
+    /// Properties must hold however the environment withholds its moves.
+    pub is_open: bool,
     pub player: Option<Player>,
     /// Why the simulator has no run to show.
     pub start_failure: Option<String>,
-    /// Verdicts, arrows and the simulator show the system under the synthesised settings.
+    /// Verdicts, arrows and the simulator show the system under the settings in hand.
     pub with_settings: bool,
     /// Steps per second of playback.
     pub speed: f32,
@@ -54,8 +72,9 @@ pub struct Session {
     pub results_tab: ResultsTab,
     /// The inspector puts the cursor in its first field on the next frame.
     pub wants_focus: bool,
-    /// An ISPL file has no place for its configurable actions.
-    ispl_ticks: BTreeSet<(MachineId, String)>,
+    /// An ISPL file has no place for its configurable actions, which are named with their agent.
+    ispl_ticks: BTreeSet<(String, String)>,
+    applied: Option<Applied>,
     /// Counts what changes the drawing without being an edit.
     redraws: u64,
     runs_started: u64,
@@ -63,21 +82,24 @@ pub struct Session {
     suggesting: Option<Job<Positions>>,
     /// With the version of the file that is being arranged.
     arranging: Option<Job<(u64, Command)>>,
+    drawing: Option<Job<Option<(Project, Positions)>>>,
+    /// The version of the ISPL text that is drawn, or being drawn.
+    drawn_version: Option<u64>,
     window: Context,
 }
 
 impl Session {
     pub fn new(window: &Context, opened: Opened) -> Self {
-        let unplaced =
-            opened.project.machines().filter(|(_, machine)| machine.states.iter().any(|state| state.at.is_none()));
-        let unplaced: Vec<_> = unplaced.map(|(id, machine)| (id, machine.clone())).collect();
-        let suggesting = (!unplaced.is_empty()).then(|| {
-            Job::spawn(window, move |_| unplaced.iter().map(|(id, machine)| (*id, layout::suggest(machine))).collect())
-        });
-        Self {
+        let has_unplaced = opened.project.machines().any(|(_, machine)| has_unplaced_states(machine));
+        let suggesting = has_unplaced.then(|| opened.project.clone());
+        let suggesting = suggesting.map(|project| Job::spawn(window, move |_| suggest_positions(&project)));
+        let mut session = Self {
             document: Document::new(opened.project),
             storage: opened.storage,
             analysis: Analysis::default(),
+            draft: Draft::default(),
+            recheck: Recheck::default(),
+            is_open: opened.extras.is_open,
             player: None,
             start_failure: None,
             with_settings: false,
@@ -87,26 +109,46 @@ impl Session {
             tab: Tab::All,
             results_tab: ResultsTab::Properties,
             wants_focus: false,
-            ispl_ticks: BTreeSet::new(),
+            ispl_ticks: opened.extras.ispl_ticks.into_iter().collect(),
+            applied: None,
             redraws: 0,
             runs_started: 0,
             starting: None,
             suggesting,
             arranging: None,
+            drawing: None,
+            drawn_version: None,
             window: window.clone(),
-        }
+        };
+        session.take_up(opened.extras.settings);
+        session
     }
 
     pub fn project(&self) -> &Project {
         self.document.project()
     }
 
+    /// Any edit to an ISPL text counts as a new meaning.
+    pub fn revision(&self) -> Revision {
+        let of_text = |text: &Text| Revision { file: text.version(), source: text.version(), meaning: text.version() };
+        self.storage.ispl.as_ref().map_or(self.document.revision(), of_text)
+    }
+
+    /// Whether the drawing can be edited. That of an ISPL file follows its text.
     pub fn is_editable(&self) -> bool {
-        self.storage.ispl().is_none()
+        self.storage.ispl.is_none()
+    }
+
+    pub fn can_undo(&self) -> bool {
+        self.storage.ispl.as_ref().map_or(self.document.can_undo(), Text::can_undo)
+    }
+
+    pub fn can_redo(&self) -> bool {
+        self.storage.ispl.as_ref().map_or(self.document.can_redo(), Text::can_redo)
     }
 
     pub fn has_unsaved_work(&self) -> bool {
-        self.storage.saved_version != self.document.revision().file
+        self.storage.saved_version != Some(self.revision().file)
     }
 
     pub fn is_laying_out(&self) -> bool {
@@ -114,12 +156,21 @@ impl Session {
     }
 
     pub fn is_busy(&self) -> bool {
-        self.analysis.is_busy(self.document.revision()) || self.starting.is_some() || self.is_laying_out()
+        self.analysis.is_busy(self.revision())
+            || self.draft.is_trying()
+            || self.starting.is_some()
+            || self.drawing.is_some()
+            || self.is_laying_out()
     }
 
     /// Whether a result for this meaning still speaks of what is on the screen.
     pub fn is_current(&self, meaning: u64) -> bool {
-        meaning == self.document.revision().meaning
+        meaning == self.revision().meaning
+    }
+
+    /// Whether verdicts are for the present model and the present kind of environment.
+    pub fn are_current(&self, verdicts: &Verdicts) -> bool {
+        self.is_current(verdicts.meaning) && verdicts.is_open == self.is_open
     }
 
     /// Differs whenever the diagrams need to be drawn anew.
@@ -132,14 +183,12 @@ impl Session {
     }
 
     pub fn marks(&self) -> Marks {
-        let at_position =
-            |player: &Player| Marks::at_step(self.project(), &player.simulator, player.simulator.position());
-        self.current_player().map(at_position).unwrap_or_default()
+        self.current_player().map(|player| Marks::of_player(self.project(), player)).unwrap_or_default()
     }
 
     /// The verdicts on show.
     pub fn verdicts(&self) -> Option<&Verdicts> {
-        let configured = self.analysis.solution().filter(|_| self.with_settings).map(|(_, verdicts)| verdicts);
+        let configured = self.draft.trial.as_ref().filter(|_| self.with_settings).map(|trial| &trial.verdicts);
         configured.or(self.analysis.verdicts.as_ref())
     }
 
@@ -161,14 +210,14 @@ impl Session {
         if self.analysis.poll_compiler() && self.player.as_ref().is_none_or(Player::is_untouched) {
             self.restart();
         }
-        if self.analysis.needs_compiling(self.document.revision()) {
+        if self.analysis.needs_compiling(self.revision()) {
             self.analysis.compile(&self.window, self.snapshot());
         }
         self.analysis.poll_check();
-        if self.analysis.poll_synthesis() {
-            self.use_settings(self.analysis.solution().is_some());
-        }
-        let meaning = self.document.revision().meaning;
+        self.poll_settings();
+        self.follow_text();
+        self.recheck_if_due();
+        let meaning = self.revision().meaning;
         if let Some(player) = &mut self.player {
             player.is_playing &= player.meaning == meaning;
             player.tick(&self.window, self.speed);
@@ -193,6 +242,13 @@ impl Session {
             Request::ShowTab(tab) => self.tab = tab,
             Request::ShowResults(tab) => self.results_tab = tab,
             Request::UseSettings(on) => self.use_settings(on),
+            Request::OpenEnvironment(on) => self.is_open = on,
+            Request::Tune(tuning) => self.tune(tuning),
+            Request::EditText(replacements) => {
+                if let Some(text) = &mut self.storage.ispl {
+                    text.edit(replacements);
+                }
+            }
             Request::Watch(title, evidence) => {
                 if let Some(player) = self.verdicts().and_then(|verdicts| Player::watching(verdicts, title, evidence)) {
                     (self.player, self.starting) = (Some(player), None);
@@ -202,7 +258,8 @@ impl Session {
             Request::GoToStep(step) => self.play(|player| player.go_to(step)),
             Request::Choose(agent, picked) => self.play(|player| player.choose(agent, picked)),
             Request::SetSpeed(speed) => self.speed = speed,
-            Request::Edit(..) | Request::Add(_) | Request::Do(_) | Request::Leave(_) | Request::Light(_) => {}
+            // The rest are for the studio, or cannot be done to an ISPL file.
+            _ => {}
         }
     }
 
@@ -212,34 +269,40 @@ impl Session {
         self.forget_missing();
     }
 
+    /// Undoes or redoes typing that is not in the project: in a setting, or in an ISPL file.
+    /// Returns whether the command was for those.
+    pub fn travel_in_text(&mut self, is_back: bool) -> bool {
+        match &mut self.storage.ispl {
+            _ if is_back && self.draft.typing.is_some() => self.tune(Tuning::GoBack),
+            Some(text) if is_back => text.undo(),
+            Some(text) => text.redo(),
+            None => return false,
+        }
+        true
+    }
+
     pub fn play(&mut self, act: impl FnMut(&mut Player)) {
         self.player.iter_mut().for_each(act);
     }
 
     pub fn check(&mut self) {
         self.analysis.check(&self.window, self.snapshot());
-        self.results_tab = ResultsTab::Properties;
-        self.use_settings(false);
-    }
-
-    pub fn synthesize(&mut self) {
-        self.analysis.synthesize(&self.window, self.snapshot(), self.ticked_actions());
+        self.note_asked();
         self.results_tab = ResultsTab::Properties;
         self.use_settings(false);
     }
 
     /// Begins a new run, in an initial state that chance picks.
     pub fn restart(&mut self) {
-        let configured = self.solution().map(|solution| Arc::clone(&solution.model));
-        let (meaning, with_settings) = (self.document.revision().meaning, configured.is_some());
-        let Some(model): Option<Arc<Model>> = configured.or_else(|| self.analysis.model(meaning).cloned()) else {
-            return;
-        };
+        let (meaning, configured) = (self.revision().meaning, self.solution().map(|trial| &trial.verdicts));
+        let settings = configured.map(|verdicts| verdicts.settings.clone()).unwrap_or_default();
+        let model = configured.and_then(|verdicts| verdicts.model.as_ref()).or(self.analysis.model(meaning));
+        let Some(model) = model.cloned() else { return };
         self.runs_started += 1;
         let seed = self.runs_started;
         self.starting = Some(Job::spawn(&self.window, move |_| {
             let simulator = Simulator::new(Arc::clone(&model), seed).map_err(|halt| halt.describe(&model))?;
-            Ok(Player::new(simulator, meaning, with_settings))
+            Ok(Player::new(simulator, meaning, settings))
         }));
     }
 
@@ -259,7 +322,7 @@ impl Session {
     fn use_settings(&mut self, on: bool) {
         self.with_settings = on;
         self.redraws += 1;
-        if on || self.player.as_ref().is_some_and(|player| player.with_settings) {
+        if on || self.player.as_ref().is_some_and(|player| player.has_settings()) {
             self.restart();
         }
     }
@@ -279,11 +342,59 @@ impl Session {
         }
     }
 
-    fn snapshot(&self) -> Snapshot {
-        let source = match self.storage.ispl() {
-            Some(text) => Source::Ispl(text.to_owned()),
-            None => Source::Project(Box::new(self.project().clone())),
-        };
-        Snapshot { source, revision: self.document.revision(), properties: self.project().properties.clone() }
+    /// Draws an ISPL text anew once it has compiled.
+    fn follow_text(&mut self) {
+        if let Some(Ok(Some((project, positions)))) = Job::poll(&mut self.drawing) {
+            self.document = Document::new(project);
+            self.document.suggest(positions);
+            self.redraws += 1;
+            self.forget_missing();
+        }
+        let Some(text) = &self.storage.ispl else { return };
+        let version = text.version();
+        if self.drawing.is_none() && self.analysis.model(version).is_some() && self.drawn_version != Some(version) {
+            let text = text.as_str().to_owned();
+            self.drawn_version = Some(version);
+            self.drawing = Some(Job::spawn(&self.window, move |_| {
+                let project = ispl::draw(&text).ok()?;
+                let positions = suggest_positions(&project);
+                Some((project, positions))
+            }));
+        }
     }
+
+    /// Makes the document equal to a source of its own kind, as one undo step.
+    fn become_source(&mut self, source: Source) {
+        match source {
+            Source::Project(project) => self.document.apply(Command::Become(project), None),
+            Source::Ispl(new) => self.storage.ispl.iter_mut().for_each(|text| text.become_equal_to(&new)),
+        }
+    }
+
+    /// Of the properties that are on.
+    fn formulas(&self) -> BTreeSet<String> {
+        let on = self.project().properties.iter().filter(|property| !property.off);
+        on.map(|property| property.formula.clone()).collect()
+    }
+
+    fn source(&self) -> Source {
+        match &self.storage.ispl {
+            Some(text) => Source::Ispl(text.as_str().to_owned()),
+            None => Source::Project(Box::new(self.project().clone())),
+        }
+    }
+
+    fn snapshot(&self) -> Snapshot {
+        let properties = self.project().properties.clone();
+        Snapshot { source: self.source(), revision: self.revision(), properties, is_open: self.is_open }
+    }
+}
+
+fn has_unplaced_states(machine: &Machine) -> bool {
+    machine.states.iter().any(|state| state.at.is_none())
+}
+
+fn suggest_positions(project: &Project) -> Positions {
+    let unplaced = project.machines().filter(|(_, machine)| has_unplaced_states(machine));
+    unplaced.map(|(id, machine)| (id, layout::suggest(machine))).collect()
 }

@@ -4,12 +4,14 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use cellwright_engine::check::{Evidence, Run};
-use cellwright_engine::model::{AgentId, Language, Model, MoveId, State, Timing};
-use cellwright_engine::project::Project;
+use cellwright_engine::model::{AgentId, Language, MoveId, Timing};
+use cellwright_engine::project::{Project, Setting};
 use cellwright_engine::step::{Ending, Halt, Simulator};
 use egui::Context;
 
 use super::Verdicts;
+use super::settings::wording;
+use super::trial::governs;
 
 /// In steps per second.
 pub const SPEEDS: [f32; 6] = [0.5, 1.0, 2.0, 5.0, 20.0, 1000.0];
@@ -20,7 +22,8 @@ const MOST_STEPS_PER_FRAME: usize = 50;
 pub struct Player {
     pub simulator: Simulator,
     pub meaning: u64,
-    pub with_settings: bool,
+    /// Those in force in the simulator's model.
+    pub settings: Vec<Setting>,
     pub showing: Option<Showing>,
     /// What the user has picked for the next round. Chance picks the rest.
     pub chosen: BTreeMap<AgentId, MoveId>,
@@ -46,11 +49,11 @@ impl Showing {
 }
 
 impl Player {
-    pub fn new(simulator: Simulator, meaning: u64, with_settings: bool) -> Self {
+    pub fn new(simulator: Simulator, meaning: u64, settings: Vec<Setting>) -> Self {
         Self {
             simulator,
             meaning,
-            with_settings,
+            settings,
             showing: None,
             chosen: BTreeMap::new(),
             halt: None,
@@ -64,12 +67,35 @@ impl Player {
         let simulator =
             Simulator::following(Arc::clone(verdicts.model.as_ref()?), evidence.runs.first()?.trace.clone(), 0);
         let showing = Some(Showing { title, evidence, run: 0 });
-        Some(Self { showing, is_playing: true, ..Self::new(simulator, verdicts.meaning, verdicts.with_settings) })
+        Some(Self { showing, is_playing: true, ..Self::new(simulator, verdicts.meaning, verdicts.settings.clone()) })
     }
 
     /// Nothing is lost if such a run is replaced.
     pub fn is_untouched(&self) -> bool {
         self.last_step() == 0 && self.showing.is_none()
+    }
+
+    pub fn has_settings(&self) -> bool {
+        !self.settings.is_empty()
+    }
+
+    /// The moves that an open environment withholds at a step of the evidence.
+    pub fn withheld(&self, step: usize) -> &[MoveId] {
+        let Some(run) = self.showing.as_ref().map(Showing::run) else { return &[] };
+        let at = |step| run.withheld.iter().find(|(other, _)| *other == step).map(|(_, moves)| &moves[..]);
+        let again = match run.trace.ending {
+            Ending::Loop(start) if step == self.last_step() => at(start),
+            _ => None,
+        };
+        at(step).or(again).unwrap_or_default()
+    }
+
+    /// The settings for a move's action, such as `Receiver.collect: only when go`.
+    pub fn settings_for(&self, id: AgentId, picked: MoveId) -> String {
+        let agent = &self.simulator.model().agents[id];
+        let own = self.settings.iter().filter(|setting| governs(setting, agent, agent.action_of(picked)));
+        let own = own.map(|setting| format!("{}.{}: {}", setting.agent, setting.action, wording(&setting.guard)));
+        own.collect::<Vec<_>>().join("; ")
     }
 
     pub fn last_step(&self) -> usize {
@@ -169,7 +195,8 @@ impl Player {
 }
 
 /// The actions that leave an agent's state and that it cannot take, each with what forbids it.
-pub fn obstacles(project: &Project, model: &Model, id: AgentId, state: &State) -> BTreeMap<String, String> {
+pub fn obstacles(project: &Project, player: &Player, id: AgentId) -> BTreeMap<String, String> {
+    let (model, state) = (player.simulator.model(), player.simulator.state());
     let agent = &model.agents[id];
     let mut obstacles = BTreeMap::new();
     let Some(machine) = project.machine(agent.machine) else { return obstacles };
@@ -178,7 +205,9 @@ pub fn obstacles(project: &Project, model: &Model, id: AgentId, state: &State) -
         let mut drawn = offer.transitions.iter().filter_map(|index| machine.transitions.get(*index));
         let Some(transition) = drawn.find(|transition| Some(&transition.from) == here) else { continue };
         let reason = match transition.guard.trim() {
-            _ if model.holds(offer.guard, state) => "its config-setting forbids it here".to_owned(),
+            _ if model.holds(offer.guard, state) => {
+                format!("blocked by the setting {}", player.settings_for(id, picked))
+            }
             "" => "it is not offered here".to_owned(),
             guard => format!("its guard {guard} is false"),
         };

@@ -2,32 +2,19 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cellwright_engine::project::{Machine, MachineId, Property};
-use cellwright_engine::synthesis::{FoundSetting, Solution, Synthesis};
+use cellwright_engine::project::{Machine, MachineId};
+use cellwright_engine::synthesis::FoundSetting;
 
-use super::{Finding, Session};
+use super::{Session, Trial};
 use crate::studio::canvas::state_numbers;
 use crate::studio::document::{Command, Traits};
 use crate::studio::elements;
 
 impl Session {
-    /// The solution that is in force on the drawing and in the simulator.
-    pub fn solution(&self) -> Option<&Solution> {
-        let (solution, verdicts) = self.analysis.solution()?;
-        (self.with_settings && self.is_current(verdicts.meaning)).then_some(solution)
-    }
-
-    /// Settings stay right whatever is ticked later, but `impossible` is about one question.
-    pub fn is_finding_current(&self, finding: &Finding) -> bool {
-        let formulas = |properties: &[Property]| -> BTreeSet<String> {
-            properties.iter().filter(|property| !property.off).map(|property| property.formula.clone()).collect()
-        };
-        let is_same_question = || {
-            finding.actions == self.ticked_actions()
-                && formulas(&finding.verdicts.properties) == formulas(&self.project().properties)
-        };
-        self.is_current(finding.verdicts.meaning)
-            && (matches!(finding.answer, Some(Synthesis::Configurable(_))) || is_same_question())
+    /// The settings that are in force on the drawing and in the simulator.
+    pub fn solution(&self) -> Option<&Trial> {
+        let trial = self.draft.trial.as_ref().filter(|trial| trial.verdicts.model.is_some())?;
+        (self.with_settings && self.is_current(trial.verdicts.meaning)).then_some(trial)
     }
 
     /// A machine's actions in the order drawn, then any that are only named in its marks.
@@ -39,27 +26,29 @@ impl Session {
     }
 
     pub fn is_ticked(&self, id: MachineId, action: &String) -> bool {
-        self.project().machine(id).is_some_and(|machine| machine.configurable.contains(action))
-            || self.ispl_ticks.iter().any(|(machine, ticked)| *machine == id && ticked == action)
+        self.project().machine(id).is_some_and(|machine| {
+            let is_ispl_tick = |(agent, ticked): &(String, String)| *agent == machine.name && ticked == action;
+            machine.configurable.contains(action) || self.ispl_ticks.iter().any(is_ispl_tick)
+        })
     }
 
     /// Each as `Template.action`, sorted.
     pub fn ticked_actions(&self) -> Vec<String> {
         let ticked = self.project().machines().flat_map(|(id, machine)| {
-            let of_ispl = self.ispl_ticks.iter().filter(move |(other, _)| *other == id).map(|(_, action)| action);
-            machine
-                .configurable
-                .iter()
-                .chain(of_ispl)
-                .map(move |action| format!("{}.{action}", elements::machine_name(id, machine)))
+            let of_ispl = self.ispl_ticks.iter().filter(|(agent, action)| {
+                *agent == machine.name && machine.transitions.iter().any(|transition| transition.action == *action)
+            });
+            let actions = machine.configurable.iter().chain(of_ispl.map(|(_, action)| action));
+            actions.map(move |action| format!("{}.{action}", elements::machine_name(id, machine)))
         });
         ticked.collect::<BTreeSet<_>>().into_iter().collect()
     }
 
     pub(super) fn tick(&mut self, id: MachineId, action: String, ticked: bool) {
         if !self.is_editable() {
-            self.ispl_ticks.remove(&(id, action.clone()));
-            self.ispl_ticks.extend(ticked.then_some((id, action)));
+            let tick = (self.project().machine(id).map(|machine| machine.name.clone()).unwrap_or_default(), action);
+            self.ispl_ticks.remove(&tick);
+            self.ispl_ticks.extend(ticked.then_some(tick));
             self.redraws += 1;
         } else if let Some(mut traits) = self.project().machine(id).map(Traits::of) {
             traits.configurable.retain(|other| *other != action);
@@ -74,7 +63,7 @@ impl Session {
         let numbers = state_numbers(machine);
         let lines = machine.transitions.iter().enumerate().filter_map(|(index, transition)| {
             let from = *numbers.get(transition.from.as_str())?;
-            let found = self.solution().map(|solution| lines_at(solution, id, &transition.action, from));
+            let found = self.solution().map(|trial| lines_at(trial, id, &transition.action, from));
             let marked = || self.is_ticked(id, &transition.action).then(|| vec!["configurable".to_owned()]);
             Some((index, found.filter(|lines| !lines.is_empty()).or_else(marked)?))
         });
@@ -91,13 +80,13 @@ pub fn wording(guard: &str) -> String {
 }
 
 /// One line if all settings of the action agree in this state, and otherwise one for each.
-fn lines_at(solution: &Solution, machine: MachineId, action: &str, state: usize) -> Vec<String> {
+fn lines_at(trial: &Trial, machine: MachineId, action: &str, state: usize) -> Vec<String> {
     let is_for_arrow = |found: &&FoundSetting| {
-        let agent = found.agents.first().map(|agent| &solution.model.agents[*agent]);
+        let agent = found.agents.first().zip(trial.verdicts.model.as_ref()).map(|(agent, model)| &model.agents[*agent]);
         agent.is_some_and(|agent| agent.machine == machine && agent.actions[found.action].name == action)
     };
-    let guards: Vec<_> = solution
-        .settings
+    let guards: Vec<_> = trial
+        .tables
         .iter()
         .filter(is_for_arrow)
         .map(|found| (&found.text, found.guard_by_state.get(state).unwrap_or(&found.text.guard)))

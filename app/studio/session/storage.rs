@@ -1,53 +1,76 @@
-//! Where a project came from, and saving it.
+//! Where a project came from, and the copies of it that go to disk.
 
 use std::path::{Path, PathBuf};
 
 use cellwright_engine::diagnostic::{Diagnostic, Place, line_and_column};
-use cellwright_engine::ispl;
 use cellwright_engine::project::{self, Project};
 use cellwright_engine::source::Source;
+use serde::{Deserialize, Serialize};
 
 use super::Session;
 use super::addition::template;
-use crate::files;
+use super::draft::Line;
+use super::text::Text;
+use crate::files::{self, Fingerprint, Format};
 use crate::samples::Sample;
 
 #[derive(Default)]
 pub struct Storage {
     pub path: Option<PathBuf>,
-    /// What was last read or written. It lends its comments to the next save, and shows whether
-    /// someone else has written to the file.
-    text: Option<String>,
-    is_ispl: bool,
-    pub(super) saved_version: u64,
+    /// What the file held when it was last read or written.
+    pub on_disk: Option<Fingerprint>,
+    /// An ISPL file, of which the project is only a drawing.
+    pub ispl: Option<Text>,
+    /// The RON that was last read or written, which lends its comments to the next save.
+    ron: Option<String>,
+    /// Nothing if no version of the document is what the file holds.
+    pub(super) saved_version: Option<u64>,
 }
 
 pub struct Opened {
     pub(super) project: Project,
     pub(super) storage: Storage,
+    pub(super) extras: Extras,
 }
 
-pub enum SaveError {
-    /// The file holds something that this session has not read.
-    WouldOverwrite,
-    Failed(String),
+/// The work of a session that its file has no place for.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Extras {
+    pub(super) settings: Vec<Line>,
+    pub(super) ispl_ticks: Vec<(String, String)>,
+    pub(super) is_open: bool,
+}
+
+/// One version of the document, to be written out off the UI thread.
+pub struct Edition {
+    version: u64,
+    content: Content,
+}
+
+enum Content {
+    Ron { project: Box<Project>, previous: Option<String> },
+    Ispl(Vec<u8>),
+}
+
+pub struct Saved {
+    path: PathBuf,
+    version: u64,
+    bytes: Vec<u8>,
 }
 
 impl Storage {
-    /// The text of an ISPL file, of which the project is only a drawing.
-    pub fn ispl(&self) -> Option<&str> {
-        self.text.as_deref().filter(|_| self.is_ispl)
-    }
-
     pub fn line_and_column(&self, place: &Place) -> Option<(usize, usize)> {
         let Place::File(span) = place else { return None };
-        Some(line_and_column(self.text.as_ref()?, span.start))
+        Some(line_and_column(self.ispl.as_ref()?.as_str(), span.start))
     }
 
-    fn describe(&self, diagnostics: Vec<Diagnostic>) -> String {
-        let (path, text) =
-            (self.path.clone().unwrap_or_else(|| "sample".into()), self.text.clone().unwrap_or_default());
-        files::FileError { path, text, diagnostics }.to_string()
+    pub fn format(&self) -> Format {
+        if self.ispl.is_some() { Format::Ispl } else { Format::Ron }
+    }
+
+    /// The file no longer holds any version of the document, so leaving would lose it.
+    pub fn lose_track(&mut self) {
+        self.saved_version = None;
     }
 }
 
@@ -59,23 +82,48 @@ impl Opened {
             ..Default::default()
         };
         project.environment.name = "Environment".to_owned();
-        Self { project, storage: Storage::default() }
+        Self::new(project, Storage::default())
     }
 
     pub fn sample(sample: &Sample) -> Result<Self, String> {
-        let storage = Storage { text: Some(sample.text.to_owned()), ..Default::default() };
-        Ok(Self { project: project::read(sample.text).map_err(|errors| storage.describe(errors))?, storage })
+        let text = sample.text.to_owned();
+        let describe = |diagnostics: Vec<Diagnostic>| {
+            files::FileError { path: sample.name.into(), text: text.clone(), diagnostics }.to_string()
+        };
+        Ok(Self::new(project::read(&text).map_err(describe)?, Storage { ron: Some(text), ..Default::default() }))
     }
 
+    /// An ISPL file opens whatever its mistakes, and is drawn once it compiles.
     pub fn file(path: PathBuf) -> Result<Self, String> {
-        let loaded = files::read_source(&path).map_err(|error| error.to_string())?;
-        let is_ispl = matches!(loaded.source, Source::Ispl(_));
-        let storage = Storage { path: Some(path), text: Some(loaded.text), is_ispl, saved_version: 0 };
-        let project = match loaded.source {
-            Source::Project(project) => *project,
-            Source::Ispl(text) => ispl::draw(&text).map_err(|errors| storage.describe(errors))?,
+        let (loaded, bytes) = files::read_source_and_bytes(&path).map_err(|error| error.to_string())?;
+        let path = Some(std::path::absolute(&path).unwrap_or(path));
+        let storage = Storage { path, on_disk: Some(Fingerprint::of(&bytes)), ..Default::default() };
+        Ok(match loaded.source {
+            Source::Project(project) => Self::new(*project, Storage { ron: Some(loaded.text), ..storage }),
+            Source::Ispl(_) => Self::new(Project::default(), Storage { ispl: Some(Text::new(bytes)), ..storage }),
+        })
+    }
+
+    /// Makes a recovery copy stand for the file that it was a copy of.
+    pub fn recovered_for(mut self, path: Option<PathBuf>, on_disk: Option<Fingerprint>, extras: Extras) -> Self {
+        (self.storage.path, self.storage.on_disk, self.extras) = (path, on_disk, extras);
+        self.storage.lose_track();
+        self
+    }
+
+    fn new(project: Project, storage: Storage) -> Self {
+        Self { project, storage: Storage { saved_version: Some(0), ..storage }, extras: Extras::default() }
+    }
+}
+
+impl Edition {
+    pub fn write(self, path: PathBuf) -> Result<Saved, String> {
+        let bytes = match self.content {
+            Content::Ron { project, previous } => project::write(&project, previous.as_deref()).into_bytes(),
+            Content::Ispl(bytes) => bytes,
         };
-        Ok(Self { project, storage })
+        files::write_atomically(&path, &bytes).map_err(|error| format!("{}: {error}", path.display()))?;
+        Ok(Saved { path, version: self.version, bytes })
     }
 }
 
@@ -86,21 +134,30 @@ impl Session {
         file_name.map_or_else(|| self.project().name.clone(), |name| name.to_string_lossy().into_owned())
     }
 
-    pub fn save(&mut self, path: &Path, may_overwrite: bool) -> Result<(), SaveError> {
-        let is_known = || {
-            self.storage.path.as_deref() == Some(path)
-                && files::read_source(path).is_ok_and(|on_disk| Some(on_disk.text) == self.storage.text)
+    pub fn edition(&self) -> Edition {
+        let content = match &self.storage.ispl {
+            Some(text) => Content::Ispl(text.bytes().to_vec()),
+            None => Content::Ron { project: Box::new(self.project().clone()), previous: self.storage.ron.clone() },
         };
-        if !may_overwrite && path.is_file() && !is_known() {
-            return Err(SaveError::WouldOverwrite);
-        }
-        let text = project::write(self.project(), self.storage.text.as_deref());
-        files::write_atomically(path, text.as_bytes())
-            .map_err(|error| SaveError::Failed(format!("{}: {error}", path.display())))?;
-        // Typing that goes on is a new step, so that undo can return to what was saved.
+        Edition { version: self.revision().file, content }
+    }
+
+    /// Typing that goes on is a new step, so that undo can return to what was saved.
+    pub fn edition_to_save(&mut self) -> Edition {
         self.document.end_gesture();
-        let saved_version = self.document.revision().file;
-        self.storage = Storage { path: Some(path.to_owned()), text: Some(text), is_ispl: false, saved_version };
-        Ok(())
+        self.storage.ispl.iter_mut().for_each(Text::end_typing);
+        self.edition()
+    }
+
+    pub fn note_saved(&mut self, saved: Saved) {
+        let storage = &mut self.storage;
+        (storage.path, storage.saved_version) = (Some(saved.path), Some(saved.version));
+        storage.on_disk = Some(Fingerprint::of(&saved.bytes));
+        storage.ron = String::from_utf8(saved.bytes).ok().filter(|_| storage.ispl.is_none());
+    }
+
+    pub fn extras(&self) -> Extras {
+        let ispl_ticks = self.ispl_ticks.iter().cloned().collect();
+        Extras { settings: self.draft.lines.clone(), ispl_ticks, is_open: self.is_open }
     }
 }

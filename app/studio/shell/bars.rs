@@ -81,7 +81,7 @@ pub fn status(ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
             requests.push(Request::ShowResults(ResultsTab::Problems));
         }
         ui.separator();
-        if let Some((job, progress, elapsed)) = session.analysis.progress() {
+        if let Some((job, progress, elapsed)) = session.analysis.progress().or_else(|| session.draft.progress()) {
             ui.ctx().request_repaint_after(PROGRESS_INTERVAL);
             widgets::line(
                 ui,
@@ -109,8 +109,9 @@ fn describe(progress: &Progress, elapsed: Duration) -> String {
         if progress.states < 1e12 { format!("{:.0}", progress.states) } else { format!("{:.2e}", progress.states) };
     let parts = [
         (!progress.phase.is_empty()).then(|| progress.phase.clone()),
-        Some(format!("depth {}", progress.depth)),
+        (progress.depth > 0).then(|| format!("depth {}", progress.depth)),
         Some(format!("{states} states")),
+        (progress.nodes > 0).then(|| counted(progress.nodes, "node")),
         (progress.candidates > 0).then(|| counted(progress.candidates, "candidate")),
         Some(format!("{:.1} s", elapsed.as_secs_f32())),
         Some(format!("{} MB", progress.memory >> 20)),

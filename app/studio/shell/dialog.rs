@@ -4,21 +4,50 @@ use std::path::PathBuf;
 
 use egui::{Context, Id, Key, Modal, RichText, TextEdit, Ui};
 
+use super::recovery::Leftover;
+use super::{Export, start};
+use crate::studio::session::Session;
 use crate::studio::theme::Palette;
-use crate::studio::widgets::{self, named};
+use crate::studio::widgets::{self, named, sentence};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone)]
 pub enum Purpose {
     Open,
     Save,
+    Export(Export),
 }
 
 pub enum Dialog {
-    Unsaved { title: String },
-    Path { purpose: Purpose, typed: String },
-    Overwrite { path: PathBuf, is_own: bool },
-    Opening,
-    Failure { title: &'static str, cause: String },
+    Unsaved {
+        title: String,
+        has_settings: bool,
+    },
+    /// The file is saved, but the settings in hand are not in it.
+    Settings {
+        can_keep: bool,
+    },
+    Path {
+        purpose: Purpose,
+        typed: String,
+        recent: Vec<PathBuf>,
+    },
+    Overwrite {
+        purpose: Purpose,
+        path: PathBuf,
+        is_own: bool,
+    },
+    Waiting(&'static str),
+    Exported {
+        path: PathBuf,
+        remarks: Vec<String>,
+    },
+    Failure {
+        title: &'static str,
+        cause: String,
+        leftover: Option<Leftover>,
+    },
+    Recover(Leftover),
+    Delete(Leftover),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,6 +58,11 @@ pub enum Reply {
     SaveElsewhere,
     Cancel,
 }
+
+const CANCEL: (&str, Reply) = ("Cancel", Reply::Cancel);
+const DISCARD: (&str, Reply) = ("Discard", Reply::Discard);
+const OK: (&str, Reply) = ("OK", Reply::Cancel);
+const RECOVER: (&str, Reply) = ("Recover the work", Reply::Confirm);
 
 impl Dialog {
     pub fn show(&mut self, window: &Context) -> Option<Reply> {
@@ -42,44 +76,99 @@ impl Dialog {
     }
 
     fn content(&mut self, ui: &mut Ui) -> Option<Reply> {
-        const CANCEL: (&str, Reply) = ("Cancel", Reply::Cancel);
         match self {
-            Self::Unsaved { title } => {
+            Self::Unsaved { title, has_settings } => {
                 ui.heading(format!("Save the changes to {title}?"));
-                ui.label("They will be lost otherwise.");
-                buttons(ui, &[("Save changes", Reply::Confirm), ("Discard", Reply::Discard), CANCEL])
+                let settings = if *has_settings { ", and so will the config-settings" } else { "" };
+                ui.label(format!("They will be lost otherwise{settings}."));
+                buttons(ui, &[("Save changes", Reply::Confirm), DISCARD, CANCEL])
             }
-            Self::Path { purpose, typed } => {
-                let (title, verb) = match purpose {
-                    Purpose::Open => ("Open a project or an ISPL file", "Open file"),
-                    Purpose::Save => ("Save the project as", "Save file"),
-                };
-                ui.heading(title);
-                let entered = path_field(ui, typed).then_some(Reply::Confirm);
-                entered.or(buttons(ui, &[(verb, Reply::Confirm), ("Browse…", Reply::Browse), CANCEL]))
+            Self::Settings { can_keep: true } => {
+                ui.heading("Keep the config-settings?");
+                ui.label("They are not in the project, and will be lost otherwise.");
+                buttons(ui, &[("Keep and save", Reply::Confirm), DISCARD, CANCEL])
             }
-            Self::Overwrite { path, is_own } => {
+            Self::Settings { can_keep: false } => {
+                ui.heading("Discard the config-settings?");
+                ui.label("An ISPL file has no place for them. The Settings tab can export them or apply them.");
+                buttons(ui, &[CANCEL, DISCARD])
+            }
+            Self::Path { purpose, typed, recent } => path_question(ui, purpose, typed, recent),
+            Self::Overwrite { path, is_own, .. } => {
                 ui.heading(if *is_own { "The file has changed on disk" } else { "The file already exists" });
                 ui.label(format!("Overwriting {} loses what it holds now.", path.display()));
                 buttons(ui, &[("Save elsewhere…", Reply::SaveElsewhere), ("Overwrite", Reply::Confirm), CANCEL])
             }
-            Self::Opening => {
-                ui.heading("Opening…");
+            Self::Waiting(activity) => {
+                ui.heading(*activity);
                 buttons(ui, &[CANCEL])
             }
-            Self::Failure { title, cause } => {
-                ui.heading(*title);
-                egui::ScrollArea::vertical().max_height(260.0).show(ui, |ui| {
-                    ui.add(
-                        egui::Label::new(RichText::new(&*cause).monospace().color(Palette::of(ui).bad))
-                            .selectable(true),
-                    );
-                });
-                ui.weak("Nothing was changed.");
-                buttons(ui, &[("OK", Reply::Cancel)])
+            Self::Exported { path, remarks } => {
+                ui.heading("Exported");
+                ui.label(format!("{} has been written.", path.display()));
+                remarks.iter().for_each(|remark| caution(ui, remark));
+                buttons(ui, &[OK])
+            }
+            Self::Failure { title, cause, leftover } => failure(ui, title, cause, leftover.as_ref()),
+            Self::Recover(leftover) => {
+                ui.heading(format!("Recover unsaved work on {}?", leftover.about.title));
+                ui.label(format!("A window ended without saving it, {}.", leftover.age()));
+                buttons(ui, &[RECOVER, ("Delete it", Reply::Discard), ("Not now", Reply::Cancel)])
+            }
+            Self::Delete(leftover) => {
+                ui.heading(format!("Delete the unsaved work on {}?", leftover.about.title));
+                ui.label("There is no other copy of it.");
+                buttons(ui, &[CANCEL, ("Delete it", Reply::Discard)])
             }
         }
     }
+}
+
+impl Purpose {
+    /// Of the file to write. Nothing for one to open.
+    pub fn extension(&self, session: Option<&Session>) -> Option<&'static str> {
+        match self {
+            Self::Open => None,
+            Self::Save => Some(session?.storage.format().extension()),
+            Self::Export(export) => Some(export.extension),
+        }
+    }
+}
+
+fn path_question(ui: &mut Ui, purpose: &Purpose, typed: &mut String, recent: &[PathBuf]) -> Option<Reply> {
+    let (title, verb) = match purpose {
+        Purpose::Open => ("Open a project or an ISPL file", "Open file"),
+        Purpose::Save => ("Save as", "Save file"),
+        Purpose::Export(export) => (export.title, "Export file"),
+    };
+    ui.heading(title);
+    let mut is_entered = path_field(ui, typed);
+    match purpose {
+        Purpose::Open => {
+            if let Some(path) = start::recent_files(ui, recent) {
+                (*typed, is_entered) = (path.display().to_string(), true);
+            }
+        }
+        Purpose::Export(export) => export.caution.into_iter().for_each(|text| caution(ui, text)),
+        Purpose::Save => {}
+    }
+    let reply = buttons(ui, &[(verb, Reply::Confirm), ("Browse…", Reply::Browse), CANCEL]);
+    is_entered.then_some(Reply::Confirm).or(reply)
+}
+
+fn failure(ui: &mut Ui, title: &str, cause: &str, leftover: Option<&Leftover>) -> Option<Reply> {
+    ui.heading(title);
+    egui::ScrollArea::vertical().max_height(260.0).show(ui, |ui| {
+        ui.add(egui::Label::new(RichText::new(cause).monospace().color(Palette::of(ui).bad)).selectable(true));
+    });
+    ui.weak("Nothing was changed.");
+    let Some(leftover) = leftover else { return buttons(ui, &[OK]) };
+    ui.label(format!("There is a recovery copy of this file, made {}.", leftover.age()));
+    buttons(ui, &[RECOVER, CANCEL])
+}
+
+fn caution(ui: &mut Ui, text: &str) {
+    widgets::remark(ui, Palette::of(ui).doubt, egui_phosphor::regular::WARNING, &sentence(text));
 }
 
 /// Whether Enter was pressed in it.

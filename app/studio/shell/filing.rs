@@ -1,39 +1,65 @@
 //! Opening, saving and leaving. A session is replaced only once its work is safe or given up, and
 //! only by a file that has been read in full.
 
+mod writing;
+
 use std::path::{Path, PathBuf};
 
-use egui::{Context, ViewportCommand};
+use egui::{Context, Ui, ViewportCommand};
 
 use super::dialog::{Dialog, Purpose, Reply};
+use super::home::Home;
+use super::notices;
+use super::recovery::{Leftover, Shelter};
+use super::watch::Watch;
 use crate::samples::Sample;
-use crate::studio::session::{Opened, SaveError, Session};
+use crate::studio::request::Request;
+use crate::studio::session::{Opened, Session, Tuning};
 use crate::studio::worker::Job;
 use crate::studio::workspace::Workspace;
+use writing::Writing;
 
 /// A way of leaving the open project.
-#[derive(Debug)]
 pub enum Departure {
     New,
     Sample(&'static Sample),
     File(PathBuf),
+    Recover(Box<Leftover>),
     Close,
     Quit,
 }
 
+type Opening = Job<Result<(Opened, Option<Shelter>), String>>;
+
 pub struct Filing {
+    pub home: Home,
     window: Context,
     dialog: Option<Dialog>,
     /// What follows once the work is saved or given up.
     pending: Option<Departure>,
-    opening: Option<Job<Result<Opened, String>>>,
+    opening: Option<Opening>,
+    /// The file that is being opened.
+    wanted: Option<PathBuf>,
     browsing: Option<Job<Option<PathBuf>>>,
+    writing: Writing,
+    watch: Option<Watch>,
     may_quit: bool,
 }
 
 impl Filing {
-    pub fn new(window: &Context) -> Self {
-        Self { window: window.clone(), dialog: None, pending: None, opening: None, browsing: None, may_quit: false }
+    pub fn new(window: &Context, home: Option<PathBuf>) -> Self {
+        Self {
+            home: Home::new(window, home),
+            window: window.clone(),
+            dialog: None,
+            pending: None,
+            opening: None,
+            wanted: None,
+            browsing: None,
+            writing: Writing::default(),
+            watch: None,
+            may_quit: false,
+        }
     }
 
     pub fn is_asking(&self) -> bool {
@@ -41,64 +67,84 @@ impl Filing {
     }
 
     pub fn is_busy(&self) -> bool {
-        self.opening.is_some()
+        self.opening.is_some() || self.writing.is_busy()
     }
 
     pub fn leave(&mut self, departure: Departure, workspace: &mut Option<Workspace>) {
         self.dismiss();
-        match session(workspace).filter(|session| session.has_unsaved_work()) {
-            Some(session) => {
-                (self.dialog, self.pending) = (Some(Dialog::Unsaved { title: session.title() }), Some(departure))
+        self.dialog = match session(workspace) {
+            Some(_) if self.writing.is_saving() => Some(Dialog::Waiting("Saving…")),
+            Some(session) if session.has_unsaved_work() => {
+                Some(Dialog::Unsaved { title: session.title(), has_settings: session.has_loose_settings() })
             }
-            None => self.depart(departure, workspace),
-        }
+            Some(session) if session.has_loose_settings() => Some(Dialog::Settings { can_keep: session.is_editable() }),
+            _ => return self.depart(departure, workspace),
+        };
+        self.pending = Some(departure);
     }
 
     pub fn ask_for_path(&mut self, purpose: Purpose, workspace: &mut Option<Workspace>) {
         let session = session(workspace);
         let own = session.as_ref().and_then(|session| session.storage.path.clone());
-        let folder = own
-            .as_deref()
-            .and_then(Path::parent)
-            .map(Path::to_owned)
-            .or(std::env::current_dir().ok())
-            .unwrap_or_default();
-        let name = match session.filter(|_| purpose == Purpose::Save) {
-            Some(session) if own.is_some() => session.title(),
-            Some(session) => session.title().to_lowercase().replace(|c: char| !c.is_alphanumeric(), "-") + ".ron",
-            None => String::new(),
-        };
-        self.dialog = Some(Dialog::Path { purpose, typed: folder.join(name).display().to_string() });
+        let nearby = own.as_ref().or(self.home.preferences.recent.first()).and_then(|path| path.parent());
+        let folder = nearby.map(Path::to_owned).or(std::env::current_dir().ok()).unwrap_or_default();
+        let name = session.map(|session| {
+            let stem = match own.as_deref().and_then(Path::file_stem) {
+                Some(stem) => stem.to_string_lossy().into_owned(),
+                None => session.title().to_lowercase().replace(|c: char| !c.is_alphanumeric(), "-"),
+            };
+            match &purpose {
+                Purpose::Open => String::new(),
+                Purpose::Save => format!("{stem}.{}", session.storage.format().extension()),
+                Purpose::Export(export) if export.settings.is_some() => format!("{stem}-settings.{}", export.extension),
+                Purpose::Export(export) => format!("{stem}.{}", export.extension),
+            }
+        });
+        let typed = folder.join(name.unwrap_or_default()).display().to_string();
+        self.dialog = Some(Dialog::Path { purpose, typed, recent: self.home.preferences.recent.clone() });
     }
 
-    pub fn save(&mut self, workspace: &mut Option<Workspace>) {
-        match session(workspace).and_then(|session| session.storage.path.clone()) {
-            Some(path) => self.save_to(path, false, workspace),
-            None => self.ask_for_path(Purpose::Save, workspace),
-        }
+    pub fn ask_to_delete(&mut self, leftover: Leftover) {
+        self.dialog = Some(Dialog::Delete(leftover));
     }
 
-    /// Handles the window's own events, the jobs and the dialog.
+    /// The user keeps what is in the window, although the file holds something else.
+    pub fn ignore_alteration(&mut self, workspace: &mut Option<Workspace>) {
+        self.watch.iter_mut().for_each(Watch::accept);
+        session(workspace).into_iter().for_each(|session| session.storage.lose_track());
+    }
+
+    /// Handles the window's own events and the jobs.
     pub fn update(&mut self, workspace: &mut Option<Workspace>) {
         let (closing, dropped) = self.window.input(|input| {
             (input.viewport().close_requested(), input.raw.dropped_files.first().map(|file| file.path().to_owned()))
         });
-        if closing && !self.may_quit && session(workspace).is_some_and(|session| session.has_unsaved_work()) {
+        let is_at_risk = |session: &mut Session| session.has_unsaved_work() || session.has_loose_settings();
+        if closing && !self.may_quit && (self.writing.is_saving() || session(workspace).is_some_and(is_at_risk)) {
             self.window.send_viewport_cmd(ViewportCommand::CancelClose);
             self.leave(Departure::Quit, workspace);
         } else if let Some(path) = dropped {
             self.leave(Departure::File(path), workspace);
         }
-        match Job::poll(&mut self.opening).map(Result::flatten) {
-            Some(Ok(opened)) => (*workspace, self.dialog) = (Some(Workspace::new(&self.window, opened)), None),
-            Some(Err(cause)) => self.dialog = Some(Dialog::Failure { title: "The file could not be opened", cause }),
-            None => {}
-        }
+        self.poll_opening(workspace);
+        self.poll_writing(workspace);
         if let (Some(Ok(Some(path))), Some(Dialog::Path { purpose, .. })) =
             (Job::poll(&mut self.browsing), &self.dialog)
         {
-            self.use_path(*purpose, path, workspace);
+            self.use_path(purpose.clone(), path, workspace);
         }
+        self.watch.iter_mut().for_each(Watch::update);
+    }
+
+    pub fn autosave(&mut self, session: &Session) {
+        if !self.may_quit {
+            self.home.autosave(&self.window, session);
+        }
+    }
+
+    pub fn show_notices(&self, ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
+        let alteration = self.watch.as_ref().and_then(Watch::alteration);
+        notices::show(ui, session, alteration, self.home.failure.as_deref(), requests);
     }
 
     pub fn show_dialog(&mut self, workspace: &mut Option<Workspace>) {
@@ -106,82 +152,119 @@ impl Filing {
         self.window.request_repaint();
         match (self.dialog.take(), reply) {
             (Some(Dialog::Unsaved { .. }), Reply::Confirm) => self.save(workspace),
-            (Some(Dialog::Unsaved { .. }), Reply::Discard) => self.resume(workspace),
-            (Some(Dialog::Path { purpose, typed }), Reply::Confirm) => {
+            (Some(Dialog::Settings { .. }), Reply::Confirm) => {
+                session(workspace).into_iter().for_each(|session| session.tune(Tuning::Keep));
+                self.save(workspace);
+            }
+            (Some(Dialog::Unsaved { .. } | Dialog::Settings { .. }), Reply::Discard) => {
+                self.pending.take().into_iter().for_each(|departure| self.depart(departure, workspace));
+            }
+            (Some(Dialog::Path { purpose, typed, .. }), Reply::Confirm) => {
                 self.use_path(purpose, typed.trim().into(), workspace)
             }
-            (Some(Dialog::Path { purpose, typed }), Reply::Browse) => {
-                self.browse(purpose, PathBuf::from(&typed));
-                self.dialog = Some(Dialog::Path { purpose, typed });
+            (Some(Dialog::Path { purpose, typed, recent }), Reply::Browse) => {
+                let extension = purpose.extension(session(workspace).as_deref());
+                self.browse(extension, PathBuf::from(&typed));
+                self.dialog = Some(Dialog::Path { purpose, typed, recent });
             }
-            (Some(Dialog::Overwrite { path, .. }), Reply::Confirm) => self.save_to(path, true, workspace),
-            (_, Reply::SaveElsewhere) => self.ask_for_path(Purpose::Save, workspace),
+            (Some(Dialog::Overwrite { path, purpose, .. }), Reply::Confirm) => {
+                self.write(purpose, path, true, workspace)
+            }
+            (Some(Dialog::Overwrite { purpose, .. }), Reply::SaveElsewhere) => self.ask_for_path(purpose, workspace),
+            (Some(Dialog::Recover(leftover) | Dialog::Failure { leftover: Some(leftover), .. }), Reply::Confirm) => {
+                self.leave(Departure::Recover(Box::new(leftover)), workspace);
+            }
+            (Some(Dialog::Recover(leftover) | Dialog::Delete(leftover)), Reply::Discard) => {
+                leftover.delete();
+                self.home.look_for_leftovers();
+            }
             _ => self.dismiss(),
         }
     }
 
     fn dismiss(&mut self) {
-        (self.dialog, self.pending, self.opening, self.browsing) = (None, None, None, None);
+        (self.dialog, self.pending, self.opening, self.wanted, self.browsing) = (None, None, None, None, None);
+        self.writing.cancel_export();
     }
 
     fn use_path(&mut self, purpose: Purpose, path: PathBuf, workspace: &mut Option<Workspace>) {
         self.browsing = None;
-        match purpose {
-            Purpose::Open => self.leave(Departure::File(path), workspace),
-            Purpose::Save if path.is_dir() || path.extension().is_some_and(|extension| extension == "ron") => {
-                self.save_to(path, false, workspace);
+        match purpose.extension(session(workspace).as_deref()) {
+            None => self.leave(Departure::File(path), workspace),
+            Some(wanted) if path.is_dir() || path.extension().is_some_and(|own| own.eq_ignore_ascii_case(wanted)) => {
+                self.write(purpose, path, false, workspace);
             }
-            Purpose::Save => self.save_to(path.with_added_extension("ron"), false, workspace),
-        }
-    }
-
-    fn save_to(&mut self, path: PathBuf, may_overwrite: bool, workspace: &mut Option<Workspace>) {
-        let Some(session) = session(workspace) else { return };
-        self.dialog = None;
-        match session.save(&path, may_overwrite) {
-            Ok(()) => self.resume(workspace),
-            Err(SaveError::WouldOverwrite) => {
-                self.dialog = Some(Dialog::Overwrite { is_own: session.storage.path.as_ref() == Some(&path), path });
-            }
-            Err(SaveError::Failed(cause)) => {
-                self.dialog = Some(Dialog::Failure { title: "The project could not be saved", cause })
-            }
-        }
-    }
-
-    fn resume(&mut self, workspace: &mut Option<Workspace>) {
-        if let Some(departure) = self.pending.take() {
-            self.depart(departure, workspace);
+            Some(wanted) => self.write(purpose, path.with_added_extension(wanted), false, workspace),
         }
     }
 
     fn depart(&mut self, departure: Departure, workspace: &mut Option<Workspace>) {
         match departure {
-            Departure::New => *workspace = Some(Workspace::new(&self.window, Opened::blank())),
-            Departure::Sample(sample) => self.open(move || Opened::sample(sample)),
-            Departure::File(path) => self.open(move || Opened::file(path)),
-            Departure::Close => *workspace = None,
+            Departure::New => self.install(Some(Opened::blank()), None, workspace),
+            Departure::Sample(sample) => self.open(move || Ok((Opened::sample(sample)?, None))),
+            Departure::File(path) => {
+                self.wanted = Some(path.clone());
+                self.open(move || Ok((Opened::file(path)?, None)));
+            }
+            Departure::Recover(leftover) => {
+                self.open(move || leftover.recover().map(|(opened, shelter)| (opened, Some(shelter))));
+            }
+            Departure::Close => {
+                self.home.look_for_leftovers();
+                self.install(None, None, workspace);
+            }
             Departure::Quit => {
                 self.may_quit = true;
+                self.home.turn_over(None);
                 self.window.send_viewport_cmd(ViewportCommand::Close);
             }
         }
     }
 
     /// The dialog keeps the user from making edits that the new file would then replace.
-    fn open(&mut self, read: impl FnOnce() -> Result<Opened, String> + Send + 'static) {
-        (self.opening, self.dialog) = (Some(Job::spawn(&self.window, |_| read())), Some(Dialog::Opening));
+    fn open(&mut self, read: impl FnOnce() -> Result<(Opened, Option<Shelter>), String> + Send + 'static) {
+        (self.opening, self.dialog) = (Some(Job::spawn(&self.window, |_| read())), Some(Dialog::Waiting("Opening…")));
     }
 
-    fn browse(&mut self, purpose: Purpose, typed: PathBuf) {
+    fn poll_opening(&mut self, workspace: &mut Option<Workspace>) {
+        let Some(ending) = Job::poll(&mut self.opening) else { return };
+        let leftover = self.wanted.take().and_then(|path| self.home.leftover_of(&path));
+        self.dialog = match ending.flatten() {
+            Ok((opened, shelter)) => {
+                self.install(Some(opened), shelter, workspace);
+                leftover.map(Dialog::Recover)
+            }
+            Err(cause) => Some(Dialog::Failure { title: "The file could not be opened", cause, leftover }),
+        };
+    }
+
+    fn install(&mut self, opened: Option<Opened>, shelter: Option<Shelter>, workspace: &mut Option<Workspace>) {
+        *workspace = opened.map(|opened| Workspace::new(&self.window, opened));
+        self.home.turn_over(shelter);
+        self.watch = None;
+        if let Some(session) = session(workspace) {
+            session.recheck.is_on = !self.home.preferences.checks_only_when_asked;
+            self.follow_file(session);
+        }
+    }
+
+    fn follow_file(&mut self, session: &Session) {
+        if let Some(path) = &session.storage.path {
+            self.watch = Some(Watch::new(&self.window, path.clone(), session.storage.on_disk));
+            self.home.remember(path.clone());
+        }
+    }
+
+    /// For a file to write, with its extension, or else for one to open.
+    fn browse(&mut self, extension: Option<&'static str>, typed: PathBuf) {
         self.browsing.get_or_insert_with(|| {
             Job::spawn(&self.window, move |_| {
                 let folder = typed.ancestors().find(|folder| folder.is_dir()).unwrap_or(Path::new("."));
                 let dialog = rfd::FileDialog::new().set_directory(folder);
                 let name = typed.file_name().unwrap_or_default().to_string_lossy();
-                match purpose {
-                    Purpose::Open => dialog.add_filter("Projects and ISPL files", &["ron", "ispl"]).pick_file(),
-                    Purpose::Save => dialog.add_filter("Projects", &["ron"]).set_file_name(name).save_file(),
+                match extension {
+                    None => dialog.add_filter("Projects and ISPL files", &["ron", "ispl"]).pick_file(),
+                    Some(extension) => dialog.add_filter(extension, &[extension]).set_file_name(name).save_file(),
                 }
             })
         });

@@ -3,9 +3,16 @@
 mod action;
 pub mod bars;
 mod dialog;
+mod export;
 mod filing;
+mod home;
+mod notices;
+mod recovery;
 pub mod start;
+mod watch;
 
 pub use action::Action;
 pub use dialog::Purpose;
+pub use export::Export;
 pub use filing::{Departure, Filing};
+pub use recovery::Leftover;

@@ -1,0 +1,127 @@
+//! What the engine says of one set of config-settings.
+
+use std::sync::Arc;
+
+use cellwright_engine::check::{self, Question, Run};
+use cellwright_engine::control::Control;
+use cellwright_engine::diagnostic::{Diagnostic, Place};
+use cellwright_engine::export;
+use cellwright_engine::model::{self, Action, Agent, ExprId, Fault, Formula, Model};
+use cellwright_engine::project::Setting;
+use cellwright_engine::synthesis::{self, FoundSetting, Solution, Synthesis, Task};
+
+use super::verdicts::{News, Snapshot, Verdicts, first_error, options};
+
+pub struct Trial {
+    /// They also hold the settings that were tried.
+    pub verdicts: Verdicts,
+    pub tables: Vec<FoundSetting>,
+    /// Why the settings do not compile.
+    pub mistakes: Vec<Diagnostic>,
+    pub flaw: Option<Flaw>,
+    pub warnings: Vec<String>,
+    /// Synthesis gave these very settings.
+    pub is_found: bool,
+}
+
+/// Why settings are no solution whatever the verdicts are: they do not keep the model running.
+pub struct Flaw {
+    pub text: String,
+    pub run: Option<Run>,
+}
+
+impl Trial {
+    pub fn awaited(snapshot: &Snapshot, settings: Vec<Setting>) -> Self {
+        Self::with(Verdicts::awaited(snapshot, settings))
+    }
+
+    /// Verdicts come only once the settings are known to keep the model running, or not to.
+    pub fn run(snapshot: &Snapshot, settings: Vec<Setting>, control: &Control, tell: impl Fn(News)) -> Self {
+        let mut trial = Self::awaited(snapshot, settings);
+        match snapshot.compile(&trial.verdicts.settings) {
+            Ok(model) => {
+                tell(News::Compiled(Arc::clone(&model)));
+                trial.verdicts.take_in(News::Compiled(Arc::clone(&model)));
+                let ending = trial.vet(snapshot, &model, control).map(|()| snapshot.check(&model, control, drop));
+                trial.verdicts.conclude(ending);
+            }
+            Err(mistakes) => trial.mistakes = mistakes,
+        }
+        trial
+    }
+
+    pub fn of_solution(
+        snapshot: &Snapshot,
+        pinned: &[Setting],
+        solution: Solution,
+        control: &Control,
+    ) -> Result<Self, String> {
+        let found = solution.settings.iter().map(|found| &found.text);
+        let settings: Vec<Setting> = pinned.iter().chain(found).cloned().collect();
+        let mut tables = Vec::new();
+        if !pinned.is_empty() {
+            tables = export::tabulate(&solution.model, &settings, control).map_err(|stopped| stopped.to_string())?;
+            tables.retain(|table| pinned.iter().any(|setting| has_table(setting, &solution.model, table)));
+        }
+        tables.extend(solution.settings);
+        let verdicts = Verdicts::of_report(snapshot, settings, solution.model, solution.report);
+        Ok(Self { tables, warnings: solution.warnings, is_found: true, ..Self::with(verdicts) })
+    }
+
+    pub fn tables_of<'a>(&'a self, setting: &'a Setting) -> impl Iterator<Item = &'a FoundSetting> {
+        let model = self.verdicts.model.as_deref();
+        self.tables.iter().filter(move |table| model.is_some_and(|model| has_table(setting, model, table)))
+    }
+
+    fn with(verdicts: Verdicts) -> Self {
+        Self { verdicts, tables: Vec::new(), mistakes: Vec::new(), flaw: None, warnings: Vec::new(), is_found: false }
+    }
+
+    /// Synthesis with nothing to configure and nothing to achieve applies its rules to the settings.
+    fn vet(&mut self, snapshot: &Snapshot, model: &Arc<Model>, control: &Control) -> Result<(), String> {
+        let settings = &self.verdicts.settings;
+        let answer = synthesis::synthesize(&snapshot.source, &options(settings), &Task::default(), control);
+        match answer.map_err(first_error)? {
+            Synthesis::Configurable(solution) => self.warnings = solution.warnings,
+            Synthesis::Impossible { .. } => self.flaw = Some(flaw(model, control)),
+            Synthesis::Unknown(reason) => return Err(reason),
+        }
+        self.tables = export::tabulate(model, settings, control).map_err(|stopped| stopped.to_string())?;
+        Ok(())
+    }
+}
+
+pub fn governs(setting: &Setting, agent: &Agent, action: &Action) -> bool {
+    [&agent.name, &agent.template].contains(&&setting.agent)
+        && (setting.action == action.name || setting.action == action.label())
+}
+
+fn has_table(setting: &Setting, model: &Model, table: &FoundSetting) -> bool {
+    let mut agents = table.agents.iter().map(|agent| &model.agents[*agent]);
+    agents.any(|agent| governs(setting, agent, &agent.actions[table.action]))
+}
+
+/// A formula would speak only of fair runs, and none leads to a state in which an agent is stuck.
+/// A property's faults are looked for in every reachable state.
+fn flaw(model: &Model, control: &Control) -> Flaw {
+    let mut model = model.clone();
+    let stuck = model.agents.iter().map(|agent| {
+        let legal = agent.moves.iter().map(|offer| model.exprs.and([offer.guard, agent.actions[offer.action].allowed]));
+        let legal: Vec<ExprId> = legal.collect();
+        let can_act = model.exprs.or(legal);
+        let message = format!("{} is left without a legal action", agent.name);
+        Fault { when: model.exprs.not(can_act), message, origin: Place::Whole }
+    });
+    let (faults, formula) = (stuck.collect(), Ok(Formula::Atom(ExprId::TRUE, String::new())));
+    let (name, text) = Default::default();
+    let probe =
+        model.properties.push(model::Property { name, text, formula, faults, off: false, origin: Place::Whole });
+    let question = Question { properties: vec![probe], ..Question::default() };
+    let report = check::check(&Arc::new(model), &question, control, |_, _| {});
+    match report.properties.into_iter().next().map(|(_, answer)| (answer.verdict, answer.evidence)) {
+        Some((check::Verdict::Error(error), Some(evidence))) => {
+            Flaw { text: error.message, run: evidence.runs.into_iter().next() }
+        }
+        _ => Flaw { text: "from some reachable state no fair run goes on".to_owned(), run: None },
+    }
+}

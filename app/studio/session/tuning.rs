@@ -1,0 +1,273 @@
+//! What the user does with config-settings: synthesising, editing, keeping and applying them.
+
+use cellwright_engine::check::{Question, Verdict};
+use cellwright_engine::diagnostic::Diagnostic;
+use cellwright_engine::project::{self, Configuration, Project, Setting};
+use cellwright_engine::source::Source;
+use cellwright_engine::synthesis::{Change, Task};
+use cellwright_engine::{export, ispl};
+
+use super::draft::{Draft, Line};
+use super::finding::{Finding, Goal, Outcome};
+use super::{ResultsTab, Session, Trial};
+use crate::studio::document::{Command, Gesture, unused_name};
+use crate::studio::elements;
+use crate::studio::shell::Export;
+
+pub enum Tuning {
+    AnotherSolution,
+    Suggest,
+    /// Makes a suggested change and synthesises again.
+    Remedy(Change),
+    Retype(usize, String),
+    Pin(usize, bool),
+    Remove(usize),
+    GoBack,
+    Discard,
+    Check,
+    Stop,
+    ApplyToGuards,
+    Keep,
+    /// These name a configuration of the project by its position.
+    Load(usize),
+    Overwrite(usize),
+    Rename(usize, String, Gesture),
+    Delete(usize),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum ExportFormat {
+    Csv,
+    StructuredText,
+    Ispl,
+}
+
+/// Settings that have been written into the guards.
+pub struct Applied {
+    /// The meanings of the model before and after.
+    before: u64,
+    after: u64,
+    /// The formulas in which `allowed` was spelt out.
+    pub rewritten: Vec<String>,
+    pub failure: Option<String>,
+}
+
+impl Session {
+    pub fn synthesize(&mut self) {
+        self.pursue(0);
+        if self.results_tab != ResultsTab::Settings || self.draft.lines.is_empty() {
+            self.results_tab = ResultsTab::Properties;
+        }
+    }
+
+    pub fn goal(&self) -> Goal {
+        Goal {
+            meaning: self.revision().meaning,
+            formulas: self.formulas(),
+            actions: self.ticked_actions(),
+            pinned: self.draft.pinned(),
+            is_open: self.is_open,
+        }
+    }
+
+    /// The finished trial of the settings in hand on the present model.
+    pub fn tried_settings(&self) -> Option<&Trial> {
+        let trial = self.draft.trial.as_ref()?;
+        (self.is_current(trial.verdicts.meaning) && trial.verdicts.report.is_some()).then_some(trial)
+    }
+
+    /// Whether the settings in hand are in no configuration and no exported file.
+    pub fn has_loose_settings(&self) -> bool {
+        let settings = self.draft.settings();
+        !settings.is_empty() && settings != self.draft.exported && self.configuration_in_hand().is_none()
+    }
+
+    pub fn configuration_in_hand(&self) -> Option<usize> {
+        let settings = self.draft.settings();
+        self.project().configurations.iter().position(|kept| kept.settings == settings)
+    }
+
+    pub fn just_applied(&self) -> Option<&Applied> {
+        self.applied.as_ref().filter(|applied| self.is_current(applied.after))
+    }
+
+    pub fn note_exported(&mut self, settings: Vec<Setting>) {
+        self.draft.exported = settings;
+    }
+
+    pub fn export(&self, format: ExportFormat) -> Option<Export> {
+        let trial = self.tried_settings()?;
+        let (model, tables) = (trial.verdicts.model.clone()?, trial.tables.clone());
+        let (source, settings) = (self.source(), trial.verdicts.settings.clone());
+        let (title, extension) = match format {
+            ExportFormat::Csv => ("Export the settings as a table", "csv"),
+            ExportFormat::StructuredText => ("Export the settings as Structured Text", "st"),
+            ExportFormat::Ispl => ("Export the configured model as ISPL", "ispl"),
+        };
+        let caution = (!self.is_solution(trial)).then_some("These settings are not known to meet every property.");
+        let mut export = Export::new(title, extension, move |control| {
+            let (text, remarks) = match (format, &source) {
+                (ExportFormat::Csv, _) => (export::csv(&tables), Vec::new()),
+                (ExportFormat::StructuredText, _) => (export::structured_text(&model, &tables), Vec::new()),
+                (ExportFormat::Ispl, Source::Ispl(text)) => {
+                    (ispl::configure(text, &settings).map_err(list)?, Vec::new())
+                }
+                (ExportFormat::Ispl, Source::Project(_)) => {
+                    let written = export::ispl(&model, &Question::whole(&model).properties, control);
+                    written.map(|ispl| (ispl.text, ispl.warnings)).map_err(|error| error.to_string())?
+                }
+            };
+            Ok((text.into_bytes(), remarks))
+        });
+        (export.caution, export.settings) = (caution, Some(trial.verdicts.settings.clone()));
+        Some(export)
+    }
+
+    /// Whether the settings keep the model running and make every property that is on hold.
+    pub fn is_solution(&self, trial: &Trial) -> bool {
+        let mut standings = trial.verdicts.standings(&self.project().properties);
+        self.are_current(&trial.verdicts)
+            && trial.flaw.is_none()
+            && standings.all(|(_, verdict)| verdict == Some(&Verdict::Holds))
+    }
+
+    pub fn tune(&mut self, tuning: Tuning) {
+        match tuning {
+            Tuning::AnotherSolution => self.pursue(self.solutions_seen()),
+            Tuning::Suggest => {
+                let snapshot = self.snapshot();
+                if let Some(finding) = &mut self.analysis.finding {
+                    finding.suggest(&self.window, snapshot);
+                }
+            }
+            Tuning::Remedy(change) => self.remedy(change),
+            Tuning::Retype(index, typed) => {
+                self.draft.retype(index, typed);
+                self.try_settings();
+            }
+            Tuning::Pin(index, on) => self.draft.lines.get_mut(index).into_iter().for_each(|line| line.is_pinned = on),
+            Tuning::Remove(index) => {
+                let others = self.draft.lines.iter().enumerate().filter(|(other, _)| *other != index);
+                self.take_up(others.map(|(_, line)| line.clone()).collect());
+            }
+            Tuning::GoBack => {
+                self.draft.go_back();
+                self.try_settings();
+            }
+            Tuning::Discard => self.take_up(Vec::new()),
+            Tuning::Check => self.try_settings(),
+            Tuning::Stop => self.draft.cancel(),
+            Tuning::ApplyToGuards => self.apply_to_guards(),
+            Tuning::Load(index) => {
+                let kept = self.project().configurations.get(index).into_iter().flat_map(|kept| &kept.settings);
+                self.take_up(kept.map(|setting| Line::new(setting, false)).collect());
+            }
+            Tuning::Keep | Tuning::Overwrite(_) | Tuning::Rename(..) | Tuning::Delete(_) => self.file_away(tuning),
+        }
+    }
+
+    pub(super) fn poll_settings(&mut self) {
+        let focused = self.window.memory(|memory| memory.focused());
+        self.draft.typing.take_if(|index| focused != Some(Draft::field_id(*index)));
+        if let Some(finding) = &mut self.analysis.finding
+            && let Some(trial) = finding.poll()
+        {
+            self.draft.adopt(trial, &finding.goal.pinned);
+            self.use_settings(true);
+        }
+        let (has_new_model, has_ended) = self.draft.poll();
+        self.redraws += u64::from(has_ended);
+        if has_new_model && self.with_settings {
+            self.restart();
+        }
+        // Undoing the edit that applied the settings gives them back.
+        let meaning = self.revision().meaning;
+        if self.applied.take_if(|applied| applied.before == meaning && applied.after != meaning).is_some()
+            && self.draft.lines.is_empty()
+        {
+            self.tune(Tuning::GoBack);
+        }
+    }
+
+    pub(super) fn take_up(&mut self, lines: Vec<Line>) {
+        self.draft.replace(lines);
+        self.try_settings();
+    }
+
+    /// A run under the former settings would pass for one under these, so it ends here.
+    fn try_settings(&mut self) {
+        self.draft.try_out(&self.window, self.snapshot());
+        self.analysis.finding.take_if(|finding| {
+            matches!(finding.outcome, Some(Outcome::Configurable | Outcome::Exhausted | Outcome::Unknown(_)))
+        });
+        self.use_settings(!self.draft.lines.is_empty());
+    }
+
+    fn pursue(&mut self, skip: usize) {
+        self.analysis.finding = Some(Finding::begin(&self.window, self.snapshot(), self.goal(), skip));
+        self.applied = None;
+    }
+
+    fn solutions_seen(&self) -> usize {
+        let last = self.analysis.finding.as_ref().filter(|finding| finding.goal == self.goal());
+        last.map_or(0, |finding| finding.skip + usize::from(matches!(finding.outcome, Some(Outcome::Configurable))))
+    }
+
+    fn remedy(&mut self, change: Change) {
+        match change {
+            Change::Configure { template, action } => {
+                let named =
+                    self.project().machines().find(|(id, machine)| elements::machine_name(*id, machine) == template);
+                if let Some((id, _)) = named {
+                    self.tick(id, action, true);
+                }
+            }
+            show => self.become_source(show.apply(&self.source(), &Task::default()).0),
+        }
+        self.pursue(0);
+    }
+
+    fn apply_to_guards(&mut self) {
+        let Some(settings) = self.tried_settings().map(|trial| trial.verdicts.settings.clone()) else { return };
+        let (before, drawn) = (self.revision().meaning, self.project().clone());
+        let configured = match self.source() {
+            Source::Project(project) => Ok(Source::Project(Box::new(project::apply_settings(&project, &settings)))),
+            Source::Ispl(text) => ispl::configure(&text, &settings).map(Source::Ispl).map_err(list),
+        };
+        let failure = configured.map(|source| self.become_source(source)).err();
+        if failure.is_none() {
+            self.take_up(Vec::new());
+        }
+        let rewritten = rewritten_formulas(&drawn, self.project());
+        self.applied = Some(Applied { before, after: self.revision().meaning, rewritten, failure });
+    }
+
+    fn file_away(&mut self, tuning: Tuning) {
+        let (mut project, settings, mut gesture) = (self.project().clone(), self.draft.settings(), None);
+        let kept = &mut project.configurations;
+        match tuning {
+            Tuning::Keep => {
+                let name = unused_name("Configuration ", kept.iter().map(|kept| &kept.name));
+                kept.push(Configuration { name, settings });
+            }
+            Tuning::Overwrite(index) if index < kept.len() => kept[index].settings = settings,
+            Tuning::Rename(index, name, typing) if index < kept.len() => {
+                (kept[index].name, gesture) = (name, Some(typing))
+            }
+            Tuning::Delete(index) if index < kept.len() => drop(kept.remove(index)),
+            _ => return,
+        }
+        self.document.apply(Command::Become(Box::new(project)), gesture);
+    }
+}
+
+fn rewritten_formulas(old: &Project, new: &Project) -> Vec<String> {
+    let properties = old.properties.iter().zip(&new.properties).filter(|(old, new)| old.formula != new.formula);
+    let conditions = (1..).zip(old.fairness.iter().zip(&new.fairness)).filter(|(_, (old, new))| old != new);
+    let conditions = conditions.map(|(number, _)| format!("fairness condition {number}"));
+    properties.map(|(old, _)| old.name.clone()).chain(conditions).collect()
+}
+
+fn list(mistakes: Vec<Diagnostic>) -> String {
+    mistakes.iter().map(Diagnostic::to_string).collect::<Vec<_>>().join("\n")
+}
