@@ -98,3 +98,9 @@ fn a_run_to_a_deadlock_is_a_warning_that_plays() {
     user.wait(2);
     user.expect(&["North is in inside", "Step 1 of 1"]);
 }
+
+#[test]
+fn a_text_too_long_to_edit_is_still_drawn() {
+    let (_folder, _, user) = open(format!("{CROSSING}{}", "-- A remark.\n".repeat(50_000)).as_bytes());
+    user.expect(&["cannot be edited here", "State outside"]);
+}

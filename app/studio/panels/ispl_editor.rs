@@ -20,6 +20,8 @@ use crate::studio::theme::Palette;
 use crate::studio::widgets::{self, named, sentence};
 
 const LEAST_SHARE_OF_WINDOW: f32 = 0.34;
+/// The whole text is laid out at once, which takes some hundred bytes for each character.
+const MOST_KILOBYTES: usize = 500;
 const MISTAKES_IN_SIGHT: usize = 2;
 
 /// What the editor remembers between frames.
@@ -47,7 +49,10 @@ pub fn show(ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) -> bool
     ui.set_min_width(LEAST_SHARE_OF_WINDOW * ui.ctx().content_rect().width());
     ui.horizontal(|ui| heading(ui, session, &mut memory, requests));
     let takes_panel = !memory.shows_inspector;
-    if takes_panel {
+    if takes_panel && text.as_str().len() > MOST_KILOBYTES * 1000 {
+        ui.weak(format!("A text of more than {MOST_KILOBYTES} kB cannot be edited here."));
+        mistakes(ui, session, &mut memory);
+    } else if takes_panel {
         let frame = Frame::new().inner_margin(Margin { top: 4, ..Margin::ZERO });
         Panel::bottom("mistakes").frame(frame).show(ui, |ui| mistakes(ui, session, &mut memory));
         if std::mem::replace(&mut memory.followed_travel, text.travelled_to) != text.travelled_to {
