@@ -1,11 +1,29 @@
 //! What an editor needs to know about a project's texts. Everything here but [`dead_parts`] works on
 //! half-finished projects too.
 
+mod choices;
+mod completion;
 mod dead;
+mod fix;
 mod highlight;
+mod index;
+mod loose;
+mod patterns;
+mod rename;
 mod rounds;
+mod scope;
+mod site;
 #[cfg(test)]
 mod tests;
+mod walk;
+mod words;
 
+pub use choices::{Choice, agents, choices, conditions};
+pub use completion::{Candidate, Completion, complete};
 pub use dead::dead_parts;
+pub use fix::Fix;
 pub use highlight::{Highlight, highlight};
+pub use patterns::{BLANK, Draft, Pattern};
+pub use rename::{Target, Usage, rename, usages, values_of};
+pub use site::Site;
+pub use words::in_words;

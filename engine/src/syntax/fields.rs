@@ -1,7 +1,7 @@
 //! The small grammars of a project's fields: effects, domains, bindings and triggers.
 
 use super::expression::Level;
-use super::{Assignment, Binding, Domain, DomainKind, Effect, EffectKind, Node, Parsed, Parser, Token, Trigger};
+use super::{Assignment, Binder, Binding, Domain, DomainKind, Effect, EffectKind, Node, Parsed, Parser, Quantified, Token, Trigger};
 
 impl<'t> Parser<'t> {
     pub(super) fn effects(&mut self) -> Parsed<Vec<Effect<'t>>> {
@@ -44,6 +44,15 @@ impl<'t> Parser<'t> {
             self.expect_word(":")?;
         }
         Ok(EffectKind::ForEach { bindings, filter, body: self.block()? })
+    }
+
+    /// A fairness condition such as `for each i in Robot: Robot[i].idle`.
+    pub(crate) fn family(&mut self) -> Parsed<Quantified<'t>> {
+        self.expect_word("for")?;
+        self.expect_word("each")?;
+        let (bindings, filter) = (self.bindings()?, self.filter()?);
+        self.expect_word(":")?;
+        Ok(Quantified { binder: Binder::Forall, bindings, filter, body: self.sentence()?.body })
     }
 
     fn block(&mut self) -> Parsed<Vec<Effect<'t>>> {

@@ -1,5 +1,8 @@
 mod dead;
 mod highlight;
+mod properties;
+mod rename;
+mod typing;
 
 use crate::project::{self, Project};
 

@@ -1,0 +1,173 @@
+//! Ready-made texts for a field, so that it can be filled from a menu.
+
+use super::scope::{ENVIRONMENT_NAME, Scope, Sort};
+use super::site::Site;
+use crate::project::{Element, Field, Machine, MachineId, Project};
+
+/// A menu offers this many of a template's agents by number.
+const MAX_AGENTS: i64 = 4;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Choice {
+    /// The submenu that it belongs in, if any. Choices of one group follow each other.
+    pub group: String,
+    pub text: String,
+}
+
+pub fn choices(project: &Project, element: Element, field: Field) -> Vec<Choice> {
+    let mut scope = Scope::declared(project);
+    scope.enter(element);
+    let templates = || project.templates.iter().map(|template| template.name.clone());
+    let types = || project.types.iter().map(|definition| definition.name.clone());
+    let texts = |texts: &[&str]| Vec::from_iter(texts.iter().map(|text| (*text).to_owned())).into_iter();
+    match (element, field) {
+        (_, Field::Count) => grouped("", texts(&["2", "3"]).chain(project.constants.iter().map(|of| of.name.clone()))),
+        (_, Field::Domain) => grouped("", texts(&["bool", "0..3", "{low, high}"]).chain(types()).chain(templates())),
+        (Element::Type(_), _) => grouped("", texts(&["0..3", "{low, high}"])),
+        (_, Field::Per) => grouped("", templates().chain(types()).chain(texts(&["1..3"]))),
+        (_, Field::Parameters) => {
+            grouped("", templates().chain(types()).chain(texts(&["1..3"])).map(|domain| format!("i in {domain}")))
+        }
+        (_, Field::Initial) => {
+            let own = Site::Field(element, Field::Name).text(project).and_then(|name| scope.variable(name));
+            grouped("", scope.values_of(own.map_or(Sort::Other, |(_, shape)| shape.sort)).into_iter().chain(texts(&["any"])))
+        }
+        (_, Field::On) => scope.triggers(),
+        (_, Field::Effects) => scope.assignments(),
+        (_, Field::Guard | Field::Condition) => scope.local_conditions(field),
+        (Element::Group(_), _) => grouped("", templates().chain(agents(project, None)).collect::<std::collections::BTreeSet<_>>()),
+        (Element::Proposition(_) | Element::Fairness(_), Field::Text) => conditions(project, None),
+        _ => Vec::new(),
+    }
+}
+
+/// Single agents, as a formula spells them. `each` is a bound name and the template it ranges over.
+pub fn agents(project: &Project, each: Option<(&str, &str)>) -> Vec<String> {
+    project.templates.iter().flat_map(|template| spellings(project, template, each)).collect()
+}
+
+/// Conditions on the whole state, for formulas.
+pub fn conditions(project: &Project, each: Option<(&str, &str)>) -> Vec<Choice> {
+    let (scope, mut choices) = (Scope::declared(project), Vec::new());
+    let other = if each.is_some_and(|(name, _)| name == "j") { "k" } else { "j" };
+    for (id, template) in project.machines().skip(1) {
+        let name = &template.name;
+        for agent in spellings(project, template, each) {
+            choices.extend(grouped(&agent, scope.facts(id, &agent)));
+        }
+        if !template.count.trim().is_empty() {
+            let facts = scope.facts(id, &format!("{name}[{other}]"));
+            for (group, binder) in [("Some", "exists"), ("Every", "forall")] {
+                let quantified = facts.iter().map(|fact| format!("({binder} {other} in {name}: {fact})"));
+                choices.extend(grouped(&format!("{group} {name}"), quantified));
+            }
+        }
+    }
+    let environment = Some(project.environment.name.as_str()).filter(|name| !name.is_empty()).unwrap_or(ENVIRONMENT_NAME);
+    choices.extend(grouped(environment, scope.facts(MachineId::Environment, environment)));
+    choices.extend(grouped("Propositions", project.propositions.iter().map(|definition| definition.name.clone())));
+    choices
+}
+
+fn spellings(project: &Project, template: &Machine, each: Option<(&str, &str)>) -> Vec<String> {
+    let (name, count) = (&template.name, template.count.trim());
+    if count.is_empty() {
+        return vec![name.clone()];
+    }
+    let constant = || project.constants.iter().find(|constant| constant.name == count).map(|constant| constant.value);
+    let numbers = (1..=count.parse().ok().or_else(constant).unwrap_or(1).min(MAX_AGENTS)).map(|number| number.to_string());
+    let bound = each.filter(|(_, of)| of == name).map(|(bound, _)| bound.to_owned());
+    bound.into_iter().chain(numbers).map(|index| format!("{name}[{index}]")).collect()
+}
+
+fn grouped(group: &str, texts: impl IntoIterator<Item = String>) -> Vec<Choice> {
+    texts.into_iter().map(|text| Choice { group: group.to_owned(), text }).collect()
+}
+
+impl Scope<'_> {
+    /// What can be said of one agent: its states, its variables, and its elements of shared arrays.
+    fn facts(&self, id: MachineId, agent: &str) -> Vec<String> {
+        let states = self.project.machine(id).into_iter().flat_map(|machine| &machine.states);
+        let mut facts: Vec<String> = states.map(|state| format!("{agent}.{}", state.name)).collect();
+        for (name, (_, shape)) in self.machines[&id].variables.iter().filter(|(_, (_, shape))| shape.index.is_none()) {
+            let path = if id == MachineId::Environment { (*name).to_owned() } else { format!("{agent}.{name}") };
+            facts.extend(self.tests(&path, shape.sort));
+        }
+        let index = agent.split(['[', ']']).nth(1).unwrap_or(agent);
+        for (name, (_, shape)) in self.machines[&MachineId::Environment].variables.iter() {
+            if shape.index == Some(Sort::Agent(id)) {
+                facts.extend(self.tests(&format!("{name}[{index}]"), shape.sort));
+            } else if shape.index.is_none() && shape.sort == Sort::Agent(id) {
+                facts.push(format!("{name} == {agent}"));
+            }
+        }
+        facts
+    }
+
+    fn values_of(&self, sort: Sort) -> Vec<String> {
+        let values = match sort {
+            Sort::Boolean => vec!["true", "false"],
+            Sort::Enumeration(id) => self.enumerations.names[id].iter().copied().collect(),
+            Sort::Agent(id) if self.subject == Some(id) => vec!["none", "self"],
+            Sort::Agent(_) => vec!["none"],
+            Sort::Other => vec!["0", "1"],
+        };
+        values.into_iter().map(str::to_owned).collect()
+    }
+
+    fn tests(&self, path: &str, sort: Sort) -> Vec<String> {
+        match sort {
+            Sort::Boolean => vec![path.to_owned(), format!("not {path}")],
+            Sort::Other => vec![format!("{path} == 0"), format!("{path} > 0")],
+            _ => self.values_of(sort).iter().map(|value| format!("{path} == {value}")).collect(),
+        }
+    }
+
+    /// The variables in sight, each as it is written here. An array needs an index that is at hand.
+    fn paths(&self, field: Field) -> Vec<(String, Sort)> {
+        let path = |(name, _): (&str, Element)| {
+            let (_, shape) = self.variable(name)?;
+            let is_shared = self.machines[&MachineId::Environment].variables.contains_key(name);
+            let Some(index) = shape.index.filter(|index| !is_shared || index.machine().is_none_or(|id| Some(id) != self.subject))
+            else {
+                return Some((name.to_owned(), shape.sort));
+            };
+            let bound = self.bound.iter().find(|(_, sort)| *sort == index).map(|(bound, _)| *bound);
+            Some((format!("{name}[{}]", bound.or(index.machine().map(|_| "1"))?), shape.sort))
+        };
+        self.readable(field).filter_map(path).collect()
+    }
+
+    fn local_conditions(&self, field: Field) -> Vec<Choice> {
+        let mut choices = grouped("", self.paths(field).into_iter().flat_map(|(path, sort)| self.tests(&path, sort)));
+        for (id, template) in self.project.machines().skip(1) {
+            for agent in spellings(self.project, template, None) {
+                let actions = self.machines[&id].actions.keys().filter(|_| field == Field::Condition);
+                let states = template.states.iter().filter(|_| self.subject == Some(MachineId::Environment));
+                let tests = actions.map(|action| format!("does({agent}.{action})"));
+                choices.extend(grouped(&agent, states.map(|state| format!("{agent}.{}", state.name)).chain(tests)));
+            }
+        }
+        choices
+    }
+
+    fn assignments(&self) -> Vec<Choice> {
+        let assignments = self.paths(Field::Effects).into_iter().flat_map(|(path, sort)| match sort {
+            Sort::Other => ["+= 1", "-= 1", ":= 0"].map(|change| format!("{path} {change}")).to_vec(),
+            _ => self.values_of(sort).iter().map(|value| format!("{path} := {value}")).collect(),
+        });
+        grouped("", assignments)
+    }
+
+    fn triggers(&self) -> Vec<Choice> {
+        let of_template = |(id, template): (MachineId, &Machine)| {
+            let (name, actions) = (&template.name, self.machines[&id].actions.keys());
+            if template.count.trim().is_empty() {
+                return grouped(name, actions.map(|action| format!("{name}.{action}")));
+            }
+            let each = grouped(&format!("Each {name}"), actions.clone().map(|action| format!("{name}[i].{action}")));
+            [each, grouped(&format!("Any {name}"), actions.map(|action| format!("any {name}.{action}")))].concat()
+        };
+        self.project.machines().skip(1).flat_map(of_template).collect()
+    }
+}

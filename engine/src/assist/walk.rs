@@ -1,0 +1,236 @@
+//! Notes what each name in a syntax tree means.
+
+use super::scope::{Scope, Shape, Sort, Symbol};
+use crate::project::{Element, MachineId};
+use crate::syntax::{
+    Binding, Comparison, Domain, DomainKind, Effect, EffectKind, Kind, Modal, Name, Node, Quantified, Temporal, Trigger,
+};
+
+impl<'p> Scope<'p> {
+    pub fn node(&mut self, node: &Node<'p>) -> Shape {
+        let sort = match &node.kind {
+            Kind::Name(name) => return self.name(name, node),
+            Kind::Myself => self.subject.map_or(Sort::Other, Sort::Agent),
+            Kind::Member(base, name) => {
+                let found = self.node(base).sort.machine().map(|owner| self.member(owner, name.text));
+                let (symbol, shape) = found.unwrap_or((Symbol::Unknown, Shape::default()));
+                self.note(name.text, &name.span, symbol);
+                return shape;
+            }
+            Kind::Index(base, index) => {
+                let base = self.node(base);
+                self.beside(index, base.index.unwrap_or_default());
+                base.sort
+            }
+            Kind::If(parts) => {
+                let [_, then, otherwise] = parts.each_ref().map(|part| self.node(part).sort);
+                self.enumerations.meet(then, otherwise);
+                if then == Sort::Other { otherwise } else { then }
+            }
+            _ => {
+                self.operation(node);
+                Sort::Other
+            }
+        };
+        Shape { sort, index: None }
+    }
+
+    /// Where one of an enumeration's values is expected, its name means that value.
+    pub fn beside(&mut self, node: &Node<'p>, expected: Sort) {
+        if let (Sort::Enumeration(id), Some(name)) = (expected, node.as_name())
+            && self.enumerations.names[id].contains(name)
+            && !matches!(self.bound_sort(name), Some(Sort::Enumeration(_)))
+        {
+            return self.note_name(node, name, Symbol::Value(id));
+        }
+        let found = self.node(node).sort;
+        self.enumerations.meet(found, expected);
+    }
+
+    pub fn domain(&mut self, domain: &Domain<'p>) -> Sort {
+        match &domain.kind {
+            DomainKind::Boolean => Sort::Boolean,
+            DomainKind::Range(low, high) => {
+                self.node(low);
+                self.node(high);
+                Sort::Other
+            }
+            DomainKind::Named(name) => {
+                let found = self.global(name);
+                let whole = Node { kind: Kind::Name(name), span: domain.span.clone(), parenthesized: false };
+                self.note_name(&whole, name, found.map_or(Symbol::Unknown, |(element, _)| Symbol::Declared(element)));
+                found.map_or(Sort::Other, |(_, sort)| sort)
+            }
+            DomainKind::Values(nodes) => self.values(nodes),
+        }
+    }
+
+    pub fn bind(&mut self, bindings: &[Binding<'p>]) {
+        // `i, j in Robot` has one domain for both.
+        for sharing in bindings.chunk_by(|a, b| a.domain.span == b.domain.span) {
+            let sort = self.domain(&sharing[0].domain);
+            for binding in sharing {
+                self.note(binding.name.text, &binding.name.span, Symbol::Bound);
+                self.bound.push((binding.name.text, sort));
+            }
+        }
+    }
+
+    pub fn quantified(&mut self, quantified: &Quantified<'p>) {
+        self.under(&quantified.bindings, &quantified.filter, |scope| _ = scope.node(&quantified.body));
+    }
+
+    pub fn effects(&mut self, effects: &[Effect<'p>]) {
+        for effect in effects {
+            match &effect.kind {
+                EffectKind::Assign { target, value, .. } => {
+                    let sort = self.node(target).sort;
+                    self.beside(value, sort);
+                }
+                EffectKind::ForEach { bindings, filter, body } => self.under(bindings, filter, |scope| scope.effects(body)),
+                EffectKind::If { condition, then, otherwise } => {
+                    self.node(condition);
+                    self.effects(then);
+                    self.effects(otherwise);
+                }
+            }
+        }
+    }
+
+    /// Leaves the trigger's new names bound.
+    pub fn trigger(&mut self, trigger: &Trigger<'p>) {
+        let (symbol, agent) = self.look_up(trigger.agent.text);
+        self.note(trigger.agent.text, &trigger.agent.span, symbol);
+        let signature = self.note_action(agent.sort.machine(), &trigger.action);
+        let arguments = trigger.arguments.iter().zip(signature);
+        for (pattern, sort) in trigger.index.iter().map(|index| (index, agent.sort)).chain(arguments) {
+            let is_value = |name| matches!(sort, Sort::Enumeration(_)) && self.enumerations.homes.contains_key(name);
+            match pattern.as_name().filter(|name| !self.is_declared(name) && !is_value(*name)) {
+                Some(name) => {
+                    self.note_name(pattern, name, Symbol::Bound);
+                    self.bound.push((name, sort));
+                }
+                None => self.beside(pattern, sort),
+            }
+        }
+    }
+
+    /// Such as `Robot[i].pass(2)`, or a bare action of `own`.
+    pub fn action_use(&mut self, node: &Node<'p>, own: Option<MachineId>) {
+        let (callee, arguments) =
+            if let Kind::Call(callee, arguments) = &node.kind { (&**callee, &arguments[..]) } else { (node, &[][..]) };
+        let (owner, name) = match &callee.kind {
+            Kind::Member(agent, name) => (self.node(agent).sort.machine(), name.clone()),
+            Kind::Name(text) => (own, Name { text, span: self.bare_span(callee, text) }),
+            _ => return _ = self.node(node),
+        };
+        let signature = self.note_action(owner, &name);
+        arguments.iter().zip(signature).for_each(|(argument, sort)| self.beside(argument, sort));
+    }
+
+    /// Agents, templates and groups.
+    pub fn members(&mut self, members: &[Node<'p>]) {
+        for member in members {
+            let name = member.as_name().filter(|name| self.bound_sort(name).is_none());
+            match name.and_then(|name| Some((name, self.global(name)?.0))) {
+                Some((name, group @ Element::Group(_))) => self.note_name(member, name, Symbol::Declared(group)),
+                _ => _ = self.node(member),
+            }
+        }
+    }
+
+    fn name(&mut self, name: &'p str, node: &Node<'p>) -> Shape {
+        let (mut symbol, mut shape) = self.look_up(name);
+        if let Symbol::Value(_) = symbol {
+            // What it meets later tells whose value it is.
+            let alone = self.enumerations.add([name], false);
+            (symbol, shape.sort) = (Symbol::Value(alone), Sort::Enumeration(alone));
+        }
+        self.note_name(node, name, symbol);
+        shape
+    }
+
+    fn operation(&mut self, node: &Node<'p>) {
+        match &node.kind {
+            Kind::Call(callee, arguments) if matches!(callee.as_name(), Some("does" | "allowed")) => {
+                arguments.iter().for_each(|action| self.action_use(action, self.subject));
+            }
+            Kind::Compare(Comparison::Equal | Comparison::NotEqual, left, right) => {
+                let is_untyped = |node: &Node| node.as_name().is_some_and(|name| !self.is_declared(name));
+                let (first, second) = if is_untyped(left) && !is_untyped(right) { (right, left) } else { (left, right) };
+                let sort = self.node(first).sort;
+                self.beside(second, sort);
+            }
+            Kind::Quantified(quantified) => self.quantified(quantified),
+            kind => {
+                if let Kind::Modal(modal) = kind {
+                    self.modal_subjects(modal);
+                }
+                node.operands().into_iter().for_each(|operand| _ = self.node(operand));
+            }
+        }
+    }
+
+    /// What a modal operator holds besides its operands.
+    fn modal_subjects(&mut self, modal: &Modal<'p>) {
+        let (members, temporal) = match modal {
+            Modal::Paths(..) => return,
+            Modal::Knows(agent, _) | Modal::Obliged(agent, _) => return _ = self.node(agent),
+            Modal::GroupKnows(_, members, _) => return self.members(members),
+            Modal::Branching(_, temporal) | Modal::Linear(temporal) => (&[][..], temporal),
+            Modal::Strategy(members, temporal) | Modal::Chance(members, _, temporal) => (&members[..], temporal),
+            Modal::Budget(members, amounts, temporal) => {
+                amounts.iter().flat_map(|(_, amount)| amount).for_each(|amount| _ = self.node(amount));
+                (&members[..], temporal)
+            }
+        };
+        self.members(members);
+        if let Temporal::Eventually(_, Some(deadline))
+        | Temporal::Always(_, Some(deadline))
+        | Temporal::Until(_, _, Some(deadline)) = temporal
+        {
+            self.node(deadline);
+        }
+    }
+
+    fn values(&mut self, nodes: &[Node<'p>]) -> Sort {
+        let stands_for_value = |name| {
+            self.bound_sort(name).is_some() || matches!(self.global(name), Some((Element::Constant(_) | Element::Machine(_), _)))
+        };
+        let names: Option<Vec<_>> = nodes.iter().map(|node| node.as_name().filter(|name| !stands_for_value(name))).collect();
+        let Some(names) = names else {
+            let sorts: Vec<Sort> = nodes.iter().map(|node| self.node(node).sort).collect();
+            sorts.windows(2).for_each(|pair| self.enumerations.meet(pair[0], pair[1]));
+            return sorts.into_iter().find(|sort| *sort != Sort::Other).unwrap_or_default();
+        };
+        let id = self.enumerations.add(names.iter().copied(), self.is_declaring);
+        nodes.iter().zip(names).for_each(|(node, name)| self.note_name(node, name, Symbol::Value(id)));
+        Sort::Enumeration(id)
+    }
+
+    fn under(&mut self, bindings: &[Binding<'p>], filter: &Option<Node<'p>>, body: impl FnOnce(&mut Self)) {
+        let outer = self.bound.len();
+        self.bind(bindings);
+        filter.iter().for_each(|filter| _ = self.node(filter));
+        body(self);
+        self.bound.truncate(outer);
+    }
+
+    /// The sorts of the action's parameters, and then no sort for any argument too many.
+    fn note_action(&mut self, owner: Option<MachineId>, name: &Name<'p>) -> impl Iterator<Item = Sort> + use<> {
+        let (symbol, signature) = self.action(owner, name.text);
+        self.note(name.text, &name.span, symbol);
+        signature.into_iter().chain(std::iter::repeat(Sort::Other))
+    }
+
+    fn note_name(&mut self, node: &Node, name: &'p str, symbol: Symbol) {
+        self.note(name, &self.bare_span(node, name), symbol);
+    }
+
+    /// A node's span includes its parentheses.
+    fn bare_span(&self, node: &Node, name: &str) -> std::ops::Range<usize> {
+        let written = self.site.text(self.project).and_then(|text| text.get(node.span.clone()));
+        let start = node.span.start + written.and_then(|written| written.find(name)).unwrap_or(0);
+        start..start + name.len()
+    }
+}
