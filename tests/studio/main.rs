@@ -3,6 +3,7 @@
 mod background;
 mod editing;
 mod files;
+mod inspector;
 mod ispl;
 mod recheck;
 mod recovery;

@@ -1,11 +1,14 @@
 //! The compiler's errors and warnings.
 
-use cellwright_engine::diagnostic::{Diagnostic, Severity};
-use cellwright_engine::project::Element;
-use egui::{Color32, RichText, Ui};
+use cellwright_engine::assist::Fix;
+use cellwright_engine::diagnostic::{Diagnostic, Place, Severity};
+use cellwright_engine::project::{Element, Project};
+use egui::{Align, Color32, Layout, RichText, Ui};
 use egui_phosphor::regular as icon;
 
+use super::inspector::jump;
 use super::link;
+use crate::studio::document::Command;
 use crate::studio::elements;
 use crate::studio::request::Request;
 use crate::studio::session::Session;
@@ -19,17 +22,37 @@ pub fn show(ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
     }
     widgets::rows(ui, "problems", problems.len(), None, |ui, index| {
         let problem = &problems[index];
-        let (place, (color, icon, word)) = (place(session, problem), appearance(Palette::of(ui), problem.severity));
+        let (place, (color, sign, word)) = (place(session, problem), appearance(Palette::of(ui), problem.severity));
         let whole = format!("{word} in {place}: {problem}");
         let response = widgets::row(ui, &whole, false, |ui| {
-            ui.colored_label(color, icon);
+            ui.colored_label(color, sign);
             widgets::cell(ui, 130.0, RichText::new(place).weak());
-            widgets::line(ui, problem.to_string());
+            widgets::right_aligned(ui, |ui| {
+                if let Some(fix) = fix(session, problem)
+                    && widgets::icon_button(ui, icon::WRENCH, &format!("Fix: {}", fix.title())).clicked()
+                {
+                    requests.extend(carry_out(session, &fix));
+                }
+                ui.with_layout(Layout::left_to_right(Align::Center), |ui| widgets::line(ui, problem.to_string()));
+            });
         });
+        if let (Place::Field(element, field, span), true) = (&problem.place, response.clicked()) {
+            jump::ask(ui.ctx(), *element, *field, span.clone());
+        }
         if let Some(element) = elements::at(&problem.place) {
             link(&response, element, requests);
         }
     });
+}
+
+pub fn fix(session: &Session, problem: &Diagnostic) -> Option<Fix> {
+    Fix::of(problem).filter(|_| session.is_editable())
+}
+
+/// Nothing if the problem was found in an older text, which its span may no longer fit.
+pub fn carry_out(session: &Session, fix: &Fix) -> Option<Request> {
+    let fixed = session.analysis.knows(session.document.revision()).then(|| fix.apply(session.project()))??;
+    Some(Request::Edit(Command::Become(Box::new(fixed)), None))
 }
 
 pub fn appearance(palette: &Palette, severity: Severity) -> (Color32, &'static str, &'static str) {
@@ -43,8 +66,12 @@ pub fn place(session: &Session, problem: &Diagnostic) -> String {
     if let Some((line, column)) = session.storage.line_and_column(&problem.place) {
         return format!("line {line}, column {column}");
     }
-    let Some(element) = elements::at(&problem.place) else { return "the project".to_owned() };
+    elements::at(&problem.place).map_or("the project".to_owned(), |element| path(session.project(), element))
+}
+
+/// The element's name, after its machine's.
+pub fn path(project: &Project, element: Element) -> String {
     let machine = elements::machine_of(element).map(Element::Machine).filter(|machine| *machine != element);
-    let names = machine.into_iter().chain([element]).filter_map(|element| elements::name(session.project(), element));
+    let names = machine.into_iter().chain([element]).filter_map(|element| elements::name(project, element));
     names.collect::<Vec<_>>().join(" › ")
 }

@@ -30,12 +30,17 @@ pub fn choices(project: &Project, element: Element, field: Field) -> Vec<Choice>
         }
         (_, Field::Initial) => {
             let own = Site::Field(element, Field::Name).text(project).and_then(|name| scope.variable(name));
-            grouped("", scope.values_of(own.map_or(Sort::Other, |(_, shape)| shape.sort)).into_iter().chain(texts(&["any"])))
+            grouped(
+                "",
+                scope.values_of(own.map_or(Sort::Other, |(_, shape)| shape.sort)).into_iter().chain(texts(&["any"])),
+            )
         }
         (_, Field::On) => scope.triggers(),
         (_, Field::Effects) => scope.assignments(),
         (_, Field::Guard | Field::Condition) => scope.local_conditions(field),
-        (Element::Group(_), _) => grouped("", templates().chain(agents(project, None)).collect::<std::collections::BTreeSet<_>>()),
+        (Element::Group(_), _) => {
+            grouped("", templates().chain(agents(project, None)).collect::<std::collections::BTreeSet<_>>())
+        }
         (Element::Proposition(_) | Element::Fairness(_), Field::Text) => conditions(project, None),
         _ => Vec::new(),
     }
@@ -49,7 +54,7 @@ pub fn agents(project: &Project, each: Option<(&str, &str)>) -> Vec<String> {
 /// Conditions on the whole state, for formulas.
 pub fn conditions(project: &Project, each: Option<(&str, &str)>) -> Vec<Choice> {
     let (scope, mut choices) = (Scope::declared(project), Vec::new());
-    let other = if each.is_some_and(|(name, _)| name == "j") { "k" } else { "j" };
+    let other = free_name(project, each.map(|(name, _)| name));
     for (id, template) in project.machines().skip(1) {
         let name = &template.name;
         for agent in spellings(project, template, each) {
@@ -63,10 +68,19 @@ pub fn conditions(project: &Project, each: Option<(&str, &str)>) -> Vec<Choice> 
             }
         }
     }
-    let environment = Some(project.environment.name.as_str()).filter(|name| !name.is_empty()).unwrap_or(ENVIRONMENT_NAME);
+    let environment =
+        Some(project.environment.name.as_str()).filter(|name| !name.is_empty()).unwrap_or(ENVIRONMENT_NAME);
     choices.extend(grouped(environment, scope.facts(MachineId::Environment, environment)));
     choices.extend(grouped("Propositions", project.propositions.iter().map(|definition| definition.name.clone())));
     choices
+}
+
+/// A short name that a formula can bind, other than one that is bound already.
+pub fn free_name(project: &Project, bound: Option<&str>) -> String {
+    let mut scope = Scope::declared(project);
+    scope.is_formula = true;
+    let mut names = ["i", "j", "k"].map(str::to_owned).into_iter().chain((1..).map(|number| format!("i{number}")));
+    names.find(|name| Some(name.as_str()) != bound && !scope.is_declared(name)).unwrap_or_default()
 }
 
 fn spellings(project: &Project, template: &Machine, each: Option<(&str, &str)>) -> Vec<String> {
@@ -75,7 +89,8 @@ fn spellings(project: &Project, template: &Machine, each: Option<(&str, &str)>) 
         return vec![name.clone()];
     }
     let constant = || project.constants.iter().find(|constant| constant.name == count).map(|constant| constant.value);
-    let numbers = (1..=count.parse().ok().or_else(constant).unwrap_or(1).min(MAX_AGENTS)).map(|number| number.to_string());
+    let numbers =
+        (1..=count.parse().ok().or_else(constant).unwrap_or(1).min(MAX_AGENTS)).map(|number| number.to_string());
     let bound = each.filter(|(_, of)| of == name).map(|(bound, _)| bound.to_owned());
     bound.into_iter().chain(numbers).map(|index| format!("{name}[{index}]")).collect()
 }
@@ -128,7 +143,8 @@ impl Scope<'_> {
         let path = |(name, _): (&str, Element)| {
             let (_, shape) = self.variable(name)?;
             let is_shared = self.machines[&MachineId::Environment].variables.contains_key(name);
-            let Some(index) = shape.index.filter(|index| !is_shared || index.machine().is_none_or(|id| Some(id) != self.subject))
+            let Some(index) =
+                shape.index.filter(|index| !is_shared || index.machine().is_none_or(|id| Some(id) != self.subject))
             else {
                 return Some((name.to_owned(), shape.sort));
             };

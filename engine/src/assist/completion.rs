@@ -72,8 +72,12 @@ impl<'p> Scope<'p> {
             [.., (_, "forall" | "exists" | "each", _)] => Vec::new(),
             [] if is_domain => self.domains(),
             _ if is_domain || matches!(field, Field::Count | Field::Parameters) => self.globals_where(is_constant),
-            [] | [(_, "any", _)] if field == Field::On => [self.globals_where(is_machine), vec![("any", "once a round")]].concat(),
-            _ if matches!(element, Element::Group(_)) => self.globals_where(|other| is_machine(other) || is_group(other)),
+            [] | [(_, "any", _)] if field == Field::On => {
+                [self.globals_where(is_machine), vec![("any", "once a round")]].concat()
+            }
+            _ if matches!(element, Element::Group(_)) => {
+                self.globals_where(|other| is_machine(other) || is_group(other))
+            }
             _ if self.expects_action(before) => [self.actions(self.subject), self.globals_where(is_machine)].concat(),
             [.., (_, "for", _)] => vec![("each", "keyword")],
             [.., (Token::Name | Token::Number | Token::Close | Token::CloseBracket, last, _)]
@@ -88,7 +92,8 @@ impl<'p> Scope<'p> {
     fn operands(&self, element: Element, field: Field, before: &[Word]) -> Offers<'p> {
         let mut offers = Offers::new();
         let own = self.variable(Site::Field(element, Field::Name).text(self.project).map_or("", String::as_str));
-        let expected = own.filter(|_| field == Field::Initial).map_or(self.expected_sort(before), |(_, shape)| shape.sort);
+        let expected =
+            own.filter(|_| field == Field::Initial).map_or(self.expected_sort(before), |(_, shape)| shape.sort);
         if let Sort::Enumeration(id) = expected {
             offers.extend(self.enumerations.names[id].iter().map(|name| (*name, "value")));
         }
@@ -97,7 +102,9 @@ impl<'p> Scope<'p> {
             offers.extend(self.readable(field).map(|(name, _)| (name, "variable")));
         }
         let is_in_sight = |other: Element| match other {
-            Element::Proposition(_) => self.is_formula && (other < element || !matches!(element, Element::Proposition(_))),
+            Element::Proposition(_) => {
+                self.is_formula && (other < element || !matches!(element, Element::Proposition(_)))
+            }
             Element::Group(_) => self.is_formula,
             _ => is_constant(other) || is_machine(other),
         };
@@ -149,16 +156,18 @@ impl<'p> Scope<'p> {
     }
 
     fn globals_where(&self, is_wanted: impl Fn(Element) -> bool) -> Offers<'p> {
-        let has_own_name = syntax::is_name(&self.project.environment.name) && self.project.environment.name != ENVIRONMENT_NAME;
+        let has_own_name =
+            syntax::is_name(&self.project.environment.name) && self.project.environment.name != ENVIRONMENT_NAME;
         let globals = self.globals.iter().filter(|(name, _)| !has_own_name || **name != ENVIRONMENT_NAME);
-        let described = globals.filter(|(_, (element, _))| is_wanted(*element)).map(|(name, (element, _))| match element {
-            Element::Constant(_) => (*name, "constant"),
-            Element::Type(_) => (*name, "type"),
-            Element::Machine(MachineId::Environment) => (*name, "environment"),
-            Element::Machine(_) => (*name, "template"),
-            Element::Proposition(_) => (*name, "proposition"),
-            _ => (*name, "group"),
-        });
+        let described =
+            globals.filter(|(_, (element, _))| is_wanted(*element)).map(|(name, (element, _))| match element {
+                Element::Constant(_) => (*name, "constant"),
+                Element::Type(_) => (*name, "type"),
+                Element::Machine(MachineId::Environment) => (*name, "environment"),
+                Element::Machine(_) => (*name, "template"),
+                Element::Proposition(_) => (*name, "proposition"),
+                _ => (*name, "group"),
+            });
         described.collect()
     }
 }

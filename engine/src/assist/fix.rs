@@ -8,7 +8,10 @@ use crate::project::{Audience, Element, MachineId, Project};
 pub enum Fix {
     Replace(Site, Span, String),
     /// Shows a variable of the environment to a template, or else each element to its owner.
-    Show { variable: String, template: Option<String> },
+    Show {
+        variable: String,
+        template: Option<String>,
+    },
     /// Makes the machine's first state initial.
     Start(MachineId),
 }
@@ -34,7 +37,9 @@ impl Fix {
     pub fn title(&self) -> String {
         match self {
             Self::Replace(_, _, text) => format!("Change to {text}"),
-            Self::Show { variable, template } => format!("Show {variable} to {}", template.as_deref().unwrap_or("its owner")),
+            Self::Show { variable, template } => {
+                format!("Show {variable} to {}", template.as_deref().unwrap_or("its owner"))
+            }
             Self::Start(_) => "Start in the first state".to_owned(),
         }
     }
@@ -44,7 +49,9 @@ impl Fix {
         let mut fixed = project.clone();
         match self {
             Self::Replace(site, span, new) => {
-                site.text_mut(&mut fixed).filter(|text| text.get(span.clone()).is_some())?.replace_range(span.clone(), new);
+                site.text_mut(&mut fixed)
+                    .filter(|text| text.get(span.clone()).is_some())?
+                    .replace_range(span.clone(), new);
             }
             Self::Show { variable, template } => {
                 let variable = fixed.environment.variables.iter_mut().find(|other| other.name == *variable)?;

@@ -54,8 +54,10 @@ impl<'p> Scope<'p> {
         let before = self.occurrences.len();
         self.bound.clear();
         self.subject = None;
-        self.is_formula =
-            matches!(element, Element::Proposition(_) | Element::Group(_) | Element::Fairness(_) | Element::Property(_));
+        self.is_formula = matches!(
+            element,
+            Element::Proposition(_) | Element::Group(_) | Element::Fairness(_) | Element::Property(_)
+        );
         match element {
             Element::Transition(id, index) | Element::Outcome(id, index, _) => {
                 self.bind_parameters(Element::Transition(id, index));
@@ -150,7 +152,9 @@ impl<'p> Scope<'p> {
     }
 
     fn bind_parameters(&mut self, transition: Element) {
-        self.read(Site::Field(transition, Field::Parameters), syntax::parameters, |scope, bindings| scope.bind(bindings));
+        self.read(Site::Field(transition, Field::Parameters), syntax::parameters, |scope, bindings| {
+            scope.bind(bindings)
+        });
     }
 
     /// All transitions of one action share the types of their parameters.
@@ -228,7 +232,8 @@ impl<'p> Scope<'p> {
     fn read_formulas(&mut self) {
         let project = self.project;
         (self.subject, self.is_formula) = (None, true);
-        (0..project.propositions.len()).for_each(|at| self.read_expression(Site::Field(Element::Proposition(at), Field::Text)));
+        (0..project.propositions.len())
+            .for_each(|at| self.read_expression(Site::Field(Element::Proposition(at), Field::Text)));
         for site in (0..project.groups.len()).map(|index| Site::Field(Element::Group(index), Field::Text)) {
             self.read(site, syntax::group, |scope, members| scope.members(members));
         }

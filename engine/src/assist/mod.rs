@@ -18,7 +18,7 @@ mod tests;
 mod walk;
 mod words;
 
-pub use choices::{Choice, agents, choices, conditions};
+pub use choices::{Choice, agents, choices, conditions, free_name};
 pub use completion::{Candidate, Completion, complete};
 pub use dead::dead_parts;
 pub use fix::Fix;

@@ -36,7 +36,8 @@ pub struct Draft {
 
 impl Draft {
     pub fn formula(&self) -> String {
-        let is_tight = |node: &Node| matches!(node.kind, Kind::Name(_) | Kind::Member(..) | Kind::Index(..) | Kind::Boolean(_));
+        let is_tight =
+            |node: &Node| matches!(node.kind, Kind::Name(_) | Kind::Member(..) | Kind::Index(..) | Kind::Boolean(_));
         let is_closed = |node: &Node| {
             !node.contains(&|part| matches!(part.kind, Kind::Quantified(_) | Kind::If(_)) && !part.parenthesized)
                 && !matches!(node.kind, Kind::Implies(..) | Kind::Iff(..))
@@ -76,7 +77,9 @@ impl Draft {
 fn filled(text: &str, stands_alone: impl Fn(&Node) -> bool) -> String {
     match text.trim() {
         "" => BLANK.to_owned(),
-        text if syntax::formula(text).is_ok_and(|read| read.body.parenthesized || stands_alone(&read.body)) => text.to_owned(),
+        text if syntax::formula(text).is_ok_and(|read| read.body.parenthesized || stands_alone(&read.body)) => {
+            text.to_owned()
+        }
         text => format!("({text})"),
     }
 }
@@ -96,7 +99,9 @@ impl Reader<'_> {
         let invariant = always(node)?;
         let special = match &invariant.kind {
             Kind::Not(inner) => match &inner.kind {
-                Kind::And(parts) if parts.len() == 2 && !is_for_each => self.fill(Pattern::Exclusion, &parts[0], parts.get(1)),
+                Kind::And(parts) if parts.len() == 2 && !is_for_each => {
+                    self.fill(Pattern::Exclusion, &parts[0], parts.get(1))
+                }
                 _ => self.fill(Pattern::Never, inner, None),
             },
             Kind::Implies(premise, conclusion) => self.response(premise, conclusion),
@@ -125,7 +130,10 @@ impl Reader<'_> {
 
     fn no_two(&self, pairs: &Quantified) -> Option<Draft> {
         let (name, template, condition) = exclusive_pairs(self.text, pairs)?;
-        Some(Draft { each: Some((name.to_owned(), template.to_owned())), ..self.fill(Pattern::Exclusion, condition, None)? })
+        Some(Draft {
+            each: Some((name.to_owned(), template.to_owned())),
+            ..self.fill(Pattern::Exclusion, condition, None)?
+        })
     }
 
     fn fill(&self, pattern: Pattern, first: &Node, second: Option<&Node>) -> Option<Draft> {
@@ -152,11 +160,14 @@ fn exclusive_pairs<'n, 't>(text: &str, pairs: &'n Quantified<'t>) -> Option<(&'t
         (None, Kind::Implies(premise, conclusion)) => (&**premise, &**conclusion),
         _ => return None,
     };
-    let (Kind::Compare(Comparison::NotEqual, left, right), Kind::Not(both)) = (&differ.kind, &claim.kind) else { return None };
+    let (Kind::Compare(Comparison::NotEqual, left, right), Kind::Not(both)) = (&differ.kind, &claim.kind) else {
+        return None;
+    };
     let Kind::And(parts) = &both.kind else { return None };
     let [first, second] = parts.as_slice() else { return None };
     let (i, j) = (i.name.text, j.name.text);
-    let words = |node: &Node| Vec::from_iter(super::loose::words(&text[node.span.clone()]).into_iter().map(|word| word.1));
+    let words =
+        |node: &Node| Vec::from_iter(super::loose::words(&text[node.span.clone()]).into_iter().map(|word| word.1));
     let for_j = Vec::from_iter(words(first).into_iter().map(|word| if word == i { j } else { word }));
     let is_symmetric = !words(first).contains(&j) && for_j == words(second);
     (is_symmetric && i != j && (left.as_name(), right.as_name()) == (Some(i), Some(j))).then_some((i, template, first))
@@ -173,7 +184,11 @@ fn modal<'n, 't>(node: &'n Node<'t>) -> Option<&'n Modal<'t>> {
 }
 
 fn always<'n, 't>(node: &'n Node<'t>) -> Option<&'n Node<'t>> {
-    if let Modal::Branching(Quantifier::All, Temporal::Always(operand, None)) = modal(node)? { Some(operand) } else { None }
+    if let Modal::Branching(Quantifier::All, Temporal::Always(operand, None)) = modal(node)? {
+        Some(operand)
+    } else {
+        None
+    }
 }
 
 fn eventually<'n, 't>(node: &'n Node<'t>, wanted: Quantifier) -> Option<&'n Node<'t>> {

@@ -65,7 +65,9 @@ pub fn rename(project: &Project, target: Target, name: &str) -> Result<Project, 
 pub fn values_of(project: &Project, element: Element) -> Vec<&str> {
     let domain = listing(element).text(project).and_then(|text| syntax::domain(text).ok());
     match domain.map(|domain| domain.kind) {
-        Some(DomainKind::Values(nodes)) => nodes.iter().map(|node| node.as_name()).collect::<Option<_>>().unwrap_or_default(),
+        Some(DomainKind::Values(nodes)) => {
+            nodes.iter().map(|node| node.as_name()).collect::<Option<_>>().unwrap_or_default()
+        }
         _ => Vec::new(),
     }
 }
@@ -87,7 +89,9 @@ fn is_same(scope: &Scope, one: &Occurrence, other: &Occurrence) -> bool {
     match (one.symbol, other.symbol) {
         (Symbol::Declared(first), Symbol::Declared(second)) => first == second,
         _ if one.name != other.name => false,
-        (Symbol::Value(first), Symbol::Value(second)) => scope.enumerations.family(first) == scope.enumerations.family(second),
+        (Symbol::Value(first), Symbol::Value(second)) => {
+            scope.enumerations.family(first) == scope.enumerations.family(second)
+        }
         (Symbol::Action(first), Symbol::Action(second)) => first == second,
         _ => false,
     }
@@ -116,7 +120,8 @@ fn rival(scope: &Scope, symbol: Symbol, name: &str) -> Option<&'static str> {
         Symbol::Value(id) => {
             let is_related = |other: usize| enumerations.family(other) == enumerations.family(id);
             let related = || machines.keys().filter(|machine| is_related(machines[machine].states));
-            let is_listed = (0..enumerations.names.len()).any(|at| enumerations.names[at].contains(name) && is_related(at));
+            let is_listed =
+                (0..enumerations.names.len()).any(|at| enumerations.names[at].contains(name) && is_related(at));
             first_of(&[
                 (related().any(has_state), "another state"),
                 (is_listed, "another value"),
@@ -129,7 +134,9 @@ fn rival(scope: &Scope, symbol: Symbol, name: &str) -> Option<&'static str> {
             let shares_scope = |id: &MachineId| local.is_none_or(|own| *id == own || *id == MachineId::Environment);
             let is_bound = matches!(element, Element::Constant(_) | Element::Machine(_) | Element::Variable(..))
                 && scope.occurrences.iter().any(|other| {
-                    other.symbol == Symbol::Bound && other.name == name && local.is_none_or(|own| other.subject == Some(own))
+                    other.symbol == Symbol::Bound
+                        && other.name == name
+                        && local.is_none_or(|own| other.subject == Some(own))
                 });
             let is_own_alias = name == ENVIRONMENT_NAME && element == Element::Machine(MachineId::Environment);
             let global = scope.globals.get(name).filter(|_| !is_own_alias).map(|(other, _)| kind(*other));
@@ -157,13 +164,16 @@ fn kind(element: Element) -> &'static str {
 /// meant nothing may now mean the target, which is how a missing declaration gets made.
 fn check_captures(before: &Scope, after: &Scope, name: &str) -> Result<(), String> {
     let keeps_meaning = |(old, new): (&Occurrence, &Occurrence)| {
-        let is_alike = old.symbol == new.symbol || matches!((old.symbol, new.symbol), (Symbol::Value(_), Symbol::Value(_)));
+        let is_alike =
+            old.symbol == new.symbol || matches!((old.symbol, new.symbol), (Symbol::Value(_), Symbol::Value(_)));
         old.site == new.site && old.is_guess == new.is_guess && (is_alike || old.symbol == Symbol::Unknown)
     };
     let mut pairs = before.occurrences.iter().zip(&after.occurrences);
     match pairs.find(|pair| !keeps_meaning(*pair)).and_then(|(old, _)| old.site.text(before.project)) {
         Some(text) => Err(format!("\"{name}\" would change the meaning of \"{text}\"")),
-        None if before.occurrences.len() != after.occurrences.len() => Err(format!("\"{name}\" would be read as an operator")),
+        None if before.occurrences.len() != after.occurrences.len() => {
+            Err(format!("\"{name}\" would be read as an operator"))
+        }
         None => Ok(()),
     }
 }

@@ -100,7 +100,7 @@ impl<'p> Enumerations<'p> {
     /// A name that no enumeration of its family declares belongs to the first one that does.
     pub fn adopt_strays(&mut self) {
         let members = |declares: bool| {
-            let ids = (0..self.names.len()).filter(move |id| self.declares[*id] == declares);
+            let ids = (0..self.names.len()).filter(|id| self.declares[*id] == declares);
             ids.flat_map(|id| self.names[id].iter().map(move |name| (id, *name))).collect::<Vec<_>>()
         };
         let declared: BTreeSet<_> = members(true).into_iter().map(|(id, name)| (self.family(id), name)).collect();
@@ -154,7 +154,10 @@ impl<'p> Scope<'p> {
 
     /// Whether a name means anything other than a value of an enumeration.
     pub fn is_declared(&self, name: &str) -> bool {
-        name == LOCATION || self.bound_sort(name).is_some() || self.variable(name).is_some() || self.global(name).is_some()
+        name == LOCATION
+            || self.bound_sort(name).is_some()
+            || self.variable(name).is_some()
+            || self.global(name).is_some()
     }
 
     /// What a bare name means where no enumeration is expected. The order is the compiler's.
@@ -170,7 +173,9 @@ impl<'p> Scope<'p> {
             return (Symbol::Declared(element), shape);
         }
         match (self.global(name), self.enumerations.homes.get(name)) {
-            (Some((element @ Element::Machine(_), sort)), _) => (Symbol::Declared(element), Shape { sort, index: Some(sort) }),
+            (Some((element @ Element::Machine(_), sort)), _) => {
+                (Symbol::Declared(element), Shape { sort, index: Some(sort) })
+            }
             (Some((element @ (Element::Constant(_) | Element::Proposition(_)), sort)), _) => {
                 (Symbol::Declared(element), plain(sort))
             }

@@ -88,7 +88,9 @@ impl Site {
         match self {
             Self::Field(element, _) => Some(element),
             Self::Audience(id, variable, _) => Some(Element::Variable(id, variable)),
-            Self::Configurable(id, _) | Self::WeaklyFair(id, _) | Self::StronglyFair(id, _) => Some(Element::Machine(id)),
+            Self::Configurable(id, _) | Self::WeaklyFair(id, _) | Self::StronglyFair(id, _) => {
+                Some(Element::Machine(id))
+            }
             Self::SettingAgent(..) | Self::SettingAction(..) | Self::SettingGuard(..) => None,
         }
     }

@@ -35,6 +35,10 @@ impl<'p> Scope<'p> {
         Shape { sort, index: None }
     }
 
+    fn visit(&mut self, node: &Node<'p>) {
+        self.node(node);
+    }
+
     /// Where one of an enumeration's values is expected, its name means that value.
     pub fn beside(&mut self, node: &Node<'p>, expected: Sort) {
         if let (Sort::Enumeration(id), Some(name)) = (expected, node.as_name())
@@ -77,7 +81,7 @@ impl<'p> Scope<'p> {
     }
 
     pub fn quantified(&mut self, quantified: &Quantified<'p>) {
-        self.under(&quantified.bindings, &quantified.filter, |scope| _ = scope.node(&quantified.body));
+        self.under(&quantified.bindings, &quantified.filter, |scope| scope.visit(&quantified.body));
     }
 
     pub fn effects(&mut self, effects: &[Effect<'p>]) {
@@ -87,7 +91,9 @@ impl<'p> Scope<'p> {
                     let sort = self.node(target).sort;
                     self.beside(value, sort);
                 }
-                EffectKind::ForEach { bindings, filter, body } => self.under(bindings, filter, |scope| scope.effects(body)),
+                EffectKind::ForEach { bindings, filter, body } => {
+                    self.under(bindings, filter, |scope| scope.effects(body))
+                }
                 EffectKind::If { condition, then, otherwise } => {
                     self.node(condition);
                     self.effects(then);
@@ -122,7 +128,7 @@ impl<'p> Scope<'p> {
         let (owner, name) = match &callee.kind {
             Kind::Member(agent, name) => (self.node(agent).sort.machine(), name.clone()),
             Kind::Name(text) => (own, Name { text, span: self.bare_span(callee, text) }),
-            _ => return _ = self.node(node),
+            _ => return self.visit(node),
         };
         let signature = self.note_action(owner, &name);
         arguments.iter().zip(signature).for_each(|(argument, sort)| self.beside(argument, sort));
@@ -134,7 +140,7 @@ impl<'p> Scope<'p> {
             let name = member.as_name().filter(|name| self.bound_sort(name).is_none());
             match name.and_then(|name| Some((name, self.global(name)?.0))) {
                 Some((name, group @ Element::Group(_))) => self.note_name(member, name, Symbol::Declared(group)),
-                _ => _ = self.node(member),
+                _ => self.visit(member),
             }
         }
     }
@@ -157,7 +163,8 @@ impl<'p> Scope<'p> {
             }
             Kind::Compare(Comparison::Equal | Comparison::NotEqual, left, right) => {
                 let is_untyped = |node: &Node| node.as_name().is_some_and(|name| !self.is_declared(name));
-                let (first, second) = if is_untyped(left) && !is_untyped(right) { (right, left) } else { (left, right) };
+                let (first, second) =
+                    if is_untyped(left) && !is_untyped(right) { (right, left) } else { (left, right) };
                 let sort = self.node(first).sort;
                 self.beside(second, sort);
             }
@@ -166,7 +173,7 @@ impl<'p> Scope<'p> {
                 if let Kind::Modal(modal) = kind {
                     self.modal_subjects(modal);
                 }
-                node.operands().into_iter().for_each(|operand| _ = self.node(operand));
+                node.operands().into_iter().for_each(|operand| self.visit(operand));
             }
         }
     }
@@ -175,12 +182,12 @@ impl<'p> Scope<'p> {
     fn modal_subjects(&mut self, modal: &Modal<'p>) {
         let (members, temporal) = match modal {
             Modal::Paths(..) => return,
-            Modal::Knows(agent, _) | Modal::Obliged(agent, _) => return _ = self.node(agent),
+            Modal::Knows(agent, _) | Modal::Obliged(agent, _) => return self.visit(agent),
             Modal::GroupKnows(_, members, _) => return self.members(members),
             Modal::Branching(_, temporal) | Modal::Linear(temporal) => (&[][..], temporal),
             Modal::Strategy(members, temporal) | Modal::Chance(members, _, temporal) => (&members[..], temporal),
             Modal::Budget(members, amounts, temporal) => {
-                amounts.iter().flat_map(|(_, amount)| amount).for_each(|amount| _ = self.node(amount));
+                amounts.iter().flat_map(|(_, amount)| amount).for_each(|amount| self.visit(amount));
                 (&members[..], temporal)
             }
         };
@@ -195,9 +202,11 @@ impl<'p> Scope<'p> {
 
     fn values(&mut self, nodes: &[Node<'p>]) -> Sort {
         let stands_for_value = |name| {
-            self.bound_sort(name).is_some() || matches!(self.global(name), Some((Element::Constant(_) | Element::Machine(_), _)))
+            self.bound_sort(name).is_some()
+                || matches!(self.global(name), Some((Element::Constant(_) | Element::Machine(_), _)))
         };
-        let names: Option<Vec<_>> = nodes.iter().map(|node| node.as_name().filter(|name| !stands_for_value(name))).collect();
+        let names: Option<Vec<_>> =
+            nodes.iter().map(|node| node.as_name().filter(|name| !stands_for_value(name))).collect();
         let Some(names) = names else {
             let sorts: Vec<Sort> = nodes.iter().map(|node| self.node(node).sort).collect();
             sorts.windows(2).for_each(|pair| self.enumerations.meet(pair[0], pair[1]));
@@ -211,7 +220,7 @@ impl<'p> Scope<'p> {
     fn under(&mut self, bindings: &[Binding<'p>], filter: &Option<Node<'p>>, body: impl FnOnce(&mut Self)) {
         let outer = self.bound.len();
         self.bind(bindings);
-        filter.iter().for_each(|filter| _ = self.node(filter));
+        filter.iter().for_each(|filter| self.visit(filter));
         body(self);
         self.bound.truncate(outer);
     }

@@ -23,7 +23,9 @@ struct Speaker<'a> {
 impl Speaker<'_> {
     fn say(&self, node: &Node) -> String {
         match &node.kind {
-            Kind::Not(inner) => self.atom(inner, false).unwrap_or_else(|| format!("it is not so that {}", self.last(inner))),
+            Kind::Not(inner) => {
+                self.atom(inner, false).unwrap_or_else(|| format!("it is not so that {}", self.last(inner)))
+            }
             Kind::And(parts) => self.join(parts, " and "),
             Kind::Or(parts) => self.join(parts, " or "),
             Kind::Implies(premise, conclusion) => format!("if {}, then {}", self.inner(premise), self.say(conclusion)),
@@ -71,7 +73,9 @@ impl Speaker<'_> {
             _ if !self.is_atom(node) => return None,
             Kind::Name(BLANK) => if is_so { "…" } else { "not …" }.to_owned(),
             Kind::Boolean(truth) => (*truth == is_so).to_string(),
-            Kind::Member(agent, name) if self.is_state(agent, name.text) => format!("{} {is} in {}", self.term(agent), name.text),
+            Kind::Member(agent, name) if self.is_state(agent, name.text) => {
+                format!("{} {is} in {}", self.term(agent), name.text)
+            }
             Kind::Compare(how, left, right) => self.comparison(*how, left, right, is_so),
             _ => match allowed_action(node) {
                 Some(action) => format!("{} {is} allowed", self.term(action)),
@@ -100,10 +104,13 @@ impl Speaker<'_> {
     }
 
     fn term(&self, node: &Node) -> String {
-        let is_template = |node: &Node| self.project.templates.iter().any(|of| Some(of.name.as_str()) == node.as_name());
+        let is_template =
+            |node: &Node| self.project.templates.iter().any(|of| Some(of.name.as_str()) == node.as_name());
         match &node.kind {
             Kind::Name(BLANK) => "…".to_owned(),
-            Kind::Index(template, index) if is_template(template) => format!("{} {}", self.written(template), self.written(index)),
+            Kind::Index(template, index) if is_template(template) => {
+                format!("{} {}", self.written(template), self.written(index))
+            }
             Kind::Member(owner, name) => format!("{}'s {}", self.term(owner), name.text),
             Kind::Quantified(count) if count.binder == Binder::Count => {
                 format!("the number of {} for which {}", self.range(count, ""), self.part(&count.body))
@@ -126,7 +133,8 @@ impl Speaker<'_> {
             DomainKind::Named(domain) => format!("{word}{domain} {}", binding.name.text),
             _ => format!("{word}{} in {}", binding.name.text, &self.text[binding.domain.span.clone()]),
         });
-        let filter = quantified.filter.as_ref().map_or(String::new(), |filter| format!(" where {}", self.inner(filter)));
+        let filter =
+            quantified.filter.as_ref().map_or(String::new(), |filter| format!(" where {}", self.inner(filter)));
         Vec::from_iter(bindings).join(" and ") + &filter
     }
 
@@ -137,12 +145,16 @@ impl Speaker<'_> {
         };
         match modal {
             Modal::Branching(Quantifier::All, temporal) => self.on_all_runs(temporal),
-            Modal::Branching(Quantifier::Exists, temporal) => format!("it is possible that {}", self.on_a_run(temporal)),
+            Modal::Branching(Quantifier::Exists, temporal) => {
+                format!("it is possible that {}", self.on_a_run(temporal))
+            }
             Modal::Linear(temporal) => self.on_a_run(temporal),
             Modal::Paths(Quantifier::All, path) => format!("on every run, {}", self.say(path)),
             Modal::Paths(Quantifier::Exists, path) => format!("on some run, {}", self.say(path)),
             Modal::Knows(agent, fact) => format!("{} knows that {}", self.term(agent), self.last(fact)),
-            Modal::Obliged(agent, fact) => format!("wherever {} behaves correctly, {}", self.term(agent), self.say(fact)),
+            Modal::Obliged(agent, fact) => {
+                format!("wherever {} behaves correctly, {}", self.term(agent), self.say(fact))
+            }
             Modal::GroupKnows(kind, members, fact) => {
                 let (members, fact) = (group(members), self.last(fact));
                 match kind {
@@ -154,12 +166,18 @@ impl Speaker<'_> {
             Modal::Strategy(members, goal) => format!("{} can make sure that {}", group(members), self.on_a_run(goal)),
             Modal::Budget(members, amounts, goal) => {
                 let amounts = amounts.iter().map(|(resource, amount)| {
-                    format!("{} {}", amount.as_ref().map_or("some", |amount| self.written(amount)), self.written(resource))
+                    format!(
+                        "{} {}",
+                        amount.as_ref().map_or("some", |amount| self.written(amount)),
+                        self.written(resource)
+                    )
                 });
                 let amounts = Vec::from_iter(amounts).join(" and ");
                 format!("with {amounts}, {} can make sure that {}", group(members), self.on_a_run(goal))
             }
-            Modal::Chance(members, bound, goal) if members.is_empty() => format!("with the chance {bound}, {}", self.on_a_run(goal)),
+            Modal::Chance(members, bound, goal) if members.is_empty() => {
+                format!("with the chance {bound}, {}", self.on_a_run(goal))
+            }
             Modal::Chance(members, bound, goal) => {
                 format!("with the chance {bound}, {} can bring about that {}", group(members), self.on_a_run(goal))
             }
@@ -171,10 +189,14 @@ impl Speaker<'_> {
         match &invariant.kind {
             Kind::Not(bad) => format!("it never happens that {}", self.last(bad)),
             Kind::Implies(premise, conclusion) => format!("whenever {}, {}", self.inner(premise), self.say(conclusion)),
-            Kind::Modal(inner) if let Modal::Branching(quantifier, Temporal::Eventually(goal, None)) = &**inner => match quantifier {
-                Quantifier::All => format!("again and again {}", self.last(goal)),
-                Quantifier::Exists => format!("whatever has happened, it is still possible that later {}", self.last(goal)),
-            },
+            Kind::Modal(inner) if let Modal::Branching(quantifier, Temporal::Eventually(goal, None)) = &**inner => {
+                match quantifier {
+                    Quantifier::All => format!("again and again {}", self.last(goal)),
+                    Quantifier::Exists => {
+                        format!("whatever has happened, it is still possible that later {}", self.last(goal))
+                    }
+                }
+            }
             _ => self.on_a_run(temporal),
         }
     }
@@ -191,7 +213,8 @@ impl Speaker<'_> {
             Temporal::Always(fact, None) => format!("at all times {}", self.last(fact)),
             Temporal::Always(fact, Some(deadline)) => format!("now and for {} {}", rounds(deadline), self.last(fact)),
             Temporal::Until(hold, goal, deadline) => {
-                let when = deadline.as_ref().map_or("sooner or later".to_owned(), |at| format!("within {}", rounds(at)));
+                let when =
+                    deadline.as_ref().map_or("sooner or later".to_owned(), |at| format!("within {}", rounds(at)));
                 format!("{when} {}, and until then {}", self.part(goal), self.last(hold))
             }
         }

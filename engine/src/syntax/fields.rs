@@ -1,7 +1,10 @@
 //! The small grammars of a project's fields: effects, domains, bindings and triggers.
 
 use super::expression::Level;
-use super::{Assignment, Binder, Binding, Domain, DomainKind, Effect, EffectKind, Node, Parsed, Parser, Quantified, Token, Trigger};
+use super::{
+    Assignment, Binder, Binding, Domain, DomainKind, Effect, EffectKind, Node, Parsed, Parser, Quantified, Token,
+    Trigger,
+};
 
 impl<'t> Parser<'t> {
     pub(super) fn effects(&mut self) -> Parsed<Vec<Effect<'t>>> {

@@ -1,14 +1,17 @@
 //! The inspector's fields. They edit a copy of an element, and show the compiler's remarks on it.
 
-use std::ops::Range;
-
+use cellwright_engine::assist::{self, BLANK};
 use cellwright_engine::diagnostic::{Diagnostic, Place};
-use cellwright_engine::project::{Element, Field, Machine};
-use egui::text::{CCursor, CCursorRange, LayoutJob};
-use egui::{ComboBox, Id, Response, RichText, Stroke, TextBuffer, TextEdit, TextFormat, TextStyle, Ui};
+use cellwright_engine::project::{Colour, Element, Field, Machine};
+use egui::{ComboBox, Id, Response, RichText, TextStyle, Ui};
+use egui_phosphor::regular as icon;
 
+use super::editor::Editor;
+use super::jump;
+use super::picker::{self, Joining, Picker};
 use crate::studio::document::Gesture;
 use crate::studio::panels::problems;
+use crate::studio::request::Request;
 use crate::studio::session::Session;
 use crate::studio::theme::Palette;
 use crate::studio::widgets::{self, named, sentence};
@@ -22,47 +25,64 @@ pub struct Form<'a> {
     pub element: Option<Element>,
     /// The field that was typed in or dragged in this frame.
     pub gesture: Option<Gesture>,
+    pub requests: &'a mut Vec<Request>,
+    /// The next field has no label beside it.
+    pub is_wide: bool,
     wants_focus: bool,
 }
 
 impl<'a> Form<'a> {
-    pub fn new(ui: &'a mut Ui, session: &'a Session, element: Option<Element>) -> Self {
-        Self { ui, session, element, gesture: None, wants_focus: session.wants_focus }
+    pub fn new(ui: &'a mut Ui, session: &'a Session, element: Option<Element>, requests: &'a mut Vec<Request>) -> Self {
+        Self { ui, session, element, gesture: None, requests, is_wide: false, wants_focus: session.wants_focus }
     }
 
-    /// A name or an expression. An ISPL drawing shows only the fields that it fills.
-    pub fn code(&mut self, label: &str, field: Field, text: &mut String, hint: &str) -> Option<Response> {
-        let problems = self.problems(field);
-        let is_exact = self.session.analysis.knows(self.session.document.revision());
-        let span = problems.first().filter(|_| is_exact).and_then(|problem| match &problem.place {
-            Place::Field(.., span) => Some(span.clone()),
-            _ => None,
-        });
-        let response = self.text(label, text, hint, TextStyle::Monospace, span);
-        self.remarks(&problems);
-        response
+    /// An expression, with completion and a menu of ready-made texts.
+    pub fn code(&mut self, label: &str, field: Field, text: &mut String, hint: &str) {
+        let (project, Some(element)) = (self.session.project(), self.element) else { return };
+        let completer = |text: &str, cursor| assist::complete(project, element, field, text, cursor);
+        let editor = Editor { completer: Some(&completer), ..self.editor(field, hint) };
+        let choices = || assist::choices(project, element, field);
+        let joining = match (element, field) {
+            (_, Field::Name | Field::Formula) => None,
+            (_, Field::Effects) => Some(Joining::List("; ")),
+            (Element::Group(_), _) => Some(Joining::List(", ")),
+            (_, Field::Guard | Field::Condition) | (Element::Proposition(_) | Element::Fairness(_), _) => {
+                Some(Joining::Condition)
+            }
+            _ => Some(Joining::Replace),
+        };
+        self.text(label, text, editor, joining.map(|joining| Picker { joining, choices: &choices }));
+        self.field_remarks(field);
     }
 
     pub fn prose(&mut self, label: &str, text: &mut String, hint: &str) {
-        self.text(label, text, hint, TextStyle::Body, None);
+        self.text(label, text, Editor { hint, is_prose: true, ..Editor::default() }, None);
     }
 
-    /// A name that another element has stays in the field, but does not reach the project.
-    pub fn unique_name(&mut self, name: &mut String, is_taken: impl Fn(&str) -> bool) {
-        let memory = self.id("refused name");
-        let mut typed = self.ui.data_mut(|data| data.remove_temp::<String>(memory)).unwrap_or_else(|| name.clone());
-        let has_cursor = self.code("Name", Field::Name, &mut typed, "").is_some_and(|response| response.has_focus());
-        if typed == *name || !is_taken(&typed) {
-            *name = typed;
-        } else if has_cursor {
-            widgets::remark(
-                self.ui,
-                Palette::of(self.ui).bad,
-                egui_phosphor::regular::X_CIRCLE,
-                "Another state has this name.",
-            );
-            self.ui.data_mut(|data| data.insert_temp(memory, typed));
-        }
+    /// An editor that marks the field's mistakes, and takes the cursor if a jump leads here.
+    pub fn editor<'e>(&self, field: Field, hint: &'e str) -> Editor<'e> {
+        let is_exact = self.session.analysis.knows(self.session.document.revision());
+        let faults = self.problems(field).into_iter().filter_map(|problem| match &problem.place {
+            Place::Field(.., span) if is_exact => {
+                Some((span.clone(), problems::appearance(Palette::of(self.ui), problem.severity).0))
+            }
+            _ => None,
+        });
+        let selection = self.element.and_then(|element| jump::take(self.ui.ctx(), element, field));
+        Editor { hint, faults: faults.collect(), selection, ..Editor::default() }
+    }
+
+    /// The colour that was picked. A selection of several colours has no current one.
+    pub fn colour(&mut self, current: Option<Option<Colour>>) -> Option<Option<Colour>> {
+        let colours = [Colour::Red, Colour::Yellow, Colour::Green, Colour::Teal, Colour::Blue, Colour::Pink];
+        let title = |colour: Option<Colour>| colour.map_or("Plain".to_owned(), |colour| format!("{colour:?}"));
+        let mut chosen = current;
+        self.menu("Colour", &current.map_or("Several".to_owned(), title), |ui| {
+            for colour in [None].into_iter().chain(colours.map(Some)) {
+                ui.selectable_value(&mut chosen, Some(colour), title(colour));
+            }
+        });
+        chosen.filter(|_| chosen != current)
     }
 
     pub fn number(&mut self, label: &str, value: &mut i64) {
@@ -86,7 +106,7 @@ impl<'a> Form<'a> {
         self.menu(label, &name.clone(), |ui| {
             machine.states.iter().for_each(|state| drop(ui.selectable_value(name, state.name.clone(), &state.name)));
         });
-        self.remarks(&self.problems(field));
+        self.field_remarks(field);
     }
 
     pub fn section(&mut self, title: &str) {
@@ -111,51 +131,44 @@ impl<'a> Form<'a> {
         );
     }
 
-    fn text(
+    pub fn field_remarks(&mut self, field: Field) {
+        self.remarks(&self.problems(field));
+    }
+
+    /// An ISPL drawing shows only the fields that it fills.
+    pub fn text(
         &mut self,
         label: &str,
         text: &mut String,
-        hint: &str,
-        style: TextStyle,
-        fault: Option<Range<usize>>,
+        mut editor: Editor,
+        picker: Option<Picker>,
     ) -> Option<Response> {
         if !self.session.is_editable() {
             if !text.is_empty() {
+                let style = if editor.is_prose { TextStyle::Body } else { TextStyle::Monospace };
                 let text = egui::Label::new(RichText::new(&*text).text_style(style)).wrap().selectable(true);
                 self.row(label, |ui| egui::Frame::new().inner_margin(4).show(ui, |ui| ui.add(text)).inner);
             }
             return None;
         }
-        let (id, wants_focus) = (self.id(label), std::mem::take(&mut self.wants_focus));
-        let mut layouter = |ui: &Ui, text: &dyn TextBuffer, width: f32| {
-            ui.painter().layout_job(underlined(ui, text.as_str(), &style, fault.clone(), width))
-        };
-        // Several lines, so that a long expression wraps; Enter still ends the edit.
-        let edit = TextEdit::multiline(text)
-            .id(id)
-            .desired_rows(1)
-            .return_key(None)
-            .font(style.clone())
-            .margin(egui::vec2(5.0, 4.0));
-        let edit =
-            edit.hint_text(RichText::new(hint).small().italics()).desired_width(f32::INFINITY).layouter(&mut layouter);
-        let response = named(self.row(label, |ui| ui.add(edit)), label);
-        if wants_focus {
-            let mut state = TextEdit::load_state(self.ui.ctx(), id).unwrap_or_default();
-            state.cursor.set_char_range(Some(CCursorRange::two(CCursor::new(0), CCursor::new(text.chars().count()))));
-            state.store(self.ui.ctx(), id);
-            response.request_focus();
-        } else if response.has_focus() && self.ui.input(|input| input.key_pressed(egui::Key::Enter)) {
-            response.surrender_focus();
-        }
+        let id = self.id(label);
+        editor.selection = editor.selection.or(std::mem::take(&mut self.wants_focus).then_some(0..text.len()));
+        let response = self.row(label, |ui| {
+            ui.spacing_mut().item_spacing.x = 2.0;
+            let width = ui.available_width() - picker.as_ref().map_or(0.0, |_| picker::WIDTH + 2.0);
+            let response = ui.allocate_ui(egui::vec2(width, 0.0), |ui| editor.show(ui, id, text)).inner;
+            picker.into_iter().for_each(|picker| picker.show(ui, id, label, text));
+            response
+        });
         self.note_gesture(&response);
-        Some(response)
+        Some(named(response, label))
     }
 
-    fn menu(&mut self, label: &str, current: &str, options: impl FnOnce(&mut Ui)) {
+    pub fn menu(&mut self, label: &str, current: &str, options: impl FnOnce(&mut Ui)) {
         let id = self.id(label);
         self.labelled(label, |ui| {
-            let menu = ComboBox::from_id_salt(id).width(ui.available_width()).truncate().selected_text(current);
+            let menu =
+                ComboBox::from_id_salt(id).height(320.0).width(ui.available_width()).truncate().selected_text(current);
             named(menu.show_ui(ui, options).response, label).on_disabled_hover_text("An ISPL file is read-only.")
         });
     }
@@ -167,7 +180,9 @@ impl<'a> Form<'a> {
 
     fn row(&mut self, label: &str, widget: impl FnOnce(&mut Ui) -> Response) -> Response {
         let row = self.ui.horizontal_top(|ui| {
-            widgets::cell(ui, LABEL_WIDTH, RichText::new(label).weak());
+            if !self.is_wide {
+                widgets::cell(ui, LABEL_WIDTH, RichText::new(label).weak());
+            }
             widget(ui)
         });
         row.inner
@@ -180,8 +195,16 @@ impl<'a> Form<'a> {
 
     fn remarks(&mut self, problems: &[&Diagnostic]) {
         for problem in problems.iter().take(3) {
-            let (color, icon, _) = problems::appearance(Palette::of(self.ui), problem.severity);
-            widgets::remark(self.ui, color, icon, &sentence(&problem.to_string()));
+            let (color, sign, _) = problems::appearance(Palette::of(self.ui), problem.severity);
+            let is_blank = problem.message.contains(&format!("name \"{BLANK}\""));
+            let text =
+                if is_blank { "Fill in the pattern's blanks.".to_owned() } else { sentence(&problem.to_string()) };
+            widgets::remark(self.ui, color, sign, &text);
+            if let Some(fix) = problems::fix(self.session, problem).filter(|_| !is_blank)
+                && self.button(icon::WRENCH, &fix.title())
+            {
+                self.requests.extend(problems::carry_out(self.session, &fix));
+            }
         }
     }
 
@@ -192,20 +215,7 @@ impl<'a> Form<'a> {
     }
 
     /// Tied to the element, so that the cursor never carries over into another's field.
-    fn id(&self, label: &str) -> Id {
+    pub fn id(&self, label: &str) -> Id {
         Id::new(("inspector", self.element, label))
     }
-}
-
-fn underlined(ui: &Ui, text: &str, style: &TextStyle, fault: Option<Range<usize>>, width: f32) -> LayoutJob {
-    let palette = Palette::of(ui);
-    let plain = TextFormat::simple(style.resolve(ui.style()), palette.text);
-    let marked = TextFormat { underline: Stroke::new(1.5, palette.bad), color: palette.bad, ..plain.clone() };
-    let fault = fault.filter(|span| text.get(span.clone()).is_some()).unwrap_or(0..0);
-    let mut job = LayoutJob::default();
-    job.wrap.max_width = width;
-    job.append(&text[..fault.start], 0.0, plain.clone());
-    job.append(&text[fault.clone()], 0.0, marked);
-    job.append(&text[fault.end..], 0.0, plain);
-    job
 }

@@ -1,5 +1,6 @@
 //! The inspector's pages for a machine and what it holds.
 
+use cellwright_engine::model::Action;
 use cellwright_engine::project::{Audience, Element, Field, Machine, MachineId, Outcome, State, Transition, Variable};
 use egui::RichText;
 use egui_phosphor::regular as icon;
@@ -12,6 +13,9 @@ use crate::studio::session::Addition;
 use crate::studio::theme::Palette;
 use crate::studio::{elements, widgets};
 
+/// For how many values of parameters fairness can be set one by one.
+const MAX_VALUES: usize = 64;
+
 #[derive(Clone, Copy, PartialEq)]
 enum Fairness {
     None,
@@ -19,29 +23,36 @@ enum Fairness {
     Strong,
 }
 
-pub fn traits(form: &mut Form, id: MachineId, requests: &mut Vec<Request>) -> Option<Command> {
+pub fn traits(form: &mut Form, id: MachineId) -> Option<Command> {
     let machine = form.session.project().machine(id)?;
     let mut traits = Traits::of(machine);
-    form.code("Name", Field::Name, &mut traits.name, "");
+    form.name(Element::Machine(id));
     if id != MachineId::Environment {
-        form.code("Count", Field::Count, &mut traits.count, "one agent; or 3, or N");
+        form.code("Count", Field::Count, &mut traits.count, "one agent; or 2, or N");
     }
     form.flag("May wait at any time", &mut traits.may_wait, "Otherwise it waits only when no transition is legal.");
     form.section("Variables");
-    list(form, (0..machine.variables.len()).map(|index| Element::Variable(id, index)), requests);
-    requests.extend(form.button(icon::PLUS, "Add a variable").then_some(Request::Add(Addition::Variable(id))));
+    list(form, (0..machine.variables.len()).map(|index| Element::Variable(id, index)));
+    add(form, "Add a variable", Addition::Variable(id));
     if id == MachineId::Environment && form.session.is_editable() {
         form.section("Reactions");
-        list(form, (0..machine.reactions.len()).map(|index| Element::Reaction(id, index)), requests);
-        requests.extend(form.button(icon::PLUS, "Add a reaction").then_some(Request::Add(Addition::Reaction)));
+        list(form, (0..machine.reactions.len()).map(|index| Element::Reaction(id, index)));
+        add(form, "Add a reaction", Addition::Reaction);
     }
     if form.session.is_editable() {
-        action_fairness(form, machine, &mut traits);
+        action_fairness(form, id, machine, &mut traits);
+        unusual_marks(form, machine, &mut traits);
     }
     (traits != Traits::of(machine)).then_some(Command::SetTraits(id, traits))
 }
 
-fn list(form: &mut Form, members: impl Iterator<Item = Element>, requests: &mut Vec<Request>) {
+fn add(form: &mut Form, title: &str, addition: Addition) {
+    if form.button(icon::PLUS, title) {
+        form.requests.push(Request::Add(addition));
+    }
+}
+
+fn list(form: &mut Form, members: impl Iterator<Item = Element>) {
     let session = form.session;
     form.ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
@@ -51,37 +62,74 @@ fn list(form: &mut Form, members: impl Iterator<Item = Element>, requests: &mut 
                 ui.weak(elements::icon(element));
                 widgets::line(ui, RichText::new(name).monospace());
             });
-            link(&response, element, requests);
+            link(&response, element, form.requests);
         }
     });
 }
 
-fn action_fairness(form: &mut Form, machine: &Machine, traits: &mut Traits) {
+fn action_fairness(form: &mut Form, id: MachineId, machine: &Machine, traits: &mut Traits) {
+    for (index, action) in form.session.actions(machine).into_iter().enumerate() {
+        if index == 0 {
+            form.section("Fairness of actions");
+        }
+        fairness(form, action, traits);
+    }
+    // Any edit here is followed by a moment without a current model, in which the rows must stay.
+    let memory = form.id("actions with arguments");
+    let model = form.session.analysis.model(form.session.document.revision().meaning);
+    let agent = model.and_then(|model| model.agents.iter().find(|agent| agent.machine == id));
+    let labels: Vec<String> = match agent {
+        Some(agent) => {
+            agent.actions.iter().filter(|of| !of.arguments.is_empty()).take(MAX_VALUES).map(Action::label).collect()
+        }
+        None => form.ui.data(|data| data.get_temp(memory)).unwrap_or_default(),
+    };
+    let switch = form.id("fairness per value");
+    let mut is_open = form.ui.data(|data| data.get_temp(switch)).unwrap_or(false);
+    if !labels.is_empty() {
+        form.flag("Set it per value", &mut is_open, "Makes an action fair for some of its parameters' values only.");
+    }
+    for label in labels.iter().filter(|_| is_open) {
+        form.help(label);
+        form.is_wide = true;
+        fairness(form, label, traits);
+        form.is_wide = false;
+    }
+    form.ui.data_mut(|data| {
+        data.insert_temp(memory, labels);
+        data.insert_temp(switch, is_open);
+    });
+}
+
+fn fairness(form: &mut Form, action: &String, traits: &mut Traits) {
     let options = [
         (Fairness::None, "None"),
         (Fairness::Weak, "Weak: if it stays legal"),
         (Fairness::Strong, "Strong: if often legal"),
     ];
-    for (index, action) in form.session.actions(machine).into_iter().enumerate() {
-        if index == 0 {
-            form.section("Fairness of actions");
-        }
-        let mut lists = [(Fairness::Strong, &mut traits.strongly_fair), (Fairness::Weak, &mut traits.weakly_fair)];
-        let before =
-            lists.iter().find(|(_, list)| list.contains(action)).map_or(Fairness::None, |(strength, _)| *strength);
-        let mut chosen = before;
-        form.choice(action, &mut chosen, &options);
-        for (strength, list) in lists.iter_mut().filter(|_| chosen != before) {
-            list.retain(|other| other != action);
-            list.extend((*strength == chosen).then(|| action.clone()));
-        }
+    let mut lists = [(Fairness::Strong, &mut traits.strongly_fair), (Fairness::Weak, &mut traits.weakly_fair)];
+    let before = lists.iter().find(|(_, list)| list.contains(action)).map_or(Fairness::None, |(strength, _)| *strength);
+    let mut chosen = before;
+    form.choice(action, &mut chosen, &options);
+    for (strength, list) in lists.iter_mut().filter(|_| chosen != before) {
+        list.retain(|other| other != action);
+        list.extend((*strength == chosen).then(|| action.clone()));
+    }
+}
+
+/// Marks for single values, or for actions that are gone, would otherwise be easy to overlook.
+fn unusual_marks(form: &mut Form, machine: &Machine, traits: &mut Traits) {
+    for (list, kind) in traits.action_lists().into_iter().zip(["configurable", "weakly fair", "strongly fair"]) {
+        list.retain(|mark| {
+            machine.transitions.iter().any(|transition| transition.action == *mark)
+                || !form.button(icon::X, &format!("Unmark {kind} {mark}"))
+        });
     }
 }
 
 pub fn variable(form: &mut Form, id: MachineId, variable: &mut Variable) {
-    form.code("Name", Field::Name, &mut variable.name, "");
     form.code("Type", Field::Domain, &mut variable.domain, "bool, 0..3 or {a, b}");
-    form.code("One per", Field::Per, &mut variable.per, "a template or a type");
+    form.code("One per", Field::Per, &mut variable.per, "just one; or Robot");
     form.code("Initially", Field::Initial, &mut variable.initial, "the first value; or any");
     if id != MachineId::Environment && variable.shown_to == Audience::Nobody {
         return;
@@ -110,37 +158,27 @@ pub fn variable(form: &mut Form, id: MachineId, variable: &mut Variable) {
     }
 }
 
-pub fn state(form: &mut Form, id: MachineId, index: usize, state: &mut State) {
-    let others = form.session.project().machine(id).map_or(&[][..], |machine| &machine.states);
-    form.unique_name(&mut state.name, |typed| {
-        others.iter().enumerate().any(|(i, other)| i != index && other.name == typed)
-    });
+pub fn state(form: &mut Form, state: &mut State) {
     form.flag("Initial", &mut state.initial, "A run can begin here.");
     form.flag("Final", &mut state.is_final, "The machine has finished here, and only waits.");
 }
 
-pub fn transition(
-    form: &mut Form,
-    id: MachineId,
-    index: usize,
-    transition: &mut Transition,
-    requests: &mut Vec<Request>,
-) {
+pub fn transition(form: &mut Form, id: MachineId, index: usize, transition: &mut Transition) {
     let Some(machine) = form.session.project().machine(id) else { return };
-    form.code("Action", Field::Action, &mut transition.action, "");
-    form.code("Guard", Field::Guard, &mut transition.guard, "always");
+    form.action(id, index);
+    form.code("Guard", Field::Guard, &mut transition.guard, "always; or load < 2");
     form.code("For each", Field::Parameters, &mut transition.parameters, "such as i in Robot");
     form.state("From", Field::From, &mut transition.from, machine);
     if id != MachineId::Environment {
-        setting(form, id, index, &transition.action, requests);
+        setting(form, id, index, &transition.action);
     }
     let (count, mut removed) = (transition.outcomes.len(), None);
     for (number, outcome) in transition.outcomes.iter_mut().enumerate() {
         form.element = Some(Element::Outcome(id, index, number));
         form.section(&if count > 1 { format!("Outcome {}", number + 1) } else { "Outcome".to_owned() });
         form.state("To", Field::To, &mut outcome.to, machine);
-        form.code("Condition", Field::Condition, &mut outcome.condition, "always");
-        form.code("Effects", Field::Effects, &mut outcome.effects, "such as x := x + 1");
+        form.code("Condition", Field::Condition, &mut outcome.condition, "always; or not busy");
+        form.code("Effects", Field::Effects, &mut outcome.effects, "such as load += 1");
         form.general_remarks();
         if count > 1 && form.button(icon::MINUS, &format!("Remove outcome {}", number + 1)) {
             removed = Some(number);
@@ -154,10 +192,10 @@ pub fn transition(
     }
 }
 
-fn setting(form: &mut Form, id: MachineId, transition: usize, action: &String, requests: &mut Vec<Request>) {
+fn setting(form: &mut Form, id: MachineId, transition: usize, action: &String) {
     let mut ticked = form.session.is_ticked(id, action);
     if form.ui.checkbox(&mut ticked, "Configurable").on_hover_text("Synthesis may restrict this action.").changed() {
-        requests.push(Request::Tick(id, action.clone(), ticked));
+        form.requests.push(Request::Tick(id, action.clone(), ticked));
     }
     let lines = form.session.solution().and_then(|_| form.session.arrow_settings(id).remove(&transition));
     for line in lines.into_iter().flatten() {

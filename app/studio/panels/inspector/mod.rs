@@ -1,7 +1,13 @@
 //! The inspector: every field of whatever is selected, or of the project if nothing is.
 
+mod editor;
 mod form;
+pub(super) mod jump;
 mod machine;
+mod naming;
+mod picker;
+mod property;
+mod several;
 
 use cellwright_engine::project::{Element, Field, MachineId, Timing};
 use egui::{RichText, Ui};
@@ -17,28 +23,44 @@ use form::Form;
 
 pub fn show(ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
     let only = session.selection.first().copied().filter(|_| session.selection.len() == 1);
-    ui.horizontal(|ui| heading(ui, session, only, requests));
+    let asks_for_usages = ui.horizontal(|ui| heading(ui, session, only, requests)).inner;
+    if let Some(element) = only.filter(|element| has_usages(session, *element)) {
+        Form::new(ui, session, only, requests).usages(element, asks_for_usages);
+    }
     egui::ScrollArea::vertical().id_salt(("inspector", only)).auto_shrink(false).show(ui, |ui| {
-        let mut form = Form::new(ui, session, only);
+        let mut form = Form::new(ui, session, only, requests);
         let command = match only {
             None if session.selection.is_empty() => project(&mut form),
-            None => return form.help("Drag one of the states to move them all."),
-            Some(Element::Machine(id)) => machine::traits(&mut form, id, requests),
-            Some(element) => part(&mut form, element, requests),
+            None if session.is_editable() => return several::show(&mut form),
+            None => return,
+            Some(Element::Machine(id)) => machine::traits(&mut form, id),
+            Some(element) => part(&mut form, element),
         };
         form.element = only;
         form.general_remarks();
-        requests.extend(command.map(|command| Request::Edit(command, form.gesture)));
+        form.requests.extend(command.map(|command| Request::Edit(command, form.gesture)));
     });
 }
 
-fn heading(ui: &mut Ui, session: &Session, only: Option<Element>, requests: &mut Vec<Request>) {
+fn has_usages(session: &Session, element: Element) -> bool {
+    session.is_editable() && (has_name(element) || matches!(element, Element::Transition(..)))
+}
+
+/// Whether it has a name that texts can use.
+fn has_name(element: Element) -> bool {
+    use Element::{Constant, Group, Machine, Proposition, State, Type, Variable};
+    matches!(element, Constant(_) | Type(_) | Machine(_) | Variable(..) | State(..) | Proposition(_) | Group(_))
+}
+
+/// Whether the user asks to see or hide the usages.
+fn heading(ui: &mut Ui, session: &Session, only: Option<Element>, requests: &mut Vec<Request>) -> bool {
     let title = match only {
         Some(element) => format!("{}  {}", elements::icon(element), elements::kind(element)),
         None if session.selection.is_empty() => format!("{}  Project", icon::FOLDER_SIMPLE),
         None => format!("{}  {} elements", icon::SELECTION_ALL, session.selection.len()),
     };
     ui.label(RichText::new(title).size(15.0));
+    let mut asks_for_usages = false;
     widgets::right_aligned(ui, |ui| {
         if session.is_editable()
             && !session.selection.is_empty()
@@ -46,17 +68,20 @@ fn heading(ui: &mut Ui, session: &Session, only: Option<Element>, requests: &mut
         {
             Action::Delete.icon_button(ui, Some(session), requests);
         }
+        asks_for_usages = only.is_some_and(|element| has_usages(session, element))
+            && widgets::icon_button(ui, icon::LIST_MAGNIFYING_GLASS, "Find usages").clicked();
         let owner = only.and_then(elements::machine_of).map(Element::Machine).filter(|owner| Some(*owner) != only);
         if let Some(name) = owner.and_then(|owner| elements::name(session.project(), owner)) {
             widgets::line(ui, RichText::new(format!("in {name}")).weak());
         }
     });
+    asks_for_usages
 }
 
 fn project(form: &mut Form) -> Option<Command> {
     let before = Overview::of(form.session.project());
     let mut overview = before.clone();
-    form.prose("Name", &mut overview.name, "");
+    form.prose("Name", &mut overview.name, "such as Two robots");
     form.prose("Description", &mut overview.description, "What the system is for");
     if !form.session.is_editable() {
         form.help("This is a drawing of an ISPL file. It can be simulated, checked and configured, but not edited.");
@@ -77,45 +102,47 @@ fn project(form: &mut Form) -> Option<Command> {
     (overview != before).then_some(Command::SetOverview(overview))
 }
 
-fn part(form: &mut Form, element: Element, requests: &mut Vec<Request>) -> Option<Command> {
+fn part(form: &mut Form, element: Element) -> Option<Command> {
     let before = Part::at(form.session.project(), element)?;
     let mut part = before.clone();
+    if has_name(element) {
+        form.name(element);
+    }
     match (&mut part, element) {
-        (Part::Constant(constant), _) => {
-            form.code("Name", Field::Name, &mut constant.name, "");
-            form.number("Value", &mut constant.value);
+        (Part::Constant(constant), _) => form.number("Value", &mut constant.value),
+        (Part::Definition(definition), Element::Type(_)) => {
+            form.code("Values", Field::Text, &mut definition.text, "{red, green} or 0..N");
+        }
+        (Part::Definition(definition), Element::Group(_)) => {
+            form.code("Members", Field::Text, &mut definition.text, "such as Robot[1], Crane");
         }
         (Part::Definition(definition), _) => {
-            let (label, hint) = match element {
-                Element::Type(_) => ("Values", "{red, green} or 0..N"),
-                Element::Group(_) => ("Members", "Robot[1], Conveyor"),
-                _ => ("Condition", "Robot[1].busy"),
-            };
-            form.code("Name", Field::Name, &mut definition.name, "");
-            form.code(label, Field::Text, &mut definition.text, hint);
+            form.formula("Condition", Field::Text, &mut definition.text, "such as Robot[1].busy")
         }
         (Part::Fairness(condition), _) => {
-            form.code("Condition", Field::Text, condition, "Robot[1].idle");
+            form.formula("Condition", Field::Text, condition, "such as Robot[1].idle");
             form.help("Only runs in which this holds again and again count.");
+            form.help("For one condition per agent, start with \"for each i in Robot:\". An action is made fair on its machine's page.");
         }
-        (Part::Property(property), _) => {
-            form.code("Name", Field::Name, &mut property.name, "");
-            form.code("Formula", Field::Formula, &mut property.formula, "AG !collision");
-            form.prose("Description", &mut property.description, "What it asks, in plain words");
-            form.flag("Switched off", &mut property.off, "Check and Synthesize leave it out.");
-        }
+        (Part::Property(property), _) => property::show(form, element, property),
         (Part::Reaction(reaction), _) => {
-            form.code("On", Field::On, &mut reaction.on, "Robot[i].ask");
-            form.code("Condition", Field::Condition, &mut reaction.condition, "always");
-            form.code("Effects", Field::Effects, &mut reaction.effects, "req[i] := true");
+            form.code("On", Field::On, &mut reaction.on, "such as Robot[i].ask");
+            form.code("Condition", Field::Condition, &mut reaction.condition, "always; or not busy");
+            form.code("Effects", Field::Effects, &mut reaction.effects, "such as req[i] := true");
             form.help("Robot[i].ask fires once for each agent that asks; any Robot.ask fires once a round.");
         }
+        (Part::Note(note), _) => form.prose("Text", &mut note.text, "A remark on the drawing"),
         (Part::Variable(variable), Element::Variable(id, _)) => machine::variable(form, id, variable),
-        (Part::State(state), Element::State(id, index)) => machine::state(form, id, index, state),
+        (Part::State(state), _) => machine::state(form, state),
         (Part::Transition(transition), Element::Transition(id, index)) => {
-            machine::transition(form, id, index, transition, requests)
+            machine::transition(form, id, index, transition)
         }
         _ => {}
+    }
+    form.element = Some(element);
+    form.values(element);
+    if let Some(colour) = several::colour_of(&mut part).filter(|_| form.session.is_editable()) {
+        *colour = form.colour(Some(*colour)).unwrap_or(*colour);
     }
     (part != before).then_some(Command::Set(element, part))
 }

@@ -11,7 +11,14 @@ fn each_pattern_gives_its_formula_and_is_recognised_again() {
         (Pattern::Always, true, "R[i].load < 2", "", "", "forall i in R: AG (R[i].load < 2)"),
         (Pattern::Eventually, false, "", "", "", "AF _"),
         (Pattern::Possibly, false, "a", "", "", "EF a"),
-        (Pattern::LeadsTo, false, "exists j in R: j.busy", "a and b", "", "AG((exists j in R: j.busy) -> AF (a and b))"),
+        (
+            Pattern::LeadsTo,
+            false,
+            "exists j in R: j.busy",
+            "a and b",
+            "",
+            "AG((exists j in R: j.busy) -> AF (a and b))",
+        ),
         (Pattern::Recover, false, "S.idle", "", "", "AG EF S.idle"),
         (Pattern::Exclusion, true, "R[i].busy", "", "", "AG count(i in R: R[i].busy) <= 1"),
         (Pattern::Exclusion, false, "a or b", "c", "", "AG !((a or b) and c)"),
@@ -27,7 +34,8 @@ fn each_pattern_gives_its_formula_and_is_recognised_again() {
 #[test]
 fn written_formulas_are_recognised_only_where_they_fit() {
     let patterns = read(DISTRIBUTOR).properties.into_iter().map(|property| Some(Draft::of(&property.formula)?.pattern));
-    let expected = [Some(Pattern::LeadsTo), None, Some(Pattern::Exclusion), Some(Pattern::Knows), None, None, None, None];
+    let expected =
+        [Some(Pattern::LeadsTo), None, Some(Pattern::Exclusion), Some(Pattern::Knows), None, None, None, None];
     assert_eq!(Vec::from_iter(patterns), expected);
     let lopsided = Draft::of("AG(forall i, j in R: i != j -> !(R[i].busy and R[j].idle))");
     assert_eq!(lopsided.unwrap().pattern, Pattern::Always);
@@ -43,7 +51,10 @@ fn formulas_are_read_in_plain_words() {
         ),
         ("AG !(R[1].busy and S.load)", "it never happens that both R 1 is in busy and S's load is true"),
         ("AG count(i in R: i.busy) <= 1", "at all times the number of R i for which i is in busy is at most 1"),
-        ("(EF full) and not R[2].load < 1", "(it is possible that sooner or later full is true) and R 2's load is at least 1"),
+        (
+            "(EF full) and not R[2].load < 1",
+            "(it is possible that sooner or later full is true) and R 2's load is at least 1",
+        ),
         ("K(S, AF<=3 !S.idle)", "S knows that within 3 rounds S is not in idle"),
         ("<R[1], S> G full", "R 1 and S can make sure that at all times full is true"),
         ("LTL full U S.away", "on every run, sooner or later S is in away, and until then full is true"),

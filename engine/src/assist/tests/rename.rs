@@ -1,5 +1,5 @@
-use rand::seq::IndexedRandom;
 use rand::SeedableRng;
+use rand::seq::IndexedRandom;
 use rand_chacha::ChaCha8Rng;
 
 use super::{DISTRIBUTOR, read};
@@ -79,7 +79,8 @@ fn targets(project: &Project) -> Vec<Target> {
         elements.extend((0..machine.states.len()).map(|index| Element::State(id, index)));
         elements.extend((0..machine.transitions.len()).map(|index| Element::Transition(id, index)));
     }
-    let values = |element: Element| (0..values_of(project, element).len()).map(move |index| Target::Value(element, index));
+    let values =
+        |element: Element| (0..values_of(project, element).len()).map(move |index| Target::Value(element, index));
     elements.into_iter().flat_map(|element| values(element).chain([Target::Element(element)])).collect()
 }
 

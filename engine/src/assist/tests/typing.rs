@@ -36,7 +36,9 @@ fn every_offered_condition_and_effect_compiles() {
     let outcome = Element::Outcome(MachineId::Template(0), 0, 0);
     let fields = [(GO, Field::Guard), (outcome, Field::Condition), (outcome, Field::Effects)];
     let offers = fields.map(|(element, field)| (Site::Field(element, field), choices(&project, element, field)));
-    for (site, offered) in offers.into_iter().chain([(Site::Field(Element::Proposition(0), Field::Text), conditions(&project, None))]) {
+    for (site, offered) in
+        offers.into_iter().chain([(Site::Field(Element::Proposition(0), Field::Text), conditions(&project, None))])
+    {
         assert!(offered.len() >= 4, "{site:?}");
         for choice in offered {
             let mut filled = project.clone();
@@ -61,9 +63,18 @@ fn fixes_repair_the_project() {
         project.environment.variables[1].shown_to = audience;
         project
     };
-    assert_eq!(fixed(&with_guard("not goo", Audience::Owner)), ("Change to go".into(), with_guard("not go", Audience::Owner)));
-    assert_eq!(fixed(&with_guard("go", Audience::Nobody)), ("Show go to its owner".into(), with_guard("go", Audience::Owner)));
-    assert_eq!(fixed(&with_guard("go[1]", Audience::Owner)).1, with_guard("go[1]", Audience::Templates(vec!["Receiver".into()])));
+    assert_eq!(
+        fixed(&with_guard("not goo", Audience::Owner)),
+        ("Change to go".into(), with_guard("not go", Audience::Owner))
+    );
+    assert_eq!(
+        fixed(&with_guard("go", Audience::Nobody)),
+        ("Show go to its owner".into(), with_guard("go", Audience::Owner))
+    );
+    assert_eq!(
+        fixed(&with_guard("go[1]", Audience::Owner)).1,
+        with_guard("go[1]", Audience::Templates(vec!["Receiver".into()]))
+    );
     let mut project = read(DISTRIBUTOR);
     project.templates[0].states[0].initial = false;
     assert_eq!(fixed(&project).1, read(DISTRIBUTOR));
