@@ -38,6 +38,7 @@ fn two_robots_are_drawn_and_checked_without_typing_an_expression() {
     user.click("Template Agent in the tree");
     user.fill("Name", "Robot");
     user.pick("Count", &["2"]);
+    user.click("Robot tab");
     user.double_click(user.rect("State idle").center() + vec2(300.0, 0.0));
     user.type_text("inside");
     user.connect("inside", "idle");

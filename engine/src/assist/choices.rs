@@ -41,7 +41,11 @@ pub fn choices(project: &Project, element: Element, field: Field) -> Vec<Choice>
         (Element::Group(_), _) => {
             grouped("", templates().chain(agents(project, None)).collect::<std::collections::BTreeSet<_>>())
         }
-        (Element::Proposition(_) | Element::Fairness(_), Field::Text) => conditions(project, None),
+        (Element::Proposition(index), Field::Text) => {
+            let is_later = |text: &String| project.propositions.iter().skip(index).any(|later| later.name == *text);
+            conditions(project, None).into_iter().filter(|choice| !is_later(&choice.text)).collect()
+        }
+        (Element::Fairness(_), Field::Text) => conditions(project, None),
         _ => Vec::new(),
     }
 }

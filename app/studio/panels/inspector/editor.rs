@@ -215,10 +215,11 @@ impl List {
 
 fn color(palette: &Palette, kind: Highlight) -> Color32 {
     match kind {
-        Highlight::Keyword | Highlight::Modal => palette.accent,
-        Highlight::Literal => palette.good,
-        Highlight::Name | Highlight::Member => palette.text,
-        Highlight::Symbol | Highlight::Comment => palette.weak,
+        Highlight::Keyword => palette.accent,
+        Highlight::Modal => palette.setting,
+        Highlight::Literal => palette.run,
+        Highlight::Comment => palette.good,
+        Highlight::Name | Highlight::Member | Highlight::Symbol => palette.text,
         Highlight::Invalid => palette.bad,
     }
 }

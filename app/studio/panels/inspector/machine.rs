@@ -38,6 +38,9 @@ pub fn traits(form: &mut Form, id: MachineId) -> Option<Command> {
         form.section("Reactions");
         list(form, (0..machine.reactions.len()).map(|index| Element::Reaction(id, index)));
         add(form, "Add a reaction", Addition::Reaction);
+        form.section("Protocol");
+        form.help("With states and transitions, the environment also acts by itself.");
+        add(form, "Add a state", Addition::State(id, None));
     }
     if form.session.is_editable() {
         action_fairness(form, id, machine, &mut traits);

@@ -9,6 +9,7 @@ use egui_phosphor::regular as icon;
 use crate::studio::widgets::named;
 
 pub const WIDTH: f32 = 22.0;
+const MIN_MENU_WIDTH: f32 = 150.0;
 const MAX_HEIGHT: f32 = 300.0;
 
 /// How a choice goes with what the field already holds.
@@ -97,6 +98,7 @@ fn menu(ui: &mut Ui, choices: &[Choice]) -> Option<String> {
 }
 
 fn scrolled<R>(ui: &mut Ui, content: impl FnOnce(&mut Ui) -> R) -> R {
+    ui.set_min_width(MIN_MENU_WIDTH);
     ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
     ScrollArea::vertical().max_height(MAX_HEIGHT).show(ui, content).inner
 }

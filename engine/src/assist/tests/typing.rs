@@ -2,7 +2,7 @@
 
 use super::rename::WORKS;
 use super::{DISTRIBUTOR, read};
-use crate::assist::{Fix, Site, choices, complete, conditions};
+use crate::assist::{Fix, Site, choices, complete};
 use crate::compile::compile;
 use crate::project::{Audience, Element, Field, MachineId, Project};
 use crate::source::Options;
@@ -34,11 +34,14 @@ fn completion_offers_what_is_in_scope() {
 fn every_offered_condition_and_effect_compiles() {
     let project = read(WORKS);
     let outcome = Element::Outcome(MachineId::Template(0), 0, 0);
-    let fields = [(GO, Field::Guard), (outcome, Field::Condition), (outcome, Field::Effects)];
+    let fields = [
+        (GO, Field::Guard),
+        (outcome, Field::Condition),
+        (outcome, Field::Effects),
+        (Element::Proposition(0), Field::Text),
+    ];
     let offers = fields.map(|(element, field)| (Site::Field(element, field), choices(&project, element, field)));
-    for (site, offered) in
-        offers.into_iter().chain([(Site::Field(Element::Proposition(0), Field::Text), conditions(&project, None))])
-    {
+    for (site, offered) in offers {
         assert!(offered.len() >= 4, "{site:?}");
         for choice in offered {
             let mut filled = project.clone();
