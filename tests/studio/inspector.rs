@@ -1,6 +1,7 @@
 //! Help with typing, renaming, and building properties.
 
 use egui::{Key, Modifiers, vec2};
+use egui_kittest::kittest::NodeT;
 
 use crate::user::User;
 
@@ -15,7 +16,6 @@ impl User {
 
     /// A submenu's name ends in an arrow, and open menus come last.
     fn click_in_menu(&mut self, item: &str) {
-        use egui_kittest::kittest::NodeT;
         let is_item = |label: String| label.trim_end_matches(['⏵', ' ']) == item;
         let nodes = self.harness.root().children_recursive();
         let found = nodes.filter(|node| node.accesskit_node().label().is_some_and(is_item)).last();
@@ -47,13 +47,13 @@ fn two_robots_are_drawn_and_checked_without_typing_an_expression() {
     user.connect("idle", "inside");
     user.type_text("enter");
     user.pick("Effects", &["taken := true"]);
-    user.fill("Guard", "not taken");
+    user.pick("Guard", &["Not yet shown to it", "not taken"]);
     user.click("Show taken to Robot");
     user.click("Add a property");
     user.choose("Pattern", "Mutual exclusion");
-    user.expect(&["Fill in the pattern's blanks."]);
+    user.expect(&["Fill in the pattern's blanks"]);
     user.pick("At a time", &["Robot[i]", "Robot[i].inside"]);
-    user.expect(&["At all times the number of Robot i for which Robot i is in inside is at most 1."]);
+    user.expect(&["At all times, for at most 1 Robot i, Robot i is in the state inside."]);
     // Both robots find the cell free in the same round, unless they take turns.
     user.click("Check");
     user.expect(&["property1: fails"]);
@@ -158,4 +158,20 @@ fn several_elements_are_edited_at_once() {
     user.command(Key::Z);
     user.command(Key::Z);
     assert_eq!(*user.project(), before);
+}
+
+#[test]
+fn a_value_is_renamed_and_fairness_is_set_for_one_argument() {
+    let mut user = User::with_distributor();
+    user.click("Environment Distributor in the tree");
+    user.click("Set it per value");
+    user.choose("grant(Receiver[2])", "Weak: if it stays legal");
+    assert_eq!(user.project().environment.weakly_fair, ["grant(Receiver[2])"]);
+    user.click("Add a variable");
+    user.pick("Type", &["{low, high}"]);
+    user.pick("Initially", &["high"]);
+    user.fill("Value 2", "brimming");
+    let variable = &user.project().environment.variables[2];
+    assert_eq!([&variable.domain, &variable.initial], ["{low, brimming}", "brimming"]);
+    user.expect(&["No errors"]);
 }

@@ -1,6 +1,6 @@
 //! The compiler's errors and warnings.
 
-use cellwright_engine::assist::Fix;
+use cellwright_engine::assist::{BLANK, Fix};
 use cellwright_engine::diagnostic::{Diagnostic, Place, Severity};
 use cellwright_engine::project::{Element, Project};
 use egui::{Align, Color32, Layout, RichText, Ui};
@@ -23,7 +23,7 @@ pub fn show(ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
     widgets::rows(ui, "problems", problems.len(), None, |ui, index| {
         let problem = &problems[index];
         let (place, (color, sign, word)) = (place(session, problem), appearance(Palette::of(ui), problem.severity));
-        let whole = format!("{word} in {place}: {problem}");
+        let whole = format!("{word} in {place}: {}", wording(problem));
         let response = widgets::row(ui, &whole, false, |ui| {
             ui.colored_label(color, sign);
             widgets::cell(ui, 130.0, RichText::new(place).weak());
@@ -33,7 +33,7 @@ pub fn show(ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
                 {
                     requests.extend(carry_out(session, &fix));
                 }
-                ui.with_layout(Layout::left_to_right(Align::Center), |ui| widgets::line(ui, problem.to_string()));
+                ui.with_layout(Layout::left_to_right(Align::Center), |ui| widgets::line(ui, wording(problem)));
             });
         });
         if let (Place::Field(element, field, span), true) = (&problem.place, response.clicked()) {
@@ -45,8 +45,17 @@ pub fn show(ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
     });
 }
 
+pub fn wording(problem: &Diagnostic) -> String {
+    if is_blank(problem) { "fill in the pattern's blanks".to_owned() } else { problem.to_string() }
+}
+
+/// To the compiler, a blank of a property's pattern is just an unknown name.
+fn is_blank(problem: &Diagnostic) -> bool {
+    problem.message == format!("unknown name \"{BLANK}\"")
+}
+
 pub fn fix(session: &Session, problem: &Diagnostic) -> Option<Fix> {
-    Fix::of(problem).filter(|_| session.is_editable())
+    Fix::of(problem).filter(|_| session.is_editable() && !is_blank(problem))
 }
 
 /// Nothing if the problem was found in an older text, which its span may no longer fit.

@@ -6,6 +6,8 @@ use crate::project::{Element, Field, Machine, MachineId, Project};
 
 /// A menu offers this many of a template's agents by number.
 const MAX_AGENTS: i64 = 4;
+/// The group of conditions on variables that the guard's agent does not see.
+pub(super) const HIDDEN: &str = "Not yet shown to it";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Choice {
@@ -160,6 +162,10 @@ impl Scope<'_> {
 
     fn local_conditions(&self, field: Field) -> Vec<Choice> {
         let mut choices = grouped("", self.paths(field).into_iter().flat_map(|(path, sort)| self.tests(&path, sort)));
+        // Picking one of these leads to the error whose fix shows the variable.
+        let seen = self.paths(field);
+        let hidden = self.paths(Field::Condition).into_iter().filter(|path| !seen.contains(path));
+        choices.extend(grouped(HIDDEN, hidden.flat_map(|(path, sort)| self.tests(&path, sort))));
         for (id, template) in self.project.machines().skip(1) {
             for agent in spellings(self.project, template, None) {
                 let actions = self.machines[&id].actions.keys().filter(|_| field == Field::Condition);

@@ -74,7 +74,7 @@ impl Speaker<'_> {
             Kind::Name(BLANK) => if is_so { "…" } else { "not …" }.to_owned(),
             Kind::Boolean(truth) => (*truth == is_so).to_string(),
             Kind::Member(agent, name) if self.is_state(agent, name.text) => {
-                format!("{} {is} in {}", self.term(agent), name.text)
+                format!("{} {is} in the state {}", self.term(agent), name.text)
             }
             Kind::Compare(how, left, right) => self.comparison(*how, left, right, is_so),
             _ => match allowed_action(node) {
@@ -93,7 +93,17 @@ impl Speaker<'_> {
             (Comparison::Greater, true) | (Comparison::AtMost, false) => "is more than",
             (Comparison::AtMost, true) | (Comparison::Greater, false) => "is at most",
         };
-        format!("{} {relation} {}", self.term(left), self.term(right))
+        match &left.kind {
+            Kind::Quantified(count) if count.binder == Binder::Count => {
+                let amount = match relation {
+                    "is" => "exactly",
+                    "is not" => "other than",
+                    _ => relation.trim_start_matches("is "),
+                };
+                format!("for {amount} {} {}, {}", self.term(right), self.range(count, ""), self.part(&count.body))
+            }
+            _ => format!("{} {relation} {}", self.term(left), self.term(right)),
+        }
     }
 
     fn is_state(&self, agent: &Node, name: &str) -> bool {
@@ -210,7 +220,7 @@ impl Speaker<'_> {
             Temporal::Next(fact) => format!("after the next round {}", self.last(fact)),
             Temporal::Eventually(goal, None) => format!("sooner or later {}", self.last(goal)),
             Temporal::Eventually(goal, Some(deadline)) => format!("within {} {}", rounds(deadline), self.last(goal)),
-            Temporal::Always(fact, None) => format!("at all times {}", self.last(fact)),
+            Temporal::Always(fact, None) => format!("at all times, {}", self.last(fact)),
             Temporal::Always(fact, Some(deadline)) => format!("now and for {} {}", rounds(deadline), self.last(fact)),
             Temporal::Until(hold, goal, deadline) => {
                 let when =

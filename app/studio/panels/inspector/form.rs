@@ -1,6 +1,6 @@
 //! The inspector's fields. They edit a copy of an element, and show the compiler's remarks on it.
 
-use cellwright_engine::assist::{self, BLANK};
+use cellwright_engine::assist;
 use cellwright_engine::diagnostic::{Diagnostic, Place};
 use cellwright_engine::project::{Colour, Element, Field, Machine};
 use egui::{ComboBox, Id, Response, RichText, TextStyle, Ui};
@@ -196,11 +196,8 @@ impl<'a> Form<'a> {
     fn remarks(&mut self, problems: &[&Diagnostic]) {
         for problem in problems.iter().take(3) {
             let (color, sign, _) = problems::appearance(Palette::of(self.ui), problem.severity);
-            let is_blank = problem.message.contains(&format!("name \"{BLANK}\""));
-            let text =
-                if is_blank { "Fill in the pattern's blanks.".to_owned() } else { sentence(&problem.to_string()) };
-            widgets::remark(self.ui, color, sign, &text);
-            if let Some(fix) = problems::fix(self.session, problem).filter(|_| !is_blank)
+            widgets::remark(self.ui, color, sign, &sentence(&problems::wording(problem)));
+            if let Some(fix) = problems::fix(self.session, problem)
                 && self.button(icon::WRENCH, &fix.title())
             {
                 self.requests.extend(problems::carry_out(self.session, &fix));

@@ -90,7 +90,7 @@ fn menu(ui: &mut Ui, choices: &[Choice]) -> Option<String> {
     let groups: Vec<&[Choice]> = choices.chunk_by(|a, b| a.group == b.group).collect();
     scrolled(ui, |ui| {
         let picks = groups.iter().map(|group| match group[0].group.as_str() {
-            title if title.is_empty() || groups.len() == 1 => items(ui, group),
+            "" => items(ui, group),
             title => ui.menu_button(title, |ui| scrolled(ui, |ui| items(ui, group))).inner.flatten(),
         });
         picks.fold(None, Option::or)

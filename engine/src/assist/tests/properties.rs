@@ -47,17 +47,17 @@ fn formulas_are_read_in_plain_words() {
     for (formula, words) in [
         (
             "forall i in R: AG(R[i].idle -> AF R[i].busy)",
-            "for every R i, whenever R i is in idle, sooner or later R i is in busy",
+            "for every R i, whenever R i is in the state idle, sooner or later R i is in the state busy",
         ),
-        ("AG !(R[1].busy and S.load)", "it never happens that both R 1 is in busy and S's load is true"),
-        ("AG count(i in R: i.busy) <= 1", "at all times the number of R i for which i is in busy is at most 1"),
+        ("AG !(R[1].busy and S.load)", "it never happens that both R 1 is in the state busy and S's load is true"),
+        ("AG count(i in R: i.busy) <= 1", "at all times, for at most 1 R i, i is in the state busy"),
         (
             "(EF full) and not R[2].load < 1",
             "(it is possible that sooner or later full is true) and R 2's load is at least 1",
         ),
-        ("K(S, AF<=3 !S.idle)", "S knows that within 3 rounds S is not in idle"),
-        ("<R[1], S> G full", "R 1 and S can make sure that at all times full is true"),
-        ("LTL full U S.away", "on every run, sooner or later S is in away, and until then full is true"),
+        ("K(S, AF<=3 !S.idle)", "S knows that within 3 rounds S is not in the state idle"),
+        ("<R[1], S> G full", "R 1 and S can make sure that at all times, full is true"),
+        ("LTL full U S.away", "on every run, sooner or later S is in the state away, and until then full is true"),
     ] {
         assert_eq!(in_words(&read(WORKS), formula).as_deref(), Some(words));
     }

@@ -2,6 +2,7 @@
 
 use super::rename::WORKS;
 use super::{DISTRIBUTOR, read};
+use crate::assist::choices::HIDDEN;
 use crate::assist::{Fix, Site, choices, complete};
 use crate::compile::compile;
 use crate::project::{Audience, Element, Field, MachineId, Project};
@@ -46,6 +47,9 @@ fn every_offered_condition_and_effect_compiles() {
         for choice in offered {
             let mut filled = project.clone();
             site.text_mut(&mut filled).unwrap().clone_from(&choice.text);
+            if choice.group == HIDDEN {
+                filled = fixed(&filled).1;
+            }
             assert_eq!(compile(&filled, &Options::default()).err(), None, "{choice:?}");
         }
     }
