@@ -126,8 +126,11 @@ pub struct Simulate {
 pub struct Convert {
     #[command(flatten)]
     pub common: Common,
-    /// The .ron, .ispl, .csv or .st file to write
+    /// The .ron, .ispl, .csv, .st, .svg or .png file to write
     pub out: PathBuf,
+    /// In a picture, draw one machine, or "system" for the overview, instead of all machines
+    #[arg(long, value_name = "NAME")]
+    pub diagram: Option<String>,
 }
 
 impl Check {

@@ -12,10 +12,17 @@ use super::arguments::Convert;
 use super::input::Input;
 use super::messages::tell;
 use super::output::{Configured, Destination};
-use super::{Outcome, Output, Refusal, Status, progress};
+use super::{Outcome, Output, Refusal, Status, picture, progress};
 use crate::files::FileError;
+use crate::studio::PictureFormat;
 
 pub fn run(arguments: &Convert) -> Result<Outcome, Refusal> {
+    if let Some(format) = PictureFormat::of(&arguments.out) {
+        return picture::run(arguments, format);
+    }
+    if arguments.diagram.is_some() {
+        return Err(Refusal::new("--diagram needs an output that ends in .svg or .png"));
+    }
     let destination = Destination::new(&arguments.common.file, &arguments.out)?;
     let input = Input::read_bounded(&arguments.common)?;
     let project =

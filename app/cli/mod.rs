@@ -6,6 +6,7 @@ mod convert;
 mod input;
 mod messages;
 mod output;
+mod picture;
 mod progress;
 mod simulate;
 mod suggestions;

@@ -82,3 +82,26 @@ fn whole(element: Element) -> Element {
         other => other,
     }
 }
+
+/// A machine's states, transitions and notes.
+pub fn drawn(id: MachineId, machine: &Machine) -> impl Iterator<Item = Element> {
+    let states = (0..machine.states.len()).map(move |index| Element::State(id, index));
+    let transitions = (0..machine.transitions.len()).map(move |index| Element::Transition(id, index));
+    states.chain(transitions).chain((0..machine.notes.len()).map(move |index| Element::Note(id, index)))
+}
+
+/// Every element that can be selected.
+pub fn all(project: &Project) -> impl Iterator<Item = Element> {
+    let of_machines = project.machines().flat_map(|(id, machine)| {
+        let variables = (0..machine.variables.len()).map(move |index| Element::Variable(id, index));
+        let reactions = (0..machine.reactions.len()).map(move |index| Element::Reaction(id, index));
+        [Element::Machine(id)].into_iter().chain(variables).chain(drawn(id, machine)).chain(reactions)
+    });
+    of_machines
+        .chain((0..project.properties.len()).map(Element::Property))
+        .chain((0..project.constants.len()).map(Element::Constant))
+        .chain((0..project.types.len()).map(Element::Type))
+        .chain((0..project.propositions.len()).map(Element::Proposition))
+        .chain((0..project.groups.len()).map(Element::Group))
+        .chain((0..project.fairness.len()).map(Element::Fairness))
+}

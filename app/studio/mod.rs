@@ -18,6 +18,7 @@ use std::path::PathBuf;
 use cellwright_engine::project::Project;
 use egui::{CentralPanel, Context, Panel, Theme, Ui, ViewportCommand};
 
+pub use canvas::{Picture, PictureFormat};
 use request::Request;
 use session::Session;
 use shell::{Action, Departure, Filing, Purpose};
@@ -67,7 +68,7 @@ impl Studio {
 
     /// Whether any job has yet to answer.
     pub fn is_busy(&self) -> bool {
-        self.filing.is_busy() || self.session().is_some_and(Session::is_busy)
+        self.filing.is_busy() || self.workspace.as_ref().is_some_and(Workspace::is_busy)
     }
 
     fn session(&self) -> Option<&Session> {
@@ -95,6 +96,9 @@ impl Studio {
             Request::Do(Action::Quit) => filing.leave(Departure::Quit, workspace),
             Request::Do(Action::Open) => filing.ask_for_path(Purpose::Open, workspace),
             Request::Do(Action::SwitchTheme) => window.set_theme(Theme::from_dark_mode(window.theme() == Theme::Light)),
+            Request::Do(Action::Larger) => theme::rescale(window, 1),
+            Request::Do(Action::Smaller) => theme::rescale(window, -1),
+            Request::Do(Action::NormalSize) => window.set_zoom_factor(1.0),
             other => {
                 if let Some(workspace) = workspace {
                     workspace.handle(other);

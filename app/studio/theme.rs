@@ -1,7 +1,10 @@
 //! Colours, fonts and spacing. Each colour has one meaning, and a shape or a word always goes
 //! with it.
 
+use cellwright_engine::project::Colour;
 use egui::{Color32, Context, FontFamily, FontId, Stroke, TextStyle, Theme, Ui, Visuals, vec2};
+
+const SCALES: [f32; 9] = [0.7, 0.8, 0.9, 1.0, 1.1, 1.25, 1.5, 1.75, 2.0];
 
 pub struct Palette {
     pub panel: Color32,
@@ -23,13 +26,15 @@ pub struct Palette {
     pub good: Color32,
     pub bad: Color32,
     pub doubt: Color32,
+    /// The user's own colours, in the order of [`Colour`].
+    shades: [Color32; 6],
 }
 
 const fn rgb(hex: u32) -> Color32 {
     Color32::from_rgb((hex >> 16) as u8, (hex >> 8) as u8, hex as u8)
 }
 
-const LIGHT: Palette = Palette {
+pub const LIGHT: Palette = Palette {
     panel: rgb(0xf3f5f8),
     canvas: rgb(0xfcfdfe),
     surface: rgb(0xffffff),
@@ -44,6 +49,7 @@ const LIGHT: Palette = Palette {
     good: rgb(0x11753a),
     bad: rgb(0xc51f2d),
     doubt: rgb(0x8f6400),
+    shades: [rgb(0xd92d20), rgb(0xc99700), rgb(0x1f9d47), rgb(0x0a97a5), rgb(0x2f6fed), rgb(0xd6409f)],
 };
 
 const DARK: Palette = Palette {
@@ -61,6 +67,7 @@ const DARK: Palette = Palette {
     good: rgb(0x5cd68c),
     bad: rgb(0xff7b84),
     doubt: rgb(0xecc94f),
+    shades: [rgb(0xff6b61), rgb(0xf5d43f), rgb(0x56d676), rgb(0x3fd4e0), rgb(0x6c9dff), rgb(0xff82cd)],
 };
 
 impl Palette {
@@ -71,6 +78,15 @@ impl Palette {
     /// A background that goes with text of this colour.
     pub fn tint(&self, color: Color32) -> Color32 {
         self.canvas.lerp_to_gamma(color, 0.15)
+    }
+
+    /// Inside a machine's frame.
+    pub fn card(&self) -> Color32 {
+        self.canvas.lerp_to_gamma(self.panel, 0.45)
+    }
+
+    pub fn shade(&self, colour: Colour) -> Color32 {
+        self.shades[colour as usize]
     }
 
     fn visuals(&self, mut visuals: Visuals) -> Visuals {
@@ -104,6 +120,12 @@ impl Palette {
         }
         visuals
     }
+}
+
+/// Makes the whole window larger or smaller by some steps.
+pub fn rescale(ctx: &Context, steps: isize) {
+    let current = SCALES.iter().rposition(|scale| *scale <= ctx.zoom_factor()).unwrap_or_default();
+    ctx.set_zoom_factor(SCALES[current.saturating_add_signed(steps).min(SCALES.len() - 1)]);
 }
 
 pub fn install(ctx: &Context) {

@@ -1,16 +1,16 @@
 //! The window of an open project: its session, and the panels' own state.
 
-use std::collections::BTreeSet;
+mod drawing;
 
-use cellwright_engine::project::Element;
+use cellwright_engine::project::{MachineId, Point};
 use egui::{CentralPanel, Context, Frame, Margin, Panel, Ui};
 
-use super::canvas::Canvas;
-use super::document::{Command, Document};
+use super::canvas::{Canvas, NUDGES};
+use super::document::Document;
 use super::panels::{self, SimulatorPanel, Tree};
 use super::request::Request;
 use super::session::{Opened, Player, Session};
-use super::shell::{Action, bars};
+use super::shell::{Action, Finder, PictureDialog, bars};
 use super::theme::Palette;
 
 const ZOOM_STEP: f32 = 1.25;
@@ -20,13 +20,31 @@ pub struct Workspace {
     canvas: Canvas,
     tree: Tree,
     simulator: SimulatorPanel,
+    finder: Option<Finder>,
+    picture_dialog: Option<PictureDialog>,
+    /// Where to paste what the clipboard is about to deliver.
+    paste_spot: Option<(MachineId, Point)>,
+    window: Context,
 }
 
 impl Workspace {
     pub fn new(window: &Context, opened: Opened) -> Self {
         window.request_repaint();
         let session = Session::new(window, opened);
-        Self { session, canvas: Canvas::default(), tree: Tree::default(), simulator: SimulatorPanel::default() }
+        Self {
+            session,
+            canvas: Canvas::default(),
+            tree: Tree::default(),
+            simulator: SimulatorPanel::default(),
+            finder: None,
+            picture_dialog: None,
+            paste_spot: None,
+            window: window.clone(),
+        }
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.session.is_busy() || self.picture_dialog.as_ref().is_some_and(PictureDialog::is_busy)
     }
 
     pub fn show(&mut self, ui: &mut Ui, requests: &mut Vec<Request>) {
@@ -45,9 +63,13 @@ impl Workspace {
         tree.show(ui, |ui| self.tree.show(ui, session, requests));
         let inspector = Panel::right("inspector").frame(padded).default_size(280.0).size_range(260.0..=size.x * 0.4);
         inspector.show(ui, |ui| panels::inspector(ui, session, requests));
-        Panel::top("tabs").show(ui, |ui| panels::tabs(ui, session, self.canvas.zoom(session.tab), requests));
+        Panel::top("tabs").show(ui, |ui| panels::tabs(ui, session, &self.canvas, requests));
         CentralPanel::no_frame().show(ui, |ui| self.canvas.show(ui, session, requests));
+        self.finder.take_if(|finder| !finder.show(ui.ctx(), session, requests));
+        let picture = || self.canvas.picture(session, Palette::of(ui));
+        self.picture_dialog.take_if(|picture_dialog| !picture_dialog.show(ui.ctx(), picture));
         self.session.wants_focus = false;
+        self.take_clipboard_events(requests);
         self.light_up(ui.ctx(), requests);
     }
 
@@ -56,16 +78,22 @@ impl Workspace {
             Request::Do(action) => self.perform(action),
             other => {
                 let reveals = matches!(other, Request::Reveal(_) | Request::Add(_));
+                let is_addition = matches!(other, Request::Add(_));
                 self.session.handle(other);
                 self.canvas.wanted = self.session.selection.first().copied().filter(|_| reveals);
+                if is_addition && self.canvas.edit_in_place(&self.session) {
+                    self.session.wants_focus = false;
+                }
             }
         }
     }
 
-    /// A gesture lasts while its field has the cursor or the pointer is down.
+    /// A gesture lasts while its field has the cursor, or the pointer or an arrow key is down.
     pub fn end_finished_gesture(&mut self, window: &Context) {
         let has_cursor = window.memory(|memory| memory.focused()) == self.session.document.gesture();
-        if !has_cursor && !window.input(|input| input.pointer.any_down()) {
+        if !has_cursor
+            && !window.input(|input| input.pointer.any_down() || NUDGES.iter().any(|(key, _)| input.key_down(*key)))
+        {
             self.session.document.end_gesture();
         }
     }
@@ -85,8 +113,8 @@ impl Workspace {
         match action {
             Action::Undo => session.travel(Document::undo),
             Action::Redo => session.travel(Document::redo),
-            Action::Delete => session.handle(Request::Edit(Command::Delete(session.selection.clone()), None)),
-            Action::SelectAll => session.selection = everything_drawn(session),
+            Action::Find => self.finder = Some(Finder::default()),
+            Action::ExportPicture => self.picture_dialog = Some(PictureDialog::new(session)),
             Action::Arrange => {
                 session.arrange();
                 self.canvas.fit(session.tab);
@@ -102,22 +130,7 @@ impl Workspace {
             Action::Forward => session.play(|player| player.go_to(player.next_step().unwrap_or(player.last_step()))),
             Action::Play => session.play(Player::toggle_playback),
             Action::Restart => session.restart(),
-            Action::New
-            | Action::Open
-            | Action::Save
-            | Action::SaveAs
-            | Action::Close
-            | Action::Quit
-            | Action::SwitchTheme => {}
+            other => self.draw(other),
         }
     }
-}
-
-fn everything_drawn(session: &Session) -> BTreeSet<Element> {
-    let shown = session.project().machines().filter(|(id, _)| session.tab.shows(*id));
-    let elements = shown.flat_map(|(id, machine)| {
-        let states = (0..machine.states.len()).map(move |index| Element::State(id, index));
-        states.chain((0..machine.transitions.len()).map(move |index| Element::Transition(id, index)))
-    });
-    elements.collect()
 }

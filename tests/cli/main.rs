@@ -6,6 +6,7 @@ mod check;
 mod configurations;
 mod exports;
 mod files;
+mod pictures;
 mod simulate;
 mod synthesize;
 

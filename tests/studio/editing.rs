@@ -1,6 +1,7 @@
 //! The canvas and the inspector.
 
 use cellwright::samples::SAMPLES;
+use cellwright_engine::project;
 use egui::{Key, Modifiers, vec2};
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
@@ -61,16 +62,25 @@ fn random_gestures_undo_to_the_same_bytes() {
     let (_folder, path) = file("random.ron", SAMPLES[0].text);
     let mut user = User::with_file(&path);
     let mut chance = ChaCha8Rng::seed_from_u64(7);
-    for turn in 0..24 {
+    for turn in 0..40 {
         let mut state = || user.template().states.choose(&mut chance).unwrap().name.clone();
         let (one, other) = (state(), state());
-        match chance.random_range(0..5) {
+        match chance.random_range(0..12) {
             0 => user.drag_state(&one, vec2(chance.random_range(10.0..40.0), chance.random_range(-40.0..40.0))),
             1 => user.connect(&one, &other),
             2 => user.double_click(user.rect(&format!("State {one}")).center() + vec2(90.0, 60.0)),
             3 => {
                 user.click(&format!("State {one}"));
                 user.fill("Name", &format!("s{turn}"));
+            }
+            4..9 => {
+                user.click(&format!("State {one}"));
+                user.run(["duplicate", "colour pink", "add a note", "add a loop", "final or not"][turn % 5]);
+            }
+            9 => {
+                user.connect(&one, &other);
+                user.press(Modifiers::NONE, Key::Enter);
+                user.drag(user.centre("Head of the arrow"), user.centre(&format!("State {one}")));
             }
             _ if user.template().states.len() > 2 => {
                 user.click(&format!("State {one}"));
@@ -79,6 +89,8 @@ fn random_gestures_undo_to_the_same_bytes() {
             _ => {}
         }
         user.click("Zoom to fit");
+        let saved = project::write(user.project(), Some(SAMPLES[0].text));
+        assert_eq!(project::read(&saved).as_ref(), Ok(user.project()));
     }
     user.expect(&["unsaved changes"]);
     while user.obstacle("Undo").is_none() {

@@ -1,10 +1,13 @@
 //! End-to-end tests of the studio, through its real widgets and without a display.
 
 mod background;
+mod drawing;
 mod editing;
 mod files;
+mod from_scratch;
 mod inspector;
 mod ispl;
+mod overview;
 mod recheck;
 mod recovery;
 mod results;

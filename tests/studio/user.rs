@@ -92,6 +92,10 @@ impl User {
         self.widget(name).rect()
     }
 
+    pub fn centre(&self, name: &str) -> Pos2 {
+        self.rect(name).center()
+    }
+
     /// Why a command is disabled.
     pub fn obstacle(&self, name: &str) -> Option<String> {
         self.widget(name).accesskit_node().description()
@@ -107,6 +111,11 @@ impl User {
     pub fn click_without_waiting(&mut self, name: &str) {
         self.widget(name).click();
         self.harness.run_steps(2);
+    }
+
+    pub fn right_click(&mut self, name: &str) {
+        self.widget(name).click_secondary();
+        self.settle();
     }
 
     pub fn double_click(&mut self, at: Pos2) {
@@ -150,6 +159,34 @@ impl User {
 
     pub fn type_text(&mut self, text: &str) {
         text.chars().for_each(|character| self.harness.event(Event::Text(character.to_string())));
+        self.settle();
+    }
+
+    pub fn enter(&mut self, text: &str) {
+        self.type_text(text);
+        self.press(Modifiers::NONE, Key::Enter);
+    }
+
+    /// Takes the command palette's best match.
+    pub fn run(&mut self, query: &str) {
+        self.command(Key::K);
+        self.enter(query);
+    }
+
+    /// Returns what went to the clipboard.
+    pub fn cut(&mut self) -> String {
+        self.harness.event(Event::Cut);
+        self.harness.step();
+        let copied = self.harness.output().platform_output.commands.iter().find_map(|command| match command {
+            egui::OutputCommand::CopyText(text) => Some(text.clone()),
+            _ => None,
+        });
+        self.settle();
+        copied.expect("something was copied")
+    }
+
+    pub fn paste(&mut self, text: &str) {
+        self.harness.event(Event::Paste(text.to_owned()));
         self.settle();
     }
 

@@ -6,6 +6,7 @@ use egui::{Pos2, Rect, Vec2};
 const ZOOM_RANGE: (f32, f32) = (0.02, 6.0);
 /// A small drawing is not blown up to fill the window.
 const LARGEST_FIT: f32 = 1.3;
+const SMALLEST_READABLE: f32 = 0.25;
 const FIT_MARGIN: f32 = 10.0;
 
 #[derive(Clone, Copy, Debug)]
@@ -40,7 +41,16 @@ impl Camera {
         }
     }
 
-    pub fn look_at(&mut self, on_canvas: Pos2) {
+    /// Brings something into sight, and comes closer if it would be too small to read.
+    pub fn reveal(&mut self, bounds: Rect, viewport: Rect) {
+        let is_tiny = self.zoom < SMALLEST_READABLE && bounds.width() < viewport.width() / 2.0;
+        if is_tiny || !viewport.contains_rect(self.to_screen(viewport) * bounds) {
+            self.zoom = if is_tiny { 1.0 } else { self.zoom };
+            self.look_at(bounds.center());
+        }
+    }
+
+    fn look_at(&mut self, on_canvas: Pos2) {
         (self.centre, self.follows) = (on_canvas, false);
     }
 

@@ -1,8 +1,10 @@
 //! The text on arrows. It is monospaced and broken into lines here, so that its size on the canvas
 //! is known without fonts and is the same at every zoom.
 
-use cellwright_engine::project::{Outcome, Transition};
+use cellwright_engine::project::{Machine, MachineId, Outcome, Reaction, Transition, Variable};
 use egui::{Vec2, vec2};
+
+use crate::studio::elements;
 
 pub const FONT_SIZE: f32 = 12.0;
 pub const LINE_HEIGHT: f32 = 15.0;
@@ -46,9 +48,9 @@ impl Text {
     }
 
     /// Outcomes that share their target, and so their arrow.
-    pub fn add_outcomes(&mut self, outcomes: &[&Outcome]) {
+    pub fn add_outcomes(&mut self, outcomes: &[(usize, &Outcome)]) {
         match outcomes {
-            [] | [_] | [_, _] => outcomes.iter().for_each(|outcome| self.add_outcome(outcome)),
+            [] | [_] | [_, _] => outcomes.iter().for_each(|(_, outcome)| self.add_outcome(outcome)),
             _ => self.add(Role::Detail, &format!("/ {} outcomes", outcomes.len())),
         }
     }
@@ -70,6 +72,18 @@ pub fn in_full(transition: &Transition) -> String {
         text += &(around(" ", &condition(outcome), "") + &around(" / ", &outcome.effects, ""));
     }
     text
+}
+
+pub fn title(id: MachineId, machine: &Machine) -> String {
+    elements::machine_name(id, machine).to_owned() + &around(" × ", &machine.count, "")
+}
+
+pub fn variable(variable: &Variable) -> String {
+    format!("{}{}: {}", variable.name, around("[", &variable.per, "]"), variable.domain)
+}
+
+pub fn reaction(reaction: &Reaction) -> String {
+    format!("on {}{}: {}", reaction.on, around(" if ", &reaction.condition, ""), reaction.effects)
 }
 
 pub fn width(line: &str) -> f32 {
@@ -103,11 +117,11 @@ pub fn wrap(text: &str, columns: usize, most_lines: usize) -> Vec<String> {
 }
 
 /// A machine stays where no outcome applies, so an outcome that only says so needs no branch.
-pub fn drawn_outcomes(transition: &Transition) -> Vec<&Outcome> {
-    let only_stays = |outcome: &&Outcome| {
+pub fn drawn_outcomes(transition: &Transition) -> Vec<(usize, &Outcome)> {
+    let only_stays = |outcome: &Outcome| {
         outcome.condition == OTHERWISE && outcome.to == transition.from && outcome.effects.is_empty()
     };
-    transition.outcomes.iter().filter(|outcome| !only_stays(outcome)).collect()
+    transition.outcomes.iter().enumerate().filter(|(_, outcome)| !only_stays(outcome)).collect()
 }
 
 fn condition(outcome: &Outcome) -> String {

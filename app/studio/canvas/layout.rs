@@ -86,7 +86,7 @@ fn label_sizes(machine: &Machine) -> BTreeMap<(usize, usize), Vec2> {
     let numbers = state_numbers(machine);
     let mut sizes = BTreeMap::new();
     for transition in &machine.transitions {
-        for outcome in drawn_outcomes(transition) {
+        for (_, outcome) in drawn_outcomes(transition) {
             if let (Some(from), Some(to)) = (numbers.get(transition.from.as_str()), numbers.get(outcome.to.as_str())) {
                 let mut text = Text::default();
                 text.add_trigger(transition);

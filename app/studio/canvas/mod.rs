@@ -1,50 +1,77 @@
-//! The canvas in the middle of the window: machines drawn on egui's painter.
+//! The canvas in the middle of the window: the machines' diagrams, or the system's overview.
 
+mod arrows;
 mod camera;
+pub mod clipboard;
 mod diagram;
+mod drawings;
+mod in_place;
 pub mod label;
 pub mod layout;
 mod marks;
+mod menu;
+mod overlay;
 mod paint;
+mod picture;
+pub mod placing;
+mod raster;
+mod reshape;
 mod route;
+mod scene;
 mod sheet;
+mod system;
 #[cfg(test)]
 mod tests;
 mod tool;
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 
-use cellwright_engine::project::{Element, MachineId};
+use cellwright_engine::project::{Element, MachineId, Point};
 use egui::emath::TSTransform;
-use egui::{
-    CursorIcon, Key, Painter, PointerButton, Pos2, Rect, Response, RichText, Sense, Stroke, StrokeKind, Ui, Vec2,
-};
+use egui::{Key, Modifiers, PointerButton, Pos2, Rect, Response, RichText, Sense, Ui, Vec2};
 
+use super::document::{Command, Gesture};
 use super::elements;
 use super::request::Request;
 use super::session::{Session, Tab};
 use super::theme::Palette;
-use super::widgets::named;
+use super::widgets::{self, named};
 use camera::Camera;
-use diagram::Diagram;
 pub use diagram::state_numbers;
+use drawings::Drawings;
+use in_place::InPlace;
 pub use marks::Marks;
 use paint::Brush;
-use sheet::Sheet;
+pub use picture::{Picture, PictureFormat};
+use scene::{Pen, Scene};
+use system::Overview;
 use tool::{Input, Surroundings, Tool};
 
 /// How near the pointer must be, on the screen, to hit a line.
 const POINTER_SLACK: f32 = 6.0;
+/// The most that dragging beyond the edge scrolls in a frame.
+const EDGE_SCROLL: f32 = 14.0;
+pub const NUDGES: [(Key, Vec2); 4] = [
+    (Key::ArrowLeft, Vec2::LEFT),
+    (Key::ArrowRight, Vec2::RIGHT),
+    (Key::ArrowUp, Vec2::UP),
+    (Key::ArrowDown, Vec2::DOWN),
+];
 
 #[derive(Default)]
 pub struct Canvas {
-    diagrams: Vec<Diagram>,
-    /// The [`Session::drawing_version`] of the diagrams.
-    version: Option<(u64, u64)>,
-    /// Where each diagram lies in the tab that shows them all.
-    offsets: Vec<Vec2>,
+    drawings: Drawings,
+    overview: Overview,
     cameras: BTreeMap<Tab, Camera>,
     tool: Tool,
+    in_place: Option<InPlace>,
+    /// Snapping is off.
+    pub moves_freely: bool,
+    /// Where the pointer is, or was when the context menu opened, in the nearest machine.
+    pub spot: Option<(MachineId, Point)>,
+    /// Why the last command did nothing. It shows until the next click or key.
+    pub notice: Option<&'static str>,
     /// An element to bring into sight.
     pub wanted: Option<Element>,
 }
@@ -62,84 +89,143 @@ impl Canvas {
         self.cameras.remove(&tab);
     }
 
+    /// Opens a text field over the selected element, if it has a text on this tab.
+    pub fn edit_in_place(&mut self, session: &Session) -> bool {
+        let is_drawn = |element: &Element| elements::machine_of(*element).is_some_and(|id| session.tab.shows(id));
+        self.wanted = session.selection.first().copied().filter(is_drawn);
+        self.in_place = self.wanted.and_then(|element| InPlace::new(session.project(), element));
+        self.in_place.is_some()
+    }
+
+    /// The edit that removes the overview's selected link, if there is one.
+    pub fn unlinking(&self, session: &Session) -> Option<Command> {
+        self.overview.unlinking(session)
+    }
+
+    /// The whole of the tab on show, with its highlights.
+    pub fn picture(&self, session: &Session, palette: &Palette) -> Picture {
+        if session.tab == Tab::System {
+            let system = &self.overview.system;
+            return Picture::new(system.bounds(), palette, |pen| system.paint(pen, Some(session), None));
+        }
+        let (sheet, marks) = (self.drawings.sheet(session.tab), session.marks());
+        Picture::new(sheet.bounds(), palette, |pen| {
+            Brush { pen, session: Some(session), marks: &marks, hovered: None }.sheet(&sheet, session.project())
+        })
+    }
+
     pub fn show(&mut self, ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
         let (response, painter) = ui.allocate_painter(ui.available_size(), Sense::click_and_drag());
-        let (response, viewport) = (named(response, "Canvas"), painter.clip_rect());
-        painter.rect_filled(viewport, 0, Palette::of(ui).canvas);
+        let (response, viewport, palette) = (named(response, "Canvas"), painter.clip_rect(), Palette::of(ui));
+        painter.rect_filled(viewport, 0, palette.canvas);
         let mut camera = self.cameras.get(&session.tab).copied().unwrap_or_default();
-        self.redraw(session);
-        self.arrange(session.tab, camera.follows, viewport);
-
-        let sheet = sheet_of(&self.diagrams, &self.offsets, session.tab);
-        if camera.follows {
-            camera.fit(sheet.bounds(), viewport);
-        } else if let Some(element) = self.wanted
-            && let Some(bounds) = elements::machine_of(element).and_then(|id| sheet.bounds_of(id, element))
-            && !viewport.contains_rect(camera.to_screen(viewport) * bounds)
-        {
-            camera.look_at(bounds.center());
-        }
-        self.wanted = None;
+        self.aim(session, &mut camera, viewport);
         navigate(ui, &response, &mut camera);
 
-        let to_screen = camera.to_screen(viewport);
-        let extends = ui.input(|input| input.modifiers.shift || input.modifiers.command);
-        let around = Surroundings { session, sheet: &sheet, slack: POINTER_SLACK / camera.zoom(), extends };
-        for input in inputs(ui, &response, to_screen.inverse()) {
-            self.tool = std::mem::take(&mut self.tool).step(input, &around, requests);
+        let scene = RefCell::<Scene>::default();
+        let pen = Pen { scene: &scene, palette, to_screen: camera.to_screen(viewport), viewport };
+        let inputs = inputs(ui, &response, pen.to_screen.inverse());
+        let pointer =
+            response.interact_pointer_pos().or(response.hover_pos()).map(|point| pen.to_screen.inverse() * point);
+        if session.tab == Tab::System {
+            self.spot = None;
+            self.overview.run(ui, pen, session, &inputs, pointer, requests);
+        } else {
             // What is being drawn must stay under the pointer.
-            camera.follows &= matches!(input, Input::Click(_) | Input::Escape);
+            camera.follows &=
+                inputs.iter().all(|input| matches!(input, Input::Click(_) | Input::RightClick(_) | Input::Escape));
+            self.run(&response, pen, session, &inputs, pointer, requests);
+            nudge(ui, &response, session, requests);
         }
-        paint(ui, &painter, &response, &around, &self.tool, to_screen);
+        let to_screen = pen.to_screen;
+        scene.into_inner().show(ui, &painter);
+        self.show_notice(ui, &response);
+        self.show_in_place(ui, session, to_screen, requests);
+        response.context_menu(|ui| menu::show(ui, session, self.overview.unlinking(session), requests));
         if self.cameras.insert(session.tab, camera).is_none_or(|before| before.zoom() != camera.zoom()) {
             ui.ctx().request_repaint();
         }
     }
 
-    fn redraw(&mut self, session: &Session) {
-        if self.version.replace(session.drawing_version()) != self.version {
-            let draw = |(id, machine)| {
-                let settings = session.arrow_settings(id);
-                let setting = |transition| settings.get(&transition).cloned().unwrap_or_default();
-                Diagram::new(id, machine, |state| session.document.position(id, state), setting)
-            };
-            self.diagrams = session.project().machines().map(draw).collect();
+    /// Brings the drawing up to date and points the camera at it.
+    fn aim(&mut self, session: &Session, camera: &mut Camera, viewport: Rect) {
+        let (tab, wanted) = (session.tab, self.wanted.take());
+        if tab == Tab::System {
+            self.overview.redraw(session);
+        } else {
+            self.drawings.redraw(session);
+        }
+        // Machines keep their places while the user works, unless one grows into another.
+        if tab == Tab::All && (camera.follows || self.drawings.needs_packing(self.tool == Tool::Idle)) {
+            self.drawings.pack(viewport.size());
+        }
+        let sheet = self.drawings.sheet(tab);
+        let target = wanted.and_then(|element| sheet.bounds_of(elements::machine_of(element)?, element));
+        if camera.follows {
+            camera.fit(if tab == Tab::System { self.overview.system.bounds() } else { sheet.bounds() }, viewport);
+        }
+        target.into_iter().for_each(|bounds| camera.reveal(bounds, viewport));
+    }
+
+    /// Steps the tool and paints the diagrams.
+    fn run(
+        &mut self,
+        response: &Response,
+        pen: Pen,
+        session: &Session,
+        inputs: &[Input],
+        pointer: Option<Pos2>,
+        requests: &mut Vec<Request>,
+    ) {
+        let (sheet, modifiers) = (self.drawings.sheet(session.tab), response.ctx.input(|input| input.modifiers));
+        let (extends, snaps) = (modifiers.shift || modifiers.command, self.moves_freely == modifiers.alt);
+        let around = Surroundings { session, sheet: &sheet, slack: pen.unscaled(POINTER_SLACK), extends, snaps };
+        for input in inputs {
+            self.tool = std::mem::take(&mut self.tool).step(*input, &around, requests);
+        }
+        if !response.context_menu_opened() {
+            self.spot = pointer.and_then(|point| around.spot(point)).map(|(id, at)| (id, arrows::saved(at.to_vec2())));
+        }
+        let hovered = pointer.and_then(|point| around.element_at(point));
+        Brush { pen, session: Some(session), marks: &session.marks(), hovered }.sheet(&sheet, session.project());
+        if let Some(cursor) = overlay::paint(pen, &around, &self.tool, pointer) {
+            response.ctx.set_cursor_icon(cursor);
+        }
+        if let Some(Element::Transition(id, index)) =
+            hovered.filter(|_| self.tool == Tool::Idle && self.in_place.is_none())
+            && let Some(transition) = session.project().machine(id).and_then(|machine| machine.transitions.get(index))
+        {
+            response.clone().on_hover_text_at_pointer(RichText::new(label::in_full(transition)).monospace());
         }
     }
 
-    /// Machines keep their places while the user works, unless one grows into another.
-    fn arrange(&mut self, tab: Tab, follows: bool, viewport: Rect) {
-        let collides = || self.tool == Tool::Idle && sheet_of(&self.diagrams, &self.offsets, tab).has_overlap();
-        if tab == Tab::All && (follows || self.offsets.len() != self.diagrams.len() || collides()) {
-            let shown = || self.diagrams.iter().filter(|diagram| is_worth_showing(diagram));
-            let mut packed =
-                sheet::pack(&shown().map(|diagram| diagram.frame).collect::<Vec<_>>(), viewport.size()).into_iter();
-            let offset = |diagram| is_worth_showing(diagram).then(|| packed.next()).flatten().unwrap_or_default();
-            self.offsets = self.diagrams.iter().map(offset).collect();
+    fn show_notice(&mut self, ui: &mut Ui, canvas: &Response) {
+        self.notice.take_if(|_| ui.input(|input| input.pointer.any_pressed() || !input.keys_down.is_empty()));
+        if let Some(notice) = self.notice {
+            let (mut strip, color) =
+                (ui.new_child(egui::UiBuilder::new().max_rect(canvas.rect.shrink(8.0))), Palette::of(ui).doubt);
+            widgets::banner(&mut strip, color, |ui| widgets::remark(ui, color, egui_phosphor::regular::INFO, notice));
         }
     }
-}
 
-/// Many models leave the environment empty.
-fn is_worth_showing(diagram: &Diagram) -> bool {
-    diagram.id != MachineId::Environment || !diagram.states.is_empty() || !diagram.notes.is_empty()
-}
-
-fn sheet_of<'a>(diagrams: &'a [Diagram], offsets: &[Vec2], tab: Tab) -> Sheet<'a> {
-    let placed = match tab {
-        Tab::All => {
-            diagrams.iter().zip(offsets.iter().copied()).filter(|(diagram, _)| is_worth_showing(diagram)).collect()
-        }
-        Tab::Machine(id) => {
-            diagrams.iter().filter(|diagram| diagram.id == id).map(|diagram| (diagram, Vec2::ZERO)).collect()
-        }
-    };
-    Sheet { placed }
+    fn show_in_place(&mut self, ui: &mut Ui, session: &Session, to_screen: TSTransform, requests: &mut Vec<Request>) {
+        let sheet = self.drawings.sheet(session.tab);
+        self.in_place = self.in_place.take().and_then(|mut field| {
+            let bounds = sheet.bounds_of(elements::machine_of(field.element)?, field.element)?;
+            field.show(ui, session, to_screen * bounds, requests).then_some(field)
+        });
+    }
 }
 
 fn navigate(ui: &Ui, response: &Response, camera: &mut Camera) {
     if response.dragged_by(PointerButton::Middle) || response.dragged_by(PointerButton::Secondary) {
         camera.pan(response.drag_delta());
+    }
+    if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.dragged_by(PointerButton::Primary))
+        && !response.rect.contains(pointer)
+    {
+        camera.pan((response.rect.clamp(pointer) - pointer).clamp(Vec2::splat(-EDGE_SCROLL), Vec2::splat(EDGE_SCROLL)));
+        ui.ctx().request_repaint();
     }
     if let Some(pointer_on_screen) = response.hover_pos() {
         let (zoom, scroll) = ui.input(|input| (input.zoom_delta(), input.smooth_scroll_delta));
@@ -148,6 +234,25 @@ fn navigate(ui: &Ui, response: &Response, camera: &mut Camera) {
         } else if scroll != Vec2::ZERO {
             camera.pan(scroll);
         }
+    }
+}
+
+/// The arrow keys move the selection, unless another widget has the keyboard.
+fn nudge(ui: &Ui, response: &Response, session: &Session, requests: &mut Vec<Request>) {
+    let is_free =
+        ui.memory(|memory| memory.focused().is_none_or(|id| id == response.id) && memory.top_modal_layer().is_none());
+    if !is_free || session.selection.is_empty() {
+        return;
+    }
+    let shift = ui.input_mut(|input| {
+        let step = if input.modifiers.shift { 1.0 } else { placing::GRID };
+        NUDGES.iter().fold(Vec2::ZERO, |sum, (key, way)| {
+            sum + *way * step * input.count_and_consume_key(Modifiers::NONE, *key) as f32
+        })
+    });
+    if shift != Vec2::ZERO {
+        let command = placing::shifted(session.project(), &placing::positions(session, &session.selection), shift);
+        requests.push(Request::Edit(command, Some(Gesture::new("nudge"))));
     }
 }
 
@@ -165,56 +270,10 @@ fn inputs(ui: &Ui, response: &Response, to_canvas: TSTransform) -> Vec<Input> {
         escape.then_some(Input::Escape),
         response.drag_stopped().then(|| pointer_on_canvas.map_or(Input::Escape, Input::Release)),
         at_pointer(response.clicked(), Input::Click),
+        at_pointer(response.secondary_clicked(), Input::RightClick),
         at_pointer(twice, Input::DoubleClick),
     ]
     .into_iter()
     .flatten()
     .collect()
-}
-
-fn paint(ui: &Ui, painter: &Painter, response: &Response, around: &Surroundings, tool: &Tool, to_screen: TSTransform) {
-    let (session, palette) = (around.session, Palette::of(ui));
-    let pointer_on_screen = response.interact_pointer_pos().or(response.hover_pos());
-    let pointer_on_canvas = pointer_on_screen.map(|point| to_screen.inverse() * point);
-    let hovered = pointer_on_canvas.and_then(|point| around.element_at(point));
-    let marks = session.marks();
-    let brush = Brush { ui, painter, palette, session, marks: &marks, hovered, to_screen };
-    for (diagram, offset) in &around.sheet.placed {
-        if let Some(machine) = session.project().machine(diagram.id) {
-            Brush { to_screen: to_screen * TSTransform::from_translation(*offset), ..brush }.diagram(diagram, machine);
-        }
-    }
-    let Some(pointer) = pointer_on_canvas else { return };
-    let rim_point = |machine, state| {
-        let rect = around.sheet.bounds_of(machine, Element::State(machine, state))?;
-        Some(route::rim(rect, (pointer - rect.center()).normalized()))
-    };
-    match tool {
-        Tool::Banding { corner, .. } => {
-            let band = to_screen * Rect::from_two_pos(*corner, pointer);
-            painter.rect(
-                band,
-                0,
-                palette.accent.gamma_multiply(0.1),
-                Stroke::new(1.0, palette.accent),
-                StrokeKind::Inside,
-            );
-        }
-        Tool::Connecting { machine, from } => {
-            let start = rim_point(*machine, *from).unwrap_or(pointer);
-            brush.line(&[start, pointer], Stroke::new(2.0, palette.accent), false, true);
-        }
-        Tool::Moving { .. } => ui.ctx().set_cursor_icon(CursorIcon::Grabbing),
-        Tool::Idle => {
-            if let Some(handle) = around.rim_at(pointer).and_then(|(machine, state)| rim_point(machine, state)) {
-                ui.ctx().set_cursor_icon(CursorIcon::Crosshair);
-                painter.circle(to_screen * handle, 5.0, palette.canvas, Stroke::new(2.0, palette.accent));
-            } else if let Some(Element::Transition(id, index)) = hovered
-                && let Some(transition) =
-                    session.project().machine(id).and_then(|machine| machine.transitions.get(index))
-            {
-                response.clone().on_hover_text_at_pointer(RichText::new(label::in_full(transition)).monospace());
-            }
-        }
-    }
 }

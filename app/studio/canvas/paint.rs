@@ -1,39 +1,33 @@
 //! Paints the part of a diagram that is in sight, and names it for screen readers.
 
 use cellwright_engine::model::AgentId;
-use cellwright_engine::project::{Element, Machine, MachineId};
-use egui::emath::TSTransform;
-use egui::{
-    Align2, Color32, FontId, Painter, Pos2, Rect, Sense, Shape, Stroke, StrokeKind, Ui, WidgetInfo, WidgetType, vec2,
-};
-use egui_phosphor::regular as icon;
+use cellwright_engine::project::{Colour, Element, Machine, MachineId, Note, Project, State};
+use egui::{Color32, FontId, Pos2, Rect, Stroke, Vec2, vec2};
 
-use super::diagram::{Arrow, Diagram, Node, STATE_FONT_SIZE, name_size};
+use super::arrows::Arrow;
+use super::diagram::{Diagram, NOTE_PADDING, Node, STATE_FONT_SIZE, Sticker, TITLE_HEIGHT, name_size};
 use super::label::{self, FONT_SIZE, ICON_WIDTH, LINE_HEIGHT, Role};
 use super::marks::Marks;
-
+use super::scene::{Pattern, Pen};
+use super::sheet::Sheet;
 use crate::studio::elements;
 use crate::studio::session::Session;
-use crate::studio::theme::Palette;
 
-/// Text sizes on the screen: below the first, nothing is written; below the second, a label shows
-/// only its action; below the third, names grow as far as they have room.
-const SMALLEST_TEXT: f32 = 4.5;
+/// Text sizes on the screen: below the first, a label shows only its action; below the second,
+/// names grow as far as they have room.
 const SMALLEST_DETAIL: f32 = 6.5;
 const LEGIBLE_TEXT: f32 = 10.5;
 const OVERVIEW_ACTION: f32 = 8.5;
 const TOKEN_RADIUS: f32 = 9.5;
 const MOST_TOKENS: usize = 5;
 
+#[derive(Clone, Copy)]
 pub struct Brush<'a> {
-    pub ui: &'a Ui,
-    pub painter: &'a Painter,
-    pub palette: &'a Palette,
-    pub session: &'a Session,
+    pub pen: Pen<'a>,
+    /// The source of all highlights but the marks.
+    pub session: Option<&'a Session>,
     pub marks: &'a Marks,
     pub hovered: Option<Element>,
-    /// From the diagram's coordinates.
-    pub to_screen: TSTransform,
 }
 
 /// Later looks are painted over earlier ones.
@@ -50,100 +44,116 @@ enum Look {
 }
 
 impl Brush<'_> {
-    pub fn diagram(&self, diagram: &Diagram, machine: &Machine) {
-        let in_sight = self.to_screen.inverse() * self.painter.clip_rect();
+    pub fn sheet(&self, sheet: &Sheet, project: &Project) {
+        for (diagram, offset) in &sheet.placed {
+            if let Some(machine) = project.machine(diagram.id) {
+                Brush { pen: self.pen.shifted(*offset), ..*self }.diagram(diagram, machine);
+            }
+        }
+    }
+
+    fn diagram(&self, diagram: &Diagram, machine: &Machine) {
+        let (id, in_sight) = (diagram.id, self.pen.in_sight().expand(40.0));
         if !in_sight.intersects(diagram.frame) {
             return;
         }
         self.frame(diagram, machine);
+        for (index, sticker) in diagram.notes.iter().enumerate().filter(|(_, note)| in_sight.intersects(note.rect)) {
+            self.note(Element::Note(id, index), sticker, &machine.notes[index]);
+        }
         let arrows = diagram.arrows.iter().filter(|arrow| in_sight.intersects(arrow.bounds));
-        let mut arrows: Vec<_> = arrows.map(|arrow| (self.look(diagram.id, arrow), arrow)).collect();
+        let mut arrows: Vec<_> = arrows.map(|arrow| (self.look(id, arrow), arrow)).collect();
         arrows.sort_by_key(|(look, _)| *look);
-        arrows.iter().for_each(|(_, arrow)| self.arrow_halo(diagram.id, arrow));
-        arrows.iter().for_each(|(look, arrow)| self.arrow(arrow, *look));
-        arrows.iter().for_each(|(look, arrow)| self.label(diagram.id, machine, arrow, *look));
-        for (index, node) in
-            diagram.states.iter().enumerate().filter(|(_, node)| in_sight.intersects(node.rect.expand(40.0)))
-        {
-            self.state(Element::State(diagram.id, index), node, machine.states[index].is_final);
+        arrows.iter().for_each(|(_, arrow)| self.arrow_halo(id, arrow));
+        arrows.iter().for_each(|(look, arrow)| self.arrow(arrow, *look, machine.transitions[arrow.transition].colour));
+        if !self.pen.is_sketching() {
+            arrows.iter().for_each(|(look, arrow)| self.label(id, machine, arrow, *look));
+        }
+        for (index, node) in diagram.states.iter().enumerate().filter(|(_, node)| in_sight.intersects(node.rect)) {
+            self.state(Element::State(id, index), node, &machine.states[index]);
         }
     }
 
     fn frame(&self, diagram: &Diagram, machine: &Machine) {
-        let (palette, element) = (self.palette, Element::Machine(diagram.id));
-        let rim = Stroke::new(1.0, self.halo(element).unwrap_or(palette.border));
-        let fill = palette.canvas.lerp_to_gamma(palette.panel, 0.45);
-        self.painter.rect(self.to_screen * diagram.frame, self.scaled(8.0), fill, rim, StrokeKind::Inside);
-        let title = format!(
-            "{}  {}{}",
-            elements::icon(element),
-            elements::machine_name(diagram.id, machine),
-            label::around("  × ", &machine.count, "")
+        let (pen, palette) = (self.pen, self.pen.palette);
+        card(
+            pen,
+            diagram.frame,
+            diagram.id,
+            &label::title(diagram.id, machine),
+            self.halo(Element::Machine(diagram.id)),
         );
-        self.text(
-            diagram.title().left_center() + vec2(14.0, 3.0),
-            Align2::LEFT_CENTER,
-            &title,
-            FontId::proportional(self.legible(15.0, vec2(2.0, 2.0))),
-            palette.text,
-        );
-        if diagram.states.is_empty() {
-            let hint = if self.session.is_editable() { "Double-click to add a state" } else { "No states" };
-            self.text(
-                diagram.title().center_bottom() + vec2(0.0, 60.0),
-                Align2::CENTER_CENTER,
-                hint,
-                FontId::proportional(13.0),
-                palette.weak,
-            );
+        if diagram.states.is_empty() && self.session.is_some_and(Session::is_editable) {
+            let at = diagram.title().center_bottom() + vec2(0.0, 60.0);
+            pen.centred_text(at, "Double-click to add a state", FontId::proportional(13.0), palette.weak);
         }
-        if let Some(first) = diagram.notes.first() {
-            let y = (self.to_screen * (first.rect.min - vec2(0.0, 8.0))).y;
-            self.painter.hline((self.to_screen * diagram.frame).x_range(), y, Stroke::new(1.0, palette.border));
+        if let Some(first) = diagram.declarations.first() {
+            let ends = [diagram.frame.left(), diagram.frame.right()].map(|x| Pos2::new(x, first.rect.top() - 8.0));
+            pen.line(&ends, Stroke::new(1.0, palette.border), Pattern::Solid);
         }
-        for note in &diagram.notes {
-            let color = self.halo(note.element).unwrap_or(palette.weak);
-            self.text(note.rect.left_center(), Align2::LEFT_CENTER, &note.text, FontId::monospace(FONT_SIZE), color);
+        for line in &diagram.declarations {
+            let color = self.halo(line.element).unwrap_or(if self.has_error(line.element) {
+                palette.bad
+            } else {
+                palette.weak
+            });
+            pen.text(line.rect.left_center(), &line.text, FontId::monospace(FONT_SIZE), color);
+            if self.has_error(line.element) {
+                self.error_mark(line.rect.left_center() - vec2(9.0, 0.0));
+            }
         }
     }
 
-    fn state(&self, element: Element, node: &Node, is_final: bool) {
-        let (palette, rect) = (self.palette, self.to_screen * node.rect);
-        let tokens = self.marks.tokens.get(&element);
+    fn note(&self, element: Element, sticker: &Sticker, note: &Note) {
+        let (pen, palette) = (self.pen, self.pen.palette);
+        let color = palette.shade(note.colour.unwrap_or(Colour::Yellow));
+        let rim = self.halo(element).map_or(pen.stroke(1.0, color.gamma_multiply(0.5)), |halo| pen.stroke(2.2, halo));
+        pen.rect(sticker.rect, 2.0, palette.tint(color), rim);
+        for (index, line) in sticker.lines.iter().enumerate() {
+            let at = sticker.rect.min + vec2(NOTE_PADDING, NOTE_PADDING + (index as f32 + 0.5) * LINE_HEIGHT);
+            pen.text(at, line, FontId::monospace(FONT_SIZE), palette.text);
+        }
+        pen.announce(element, sticker.rect, || format!("Note {}", note.text));
+    }
+
+    fn state(&self, element: Element, node: &Node, state: &State) {
+        let (pen, palette) = (self.pen, self.pen.palette);
+        let (tokens, own) = (self.marks.tokens.get(&element), state.colour.map(|colour| palette.shade(colour)));
         let pill = |grow: f32, fill, stroke| {
-            let rect = rect.expand(self.scaled(grow));
-            self.painter.rect(rect, rect.height() / 2.0, fill, stroke, StrokeKind::Middle);
+            let rect = node.rect.expand(grow);
+            pen.rect(rect, if pen.is_sketching() { 0.0 } else { rect.height() / 2.0 }, fill, stroke);
         };
         if let Some(color) = self.halo(element) {
             pill(6.0, color.gamma_multiply(0.4), Stroke::NONE);
         }
         if let Some(entry) = &node.entry {
-            self.line(entry, self.stroke(1.5, palette.text), false, true);
-            self.painter.circle_filled(self.to_screen * entry[0], self.scaled(4.5), palette.text);
+            pen.arrow(entry, pen.stroke(1.5, palette.text), Pattern::Solid);
+            pen.circle(entry[0], 4.5, palette.text, Stroke::NONE);
         }
-        let (fill, rim) = match tokens {
-            Some(_) => (palette.tint(palette.run), self.stroke(2.2, palette.run)),
-            None => (palette.surface, self.stroke(1.4, palette.ink)),
-        };
+        let fill = own.or(tokens.map(|_| palette.run)).map_or(palette.surface, |color| palette.tint(color));
+        let rim =
+            if tokens.is_some() { pen.stroke(2.2, palette.run) } else { pen.stroke(1.4, own.unwrap_or(palette.ink)) };
         pill(0.0, fill, rim);
-        if is_final {
-            pill(-4.0, Color32::TRANSPARENT, self.stroke(1.2, rim.color));
+        if state.is_final {
+            pill(-4.0, Color32::TRANSPARENT, pen.stroke(1.2, rim.color));
         }
-        let size = self.legible(STATE_FONT_SIZE, (node.rect.size() - vec2(8.0, 0.0)) / name_size(&node.name));
-        self.text(node.rect.center(), Align2::CENTER_CENTER, &node.name, FontId::proportional(size), palette.text);
-        if self.session.analysis.has_error(element) {
+        if !pen.is_sketching() {
+            let size = legible(pen, STATE_FONT_SIZE, (node.rect.size() - vec2(8.0, 0.0)) / name_size(&node.name));
+            pen.centred_text(node.centre, &node.name, FontId::proportional(size), palette.text);
+        }
+        if self.has_error(element) {
             self.error_mark(node.rect.right_top());
         }
         if let Some(agents) = tokens {
             self.tokens(node, agents);
         }
-        self.announce(element, node.rect, || format!("State {}", node.name));
+        pen.announce(element, node.rect, || format!("State {}", node.name));
     }
 
     /// A token shows its agent's index, or a dot if it has none.
     fn tokens(&self, node: &Node, agents: &[AgentId]) {
-        let Some(player) = &self.session.player else { return };
-        let shown = agents.len().min(MOST_TOKENS);
+        let Some(player) = self.session.and_then(|session| session.player.as_ref()) else { return };
+        let (pen, palette, shown) = (self.pen, self.pen.palette, agents.len().min(MOST_TOKENS));
         for (place, agent) in agents.iter().take(shown).enumerate() {
             let name = &player.simulator.model().agents[*agent].name;
             let centre = node.perch + vec2((place as f32 - (shown - 1) as f32 / 2.0) * TOKEN_RADIUS * 2.15, 0.0);
@@ -152,25 +162,24 @@ impl Brush<'_> {
                 Some((_, index)) => index.trim_end_matches(']').to_owned(),
                 None => "•".to_owned(),
             };
-            let rim = self.stroke(1.5, self.palette.canvas);
-            self.painter.circle(self.to_screen * centre, self.scaled(TOKEN_RADIUS), self.palette.run, rim);
-            self.text(centre, Align2::CENTER_CENTER, &text, FontId::monospace(11.5), self.palette.canvas);
-            let rect = Rect::from_center_size(centre, vec2(TOKEN_RADIUS, TOKEN_RADIUS));
-            self.announce(("token", agent.index()), rect, || format!("{name} is in {}", node.name));
+            pen.circle(centre, TOKEN_RADIUS + 0.7, palette.run, pen.stroke(1.5, palette.canvas));
+            pen.centred_text(centre, &text, FontId::monospace(11.5), palette.canvas);
+            let rect = Rect::from_center_size(centre, Vec2::splat(TOKEN_RADIUS));
+            pen.announce(("token", agent.index()), rect, || format!("{name} is in {}", node.name));
         }
     }
 
     fn look(&self, machine: MachineId, arrow: &Arrow) -> Look {
         let element = Element::Transition(machine, arrow.transition);
         let reached = self.marks.taken.get(&element);
-        if reached.is_some_and(|states| arrow.target.is_none_or(|to| states.contains(&to))) {
+        if reached.is_some_and(|states| arrow.target().is_none_or(|to| states.contains(&to))) {
             Look::Taken
-        } else if reached.is_some() && !arrow.is_branch {
+        } else if reached.is_some() && arrow.branch.is_none() {
             Look::Tried
-        } else if self.marks.held_back.contains_key(&element) {
-            Look::HeldBack
         } else if self.marks.enabled.contains(&element) {
             Look::Enabled
+        } else if self.marks.held_back.contains_key(&element) {
+            Look::HeldBack
         } else if self.has_setting(arrow) {
             Look::Configured
         } else {
@@ -179,91 +188,90 @@ impl Brush<'_> {
     }
 
     fn has_setting(&self, arrow: &Arrow) -> bool {
-        self.session.solution().is_some() && arrow.text.lines.iter().any(|(role, _)| *role == Role::Setting)
+        self.session.and_then(Session::solution).is_some()
+            && arrow.text.lines.iter().any(|(role, _)| *role == Role::Setting)
+    }
+
+    fn has_error(&self, element: Element) -> bool {
+        self.session.is_some_and(|session| session.analysis.has_error(element))
     }
 
     fn arrow_halo(&self, machine: MachineId, arrow: &Arrow) {
-        let element = Element::Transition(machine, arrow.transition);
-        if let Some(color) = self.halo(element) {
-            self.line(&arrow.path, self.stroke(9.0, color.gamma_multiply(0.3)), false, false);
+        let (pen, palette) = (self.pen, self.pen.palette);
+        if let Some(color) = self.halo(Element::Transition(machine, arrow.transition)) {
+            pen.line(&arrow.path, pen.stroke(9.0, color.gamma_multiply(0.3)), Pattern::Solid);
         } else if self.has_setting(arrow) {
-            self.line(&arrow.path, self.stroke(8.0, self.palette.tint(self.palette.setting)), false, false);
+            pen.line(&arrow.path, pen.stroke(8.0, palette.tint(palette.setting)), Pattern::Solid);
         }
     }
 
-    fn arrow(&self, arrow: &Arrow, look: Look) {
-        let stroke = match look {
-            Look::Plain | Look::Tried => self.stroke(1.4, self.palette.ink),
-            Look::HeldBack => self.stroke(1.9, self.palette.bad),
-            Look::Configured => self.stroke(2.2, self.palette.setting),
-            Look::Enabled if self.has_setting(arrow) => self.stroke(2.2, self.palette.setting),
-            Look::Enabled => self.stroke(1.9, self.palette.accent),
-            Look::Taken => self.stroke(3.8, self.palette.run),
+    fn arrow(&self, arrow: &Arrow, look: Look, colour: Option<Colour>) {
+        let (pen, palette) = (self.pen, self.pen.palette);
+        let own = colour.map(|colour| palette.shade(colour));
+        let (width, color, pattern) = match look {
+            Look::Plain | Look::Tried => {
+                (if own.is_some() { 1.9 } else { 1.4 }, own.unwrap_or(palette.ink), Pattern::Solid)
+            }
+            Look::Configured => (2.2, palette.setting, Pattern::Solid),
+            Look::HeldBack => (1.9, palette.bad, Pattern::Dotted),
+            Look::Enabled if self.has_setting(arrow) => (2.2, palette.setting, Pattern::Dashed),
+            Look::Enabled => (1.9, own.unwrap_or(palette.accent), Pattern::Dashed),
+            Look::Taken => (3.8, palette.run, Pattern::Solid),
         };
-        self.line(&arrow.path, stroke, look == Look::Enabled, arrow.target.is_some());
+        if arrow.target().is_some() {
+            pen.arrow(&arrow.path, pen.stroke(width, color), pattern);
+        } else {
+            pen.line(&arrow.path, pen.stroke(width, color), pattern);
+            pen.circle(arrow.path[arrow.path.len() - 1], 5.0, color, Stroke::NONE);
+        }
         if look == Look::Tried {
-            let (start, stroke) = (&arrow.path[..arrow.path.len() / 4], self.stroke(3.8, self.palette.run));
+            let (start, stroke) = (&arrow.path[..arrow.path.len() / 4], pen.stroke(3.8, palette.run));
             let (last, across) =
                 (start[start.len() - 1], (start[start.len() - 1] - start[0]).normalized().rot90() * 7.0);
-            self.line(start, stroke, false, false);
-            self.line(&[last - across, last + across], stroke, false, false);
+            pen.line(start, stroke, Pattern::Solid);
+            pen.line(&[last - across, last + across], stroke, Pattern::Solid);
         }
-        if arrow.target.is_none() {
-            self.painter.circle_filled(
-                self.to_screen * arrow.path[arrow.path.len() - 1],
-                self.scaled(5.0),
-                stroke.color,
-            );
-        }
-        let gap = |point: &&Pos2| arrow.label.distance_sq_to_pos(**point);
-        let foot = *arrow.path.iter().min_by(|a, b| gap(a).total_cmp(&gap(b))).unwrap_or(&arrow.path[0]);
-        let is_written = !arrow.text.lines.is_empty() && self.scaled(FONT_SIZE) >= SMALLEST_DETAIL;
-        if arrow.leads_stack && is_written && arrow.label.distance_to_pos(foot) > 24.0 {
-            let ends = [foot, arrow.label.clamp(foot)].map(|point| self.to_screen * point);
-            self.painter.extend(Shape::dotted_line(&ends, self.palette.ink, self.scaled(4.0).max(3.0), 0.7));
+        if arrow.leads_stack && !arrow.text.lines.is_empty() && pen.scaled(FONT_SIZE) >= SMALLEST_DETAIL {
+            let gap = |point: &&Pos2| arrow.label.distance_sq_to_pos(**point);
+            let foot = *arrow.path.iter().min_by(|a, b| gap(a).total_cmp(&gap(b))).unwrap_or(&arrow.path[0]);
+            if arrow.label.distance_to_pos(foot) > 24.0 {
+                pen.line(&[foot, arrow.label.clamp(foot)], Stroke::new(1.0, palette.ink), Pattern::Dotted);
+            }
         }
     }
 
     fn label(&self, id: MachineId, machine: &Machine, arrow: &Arrow, look: Look) {
-        let (palette, element) = (self.palette, Element::Transition(id, arrow.transition));
+        let (pen, palette, element) = (self.pen, self.pen.palette, Element::Transition(id, arrow.transition));
         if arrow.text.lines.is_empty() {
             return;
         }
         let plate = self.halo(element).or((look >= Look::Tried).then_some(palette.run));
-        let fill = plate
-            .map_or(palette.canvas.lerp_to_gamma(palette.panel, 0.45).gamma_multiply(0.8), |color| palette.tint(color));
-        self.painter.rect_filled(self.to_screen * arrow.label.expand2(vec2(3.0, 0.5)), self.scaled(3.0), fill);
-        if self.scaled(FONT_SIZE) >= SMALLEST_DETAIL {
+        let fill = plate.map_or(palette.card().gamma_multiply(0.8), |color| palette.tint(color));
+        pen.rect(arrow.label.expand2(vec2(3.0, 0.5)), 3.0, fill, Stroke::NONE);
+        if pen.scaled(FONT_SIZE) >= SMALLEST_DETAIL {
             self.label_lines(arrow, look);
         } else if let Some((Role::Action, action)) = arrow.text.lines.first() {
-            let size = self.legible(
-                FONT_SIZE,
-                vec2(arrow.label.width() * 1.2 / label::width(action), arrow.label.height() * 1.2 / LINE_HEIGHT),
-            );
-            self.text(
+            let size = legible(pen, FONT_SIZE, arrow.label.size() * 1.2 / vec2(label::width(action), LINE_HEIGHT));
+            pen.centred_text(
                 arrow.label.center(),
-                Align2::CENTER_CENTER,
                 action,
-                FontId::monospace(size.min(OVERVIEW_ACTION / self.to_screen.scaling)),
+                FontId::monospace(size.min(pen.unscaled(OVERVIEW_ACTION))),
                 palette.text,
             );
         }
-        if !arrow.is_branch {
-            if self.session.analysis.has_error(element) {
+        if arrow.branch.is_none() {
+            if self.has_error(element) {
                 self.error_mark(arrow.label.right_top() + vec2(10.0, 6.0));
             }
             let held_back = self.marks.held_back.get(&element);
-            if let Some(word) = held_back {
-                let (at, text) = (arrow.label.left_top(), format!("{} {word}", icon::PROHIBIT));
-                self.text(at, Align2::LEFT_BOTTOM, &text, FontId::proportional(FONT_SIZE), palette.bad);
-            }
+            held_back.into_iter().for_each(|word| self.barrier(arrow, word));
             let reason = || label::around(", ", held_back.map_or("", String::as_str), "");
-            self.announce(element, arrow.label, || spoken(machine, arrow, look) + &reason());
+            pen.announce(element, arrow.label, || spoken(machine, arrow, look) + &reason());
         }
     }
 
     fn label_lines(&self, arrow: &Arrow, look: Look) {
-        let (palette, mut previous) = (self.palette, Role::Action);
+        let (palette, mut previous) = (self.pen.palette, Role::Action);
         for (index, (role, line)) in arrow.text.lines.iter().enumerate() {
             let mut start = arrow.label.min + vec2(0.0, (index as f32 + 0.5) * LINE_HEIGHT);
             let color = match role {
@@ -274,79 +282,77 @@ impl Brush<'_> {
             };
             if *role == Role::Setting {
                 if previous != Role::Setting {
-                    self.text(start, Align2::LEFT_CENTER, icon::SLIDERS_HORIZONTAL, FontId::proportional(13.0), color);
+                    self.sliders(start, color);
                 }
                 start.x += ICON_WIDTH;
             }
-            self.text(start, Align2::LEFT_CENTER, line, FontId::monospace(FONT_SIZE), color);
+            self.pen.text(start, line, FontId::monospace(FONT_SIZE), color);
             previous = *role;
         }
     }
 
-    pub fn line(&self, path: &[Pos2], stroke: Stroke, dashed: bool, with_head: bool) {
-        let mut points: Vec<Pos2> = path.iter().map(|point| self.to_screen * *point).collect();
-        if with_head {
-            let (tip, length) = (points[points.len() - 1], self.scaled(8.0) + stroke.width * 1.6);
-            while points.len() > 1 && points[points.len() - 1].distance(tip) < length {
-                points.pop();
-            }
-            let way = (tip - points[points.len() - 1]).normalized() * length;
-            let corners = vec![tip, tip - way + way.rot90() * 0.42, tip - way - way.rot90() * 0.42];
-            self.painter.add(Shape::convex_polygon(corners, stroke.color, Stroke::NONE));
-            points.push(tip - way * 0.8);
-        }
-        // The number of dashes grows with the length, which a stray coordinate can make huge.
-        if dashed && Rect::from_points(&points).size().max_elem() < 20_000.0 {
-            self.painter.extend(Shape::dashed_line(
-                &points,
-                stroke,
-                self.scaled(7.0).max(3.0),
-                self.scaled(4.0).max(2.0),
-            ));
-        } else {
-            self.painter.add(Shape::line(points, stroke));
+    /// Icons are drawn as shapes, since an exported file cannot count on an icon font.
+    fn sliders(&self, left: Pos2, color: Color32) {
+        for (y, knob) in [(-2.5, 4.0), (2.5, 8.0)] {
+            self.pen.line(&[left + vec2(0.0, y), left + vec2(12.0, y)], self.pen.stroke(1.0, color), Pattern::Solid);
+            self.pen.circle(left + vec2(knob, y), 1.9, color, Stroke::NONE);
         }
     }
 
+    /// A no-entry sign on the arrow, and the word on the side of the label that is away from it.
+    fn barrier(&self, arrow: &Arrow, word: &str) {
+        let (pen, palette, sign) = (self.pen, self.pen.palette, arrow.path[arrow.path.len() / 4]);
+        pen.circle(sign, 6.5, palette.bad, Stroke::NONE);
+        pen.line(&[sign - vec2(4.0, 0.0), sign + vec2(4.0, 0.0)], pen.stroke(2.2, palette.canvas), Pattern::Solid);
+        let gap = vec2(0.0, LINE_HEIGHT / 2.0);
+        let at = if arrow.label.center().y < arrow.middle().y {
+            arrow.label.left_top() - gap
+        } else {
+            arrow.label.left_bottom() + gap
+        };
+        pen.text(at, word, FontId::proportional(FONT_SIZE), palette.bad);
+    }
+
     fn error_mark(&self, at: Pos2) {
-        self.painter.circle_filled(self.to_screen * at, self.scaled(7.0), self.palette.bad);
-        self.text(at, Align2::CENTER_CENTER, "!", FontId::monospace(11.0), self.palette.canvas);
+        self.pen.circle(at, 7.0, self.pen.palette.bad, Stroke::NONE);
+        self.pen.centred_text(at, "!", FontId::monospace(11.0), self.pen.palette.canvas);
     }
 
     /// The colour that sets off an element that is selected or pointed at.
     fn halo(&self, element: Element) -> Option<Color32> {
-        if self.session.selection.contains(&element) || self.session.lit.contains(&element) {
-            Some(self.palette.accent)
+        if is_singled_out(self.session, element) {
+            Some(self.pen.palette.accent)
         } else {
-            (self.hovered == Some(element)).then_some(self.palette.ink)
+            (self.hovered == Some(element)).then_some(self.pen.palette.ink)
         }
     }
+}
 
-    /// A font size that grows when zoomed far out, by at most the factors that there is room for.
-    fn legible(&self, size: f32, room: egui::Vec2) -> f32 {
-        (LEGIBLE_TEXT / self.to_screen.scaling).min(size * room.min_elem()).max(size)
-    }
+pub fn is_singled_out(session: Option<&Session>, element: Element) -> bool {
+    session.is_some_and(|session| session.selection.contains(&element) || session.lit.contains(&element))
+}
 
-    /// Sizes are rounded down to quarter points, or zooming would fill the font atlas.
-    fn text(&self, at: Pos2, anchor: Align2, text: &str, mut font: FontId, color: Color32) {
-        font.size = (self.scaled(font.size) * 4.0).floor() / 4.0;
-        if font.size >= SMALLEST_TEXT {
-            self.painter.text(self.to_screen * at, anchor, text, font, color);
-        }
+/// A machine's frame and title.
+pub fn card(pen: Pen, frame: Rect, id: MachineId, title: &str, halo: Option<Color32>) {
+    let (palette, start) = (pen.palette, frame.min + vec2(14.0, TITLE_HEIGHT / 2.0 + 3.0));
+    pen.rect(
+        frame,
+        8.0,
+        palette.card(),
+        halo.map_or(Stroke::new(1.0, palette.border), |color| Stroke::new(1.5, color)),
+    );
+    let size = legible(pen, 15.0, Vec2::splat(2.0));
+    pen.text(start, title, FontId::proportional(size), palette.text);
+    let kind = elements::kind(Element::Machine(id));
+    if id == MachineId::Environment && title != kind && size == 15.0 {
+        pen.text(Pos2::new(frame.right() - 82.0, start.y), "environment", FontId::proportional(11.5), palette.weak);
     }
+    pen.announce(Element::Machine(id), frame.with_max_y(frame.top() + TITLE_HEIGHT), || format!("Title of {title}"));
+}
 
-    fn announce(&self, key: impl std::hash::Hash + std::fmt::Debug, rect: Rect, name: impl Fn() -> String) {
-        let response = self.ui.interact(self.to_screen * rect, self.ui.id().with(key), Sense::hover());
-        response.widget_info(|| WidgetInfo::labeled(WidgetType::Image, true, name()));
-    }
-
-    fn scaled(&self, length: f32) -> f32 {
-        length * self.to_screen.scaling
-    }
-
-    fn stroke(&self, width: f32, color: Color32) -> Stroke {
-        Stroke::new(self.scaled(width).max(width * 0.55), color)
-    }
+/// A font size that grows when zoomed far out, by at most the factors that there is room for.
+fn legible(pen: Pen, size: f32, room: Vec2) -> f32 {
+    pen.unscaled(LEGIBLE_TEXT).min(size * room.min_elem()).max(size)
 }
 
 fn spoken(machine: &Machine, arrow: &Arrow, look: Look) -> String {

@@ -15,6 +15,7 @@ const LINE_ROOM: Vec2 = Vec2::splat(9.0);
 /// Bounds the work in a heap of overlapping shapes, where no place is good anyway.
 const SHAPES_PER_BUCKET: usize = 160;
 const LOOP_REACH: f32 = 52.0;
+const LOOP_SPREAD: f32 = PI / 6.5;
 /// Up, down, right, left, then the diagonals.
 const HEADINGS: [f32; 8] = [-2.0, 2.0, 0.0, 4.0, -1.0, -3.0, 1.0, 3.0];
 
@@ -36,7 +37,12 @@ impl Room {
         } else {
             &[0.0, 32.0, -32.0, 64.0, -64.0, 105.0, -105.0, 160.0, -160.0]
         };
-        let path = cheapest(bends.iter().map(|bend| arc(from, to, *bend)), 45.0, |path| self.cost_of_path(path));
+        // A state claims its whole box, whose corners a slanted arrow cannot help crossing.
+        let is_clear = |point: &&Pos2| !from.expand(9.0).contains(**point) && !to.expand(9.0).contains(**point);
+        let cost = |path: &Vec<Pos2>| {
+            path.iter().filter(is_clear).map(|point| self.cost(Rect::from_center_size(*point, LINE_ROOM))).sum()
+        };
+        let path = cheapest(bends.iter().map(|bend| arc(from, to, *bend)), 45.0, cost);
         self.claim_path(&path);
         path
     }
@@ -72,16 +78,13 @@ impl Room {
     }
 
     /// Where the outcomes of a transition part, on the way to the middle of its targets.
-    pub fn junction(&mut self, from: Rect, towards: Pos2) -> Rect {
+    pub fn fork(&self, from: Rect, towards: Pos2) -> Pos2 {
         let way = towards - from.center();
         let ahead =
             (way.length() > 1.0).then(|| [0.0, 0.6, -0.6, 1.1, -1.1].map(|turn| Vec2::angled(way.angle() + turn)));
         let reach = (way.length() * 0.4).clamp(70.0, 130.0);
         let spots = ahead.into_iter().flatten().chain(headings()).map(|way| rim(from, way) + way * reach);
-        let spot = cheapest(spots, 20.0, |spot| self.cost(Rect::from_center_size(*spot, Vec2::splat(36.0))));
-        let rect = Rect::from_center_size(spot, Vec2::splat(8.0));
-        self.claim(rect);
-        rect
+        cheapest(spots, 20.0, |spot| self.cost(Rect::from_center_size(*spot, Vec2::splat(36.0))))
     }
 
     /// The short arrow that marks an initial state.
@@ -105,7 +108,7 @@ impl Room {
         cheapest(spots.into_iter(), 10.0, |spot| self.cost_where(tokens(spot), |weight| weight < SOLID))
     }
 
-    fn claim_path(&mut self, path: &[Pos2]) {
+    pub fn claim_path(&mut self, path: &[Pos2]) {
         for point in path {
             self.insert(Rect::from_center_size(*point, LINE_ROOM), 1.0);
         }
@@ -134,6 +137,35 @@ impl Room {
             .filter(|(other, weight)| counts(*weight) && other.intersects(rect));
         overlaps.map(|(other, weight)| other.intersect(rect).area() * weight).sum()
     }
+}
+
+/// A smooth curve from rim to rim that passes through each bend, parallel there to the line between its neighbours.
+pub fn through(from: Rect, to: Rect, bends: &[Pos2]) -> Vec<Pos2> {
+    let knots = [&[from.center()], bends, &[to.center()]].concat();
+    let last = knots.len() - 1;
+    let pull = |knot: usize, length: f32| knots[knot] + (knots[knot + 1] - knots[knot - 1]).normalized() * length;
+    let piece = |index: usize| {
+        let (start, end) = (knots[index], knots[index + 1]);
+        let length = start.distance(end) / 3.0;
+        let (out, back) =
+            ((index > 0).then(|| pull(index, length)), (index + 1 < last).then(|| pull(index + 1, -length)));
+        let (out, back) =
+            (out.unwrap_or(start.lerp(back.unwrap_or(end), 0.5)), back.unwrap_or(end.lerp(out.unwrap_or(start), 0.5)));
+        let curve =
+            CubicBezierShape::from_points_stroke([start, out, back, end], false, Color32::TRANSPARENT, Stroke::NONE);
+        let at = |t| curve.sample(t);
+        let first = if index == 0 { leaving(from, 0.0, 0.9, at) } else { 0.0 };
+        let points = sample(first, if index + 1 == last { leaving(to, 1.0, 0.1, at) } else { 1.0 }, at);
+        points.into_iter().skip(usize::from(index > 0))
+    };
+    (0..last).flat_map(piece).collect()
+}
+
+/// A self-loop whose far end is at the point.
+pub fn loop_through(state: Rect, apex: Pos2) -> Vec<Pos2> {
+    let way = Vec2::angled((apex - state.center()).angle());
+    // The middle of a cubic curve is three quarters of the way to its control points.
+    lobe(state, way, (apex - rim(state, way)).dot(way).max(20.0) / (0.75 * LOOP_SPREAD.cos()))
 }
 
 /// How far a point is outside the pill that fills a rectangle; negative inside.
@@ -200,7 +232,7 @@ fn arc(from: Rect, to: Rect, bend: f32) -> Vec<Pos2> {
 fn lobe(state: Rect, way: Vec2, reach: f32) -> Vec<Pos2> {
     let base = rim(state, way);
     let foot = |side: f32| rim(state, (base + way.rot90() * 13.0 * side - state.center()).normalized());
-    let pull = |side: f32| foot(side) + Vec2::angled(way.angle() - side * PI / 6.5) * reach;
+    let pull = |side: f32| foot(side) + Vec2::angled(way.angle() - side * LOOP_SPREAD) * reach;
     let points = [foot(1.0), pull(1.0), pull(-1.0), foot(-1.0)];
     let curve = CubicBezierShape::from_points_stroke(points, false, Color32::TRANSPARENT, Stroke::NONE);
     sample(0.0, 1.0, |t| curve.sample(t))

@@ -14,7 +14,7 @@ pub struct Sheet<'a> {
     pub placed: Vec<(&'a Diagram, Vec2)>,
 }
 
-impl Sheet<'_> {
+impl<'a> Sheet<'a> {
     pub fn bounds(&self) -> Rect {
         self.frames().fold(Rect::NOTHING, Rect::union)
     }
@@ -23,9 +23,9 @@ impl Sheet<'_> {
         self.frames().enumerate().any(|(index, frame)| self.frames().take(index).any(|other| other.intersects(frame)))
     }
 
-    pub fn hit(&self, on_canvas: Pos2, slack: f32) -> Option<(MachineId, Hit)> {
+    pub fn hit(&self, on_canvas: Pos2, slack: f32, selected: Option<Element>) -> Option<(MachineId, Hit<'a>)> {
         let mut near = self.placed.iter().filter(|(diagram, offset)| diagram.frame.contains(on_canvas - *offset));
-        near.find_map(|(diagram, offset)| Some((diagram.id, diagram.hit(on_canvas - *offset, slack)?)))
+        near.find_map(|(diagram, offset)| Some((diagram.id, diagram.hit(on_canvas - *offset, slack, selected)?)))
     }
 
     /// The machine whose frame is nearest, and the point in its coordinates.
@@ -36,18 +36,32 @@ impl Sheet<'_> {
         distances.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, id, point)| (id, point))
     }
 
-    pub fn bounds_of(&self, machine: MachineId, element: Element) -> Option<Rect> {
-        let (diagram, offset) = self.placed.iter().find(|(diagram, _)| diagram.id == machine)?;
-        Some(diagram.bounds_of(element).translate(*offset))
+    pub fn diagram(&self, machine: MachineId) -> Option<(&'a Diagram, Vec2)> {
+        self.placed.iter().find(|(diagram, _)| diagram.id == machine).copied()
     }
 
-    /// The states that a rubber band touches and the arrows that it surrounds.
+    pub fn offset_of(&self, machine: MachineId) -> Vec2 {
+        self.diagram(machine).map_or(Vec2::ZERO, |(_, offset)| offset)
+    }
+
+    pub fn is_in_frame(&self, machine: MachineId, on_canvas: Pos2) -> bool {
+        self.diagram(machine).is_some_and(|(diagram, offset)| diagram.frame.contains(on_canvas - offset))
+    }
+
+    pub fn bounds_of(&self, machine: MachineId, element: Element) -> Option<Rect> {
+        let (diagram, offset) = self.diagram(machine)?;
+        Some(diagram.bounds_of(element).translate(offset))
+    }
+
+    /// The states and notes that a rubber band touches and the arrows that it surrounds.
     pub fn within(&self, band: Rect) -> BTreeSet<Element> {
         let mut elements = BTreeSet::new();
         for (diagram, offset) in &self.placed {
             let band = band.translate(-*offset);
             let states = diagram.states.iter().enumerate().filter(|(_, node)| band.intersects(node.rect));
             elements.extend(states.map(|(index, _)| Element::State(diagram.id, index)));
+            let notes = diagram.notes.iter().enumerate().filter(|(_, note)| band.intersects(note.rect));
+            elements.extend(notes.map(|(index, _)| Element::Note(diagram.id, index)));
             let arrows = diagram.arrows.iter().filter(|arrow| arrow.path.iter().all(|point| band.contains(*point)));
             elements.extend(arrows.map(|arrow| Element::Transition(diagram.id, arrow.transition)));
         }

@@ -1,7 +1,8 @@
 use cellwright_engine::project::{self, Machine, MachineId, Outcome, Point, State, Transition};
+use egui::{pos2, vec2};
 
 use super::diagram::Diagram;
-use super::route::distance_to_pill;
+use super::route::{distance_to_path, distance_to_pill};
 use super::{label, layout};
 use crate::samples::SAMPLES;
 
@@ -25,7 +26,7 @@ fn machine(positions: &[(f32, f32)], transitions: &[(usize, &[usize])]) -> Machi
 }
 
 fn draw(machine: &Machine) -> Diagram {
-    Diagram::new(MachineId::Environment, machine, |state| machine.states[state].at.unwrap(), |_| Vec::new())
+    Diagram::new(MachineId::Environment, machine, |state| machine.states[state].at.unwrap(), Default::default())
 }
 
 #[track_caller]
@@ -80,4 +81,50 @@ fn long_text_wraps_at_spaces_and_ends_with_an_ellipsis() {
     assert_eq!(label::wrap("one  two\nthree", 7, 3), ["one two", "three"]);
     assert_eq!(label::wrap("größenwahnsinnig", 5, 2), ["größe", "nwah…"]);
     assert!(label::wrap("  ", 5, 2).is_empty());
+}
+
+#[test]
+fn a_bent_arrow_passes_through_its_bends_from_rim_to_rim() {
+    let mut bent = machine(&[(0.0, 0.0), (400.0, 0.0)], &[(0, &[1]), (1, &[1])]);
+    bent.transitions[0].route.bends = vec![Point(-100.0, 90.0), Point(100.0, -90.0)];
+    bent.transitions[1].route.bends = vec![Point(0.0, 120.0)];
+    let diagram = draw(&bent);
+    for (arrow, point) in [(0, pos2(100.0, 90.0)), (0, pos2(300.0, -90.0)), (1, pos2(400.0, 120.0))] {
+        let path = &diagram.arrows[arrow].path;
+        assert!(distance_to_path(path, point) < 2.0, "{point:?}");
+        assert!(distance_to_pill(diagram.states[1].rect, path[path.len() - 1]).abs() < 1.0);
+    }
+}
+
+#[test]
+fn a_drag_routes_only_the_arrows_that_it_stretches() {
+    let mut chain = machine(
+        &[(0.0, 0.0), (300.0, 0.0), (600.0, 0.0), (450.0, 300.0)],
+        &[(0, &[1]), (1, &[2]), (3, &[0]), (3, &[3])],
+    );
+    let mut diagram = draw(&chain);
+    let path =
+        |diagram: &Diagram, index| diagram.arrows.iter().find(|arrow| arrow.transition == index).unwrap().path.clone();
+    let before = [1, 3].map(|index| path(&diagram, index));
+    // The state lands on an arrow, which a new drawing would bend around it.
+    chain.states[3].at = Some(Point(450.0, 0.0));
+    diagram.follow(&chain, |state| chain.states[state].at.unwrap());
+    assert_eq!(path(&diagram, 1), before[0]);
+    assert_ne!(path(&draw(&chain), 1), before[0]);
+    assert_eq!(path(&diagram, 3), Vec::from_iter(before[1].iter().map(|point| *point - vec2(0.0, 300.0))));
+    assert!(distance_to_pill(diagram.states[3].rect, path(&diagram, 2)[0]).abs() < 1.0);
+}
+
+#[test]
+fn a_typed_label_is_split_into_its_fields() {
+    let blank = machine(&[(0.0, 0.0)], &[(0, &[0])]).transitions.remove(0);
+    for (line, fields) in [
+        ("go", ["go", "", "", ""]),
+        ("go(i in 1..(N/2)) [a[i] / 2 > 0] / x := x / 2", ["go", "i in 1..(N/2)", "a[i] / 2 > 0", "x := x / 2"]),
+        ("go [half[", ["go", "", "half[", ""]),
+        ("go [ok] stray / x := 1", ["go stray", "", "ok", "x := 1"]),
+    ] {
+        let typed = super::in_place::with_line(blank.clone(), line);
+        assert_eq!([&typed.action, &typed.parameters, &typed.guard, &typed.outcomes[0].effects], fields);
+    }
 }

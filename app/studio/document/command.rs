@@ -2,10 +2,12 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use cellwright_engine::project::{Element, Machine, MachineId, Point, Project, State};
+use cellwright_engine::project::{Element, Machine, MachineId, Note, Point, Project, State};
 
 use super::Document;
-use super::change::{Change, Overview, Part, Traits};
+use super::change::{Change, Overview, Part, Traits, unrouted};
+
+const NOTE_SPACING: Point = Point(260.0, 110.0);
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
@@ -18,6 +20,10 @@ pub enum Command {
     /// A state takes its arrows with it.
     Delete(BTreeSet<Element>),
     MoveStates(Vec<(MachineId, usize, Point)>),
+    /// Moves states and lets their machines' arrows and notes find new places too.
+    Arrange(Vec<(MachineId, usize, Point)>),
+    /// Replaces parts in ways that nothing else refers to, such as their places or colours.
+    Restyle(Vec<(Element, Part)>),
     /// Makes the project equal to this one. The undo step holds only what differs.
     Become(Box<Project>),
 }
@@ -31,6 +37,7 @@ impl Command {
                 keeps_name.is_some_and(|keeps| keeps || machine.states.iter().all(|state| state.name != new.name))
             }),
             Self::Set(element, _) => Part::at(project, *element).is_some(),
+            Self::Restyle(parts) => parts.iter().all(|(element, _)| Part::at(project, *element).is_some()),
             _ => true,
         }
     }
@@ -44,6 +51,10 @@ impl Command {
             Self::Add(element, part) => vec![Change::Insert(element, part)],
             Self::Set(element, part) => set(document, element, part),
             Self::Become(new) => super::difference::between(project, &new),
+            Self::Restyle(parts) => parts.into_iter().map(|(element, part)| Change::Replace(element, part)).collect(),
+            Self::Arrange(moves) => {
+                moves.chunk_by(|a, b| a.0 == b.0).flat_map(|moves| arrange(project, moves)).collect()
+            }
             Self::Delete(elements) => delete(project, elements),
             Self::MoveStates(moves) => moves.into_iter().filter_map(|(id, i, at)| place(project, id, i, at)).collect(),
         };
@@ -78,6 +89,22 @@ pub fn unused_name<'a>(stem: &str, used: impl IntoIterator<Item = &'a String>) -
 fn place(project: &Project, id: MachineId, index: usize, at: Point) -> Option<Change> {
     let state = project.machine(id)?.states.get(index)?;
     Some(Change::Replace(Element::State(id, index), Part::State(State { at: Some(at), ..state.clone() })))
+}
+
+/// The moves are those of one machine. Its notes go in a row below the states.
+fn arrange(project: &Project, moves: &[(MachineId, usize, Point)]) -> Vec<Change> {
+    let (id, Some(machine)) = (moves[0].0, project.machine(moves[0].0)) else { return Vec::new() };
+    let Point(left, bottom) =
+        moves.iter().fold(moves[0].2, |corner, (.., at)| Point(corner.0.min(at.0), corner.1.max(at.1)));
+    let states = moves.iter().filter_map(|(_, index, at)| place(project, id, *index, *at));
+    let arrows = machine.transitions.iter().enumerate().map(|(index, transition)| {
+        Change::Replace(Element::Transition(id, index), Part::Transition(unrouted(transition.clone())))
+    });
+    let notes = machine.notes.iter().enumerate().map(|(index, note)| {
+        let at = Point(left + index as f32 * NOTE_SPACING.0, bottom + NOTE_SPACING.1);
+        Change::Replace(Element::Note(id, index), Part::Note(Note { at, ..note.clone() }))
+    });
+    states.chain(arrows).chain(notes).collect()
 }
 
 /// Gives the states without a position the one at which they are shown.

@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use cellwright_engine::project::{MachineId, Point, Project};
 
 use change::{Change, Impact};
-pub use change::{Overview, Part, Traits};
+pub use change::{Overview, Part, Traits, unrouted};
 pub use command::{Command, unused_name};
 
 /// A position for each state of some machines.
@@ -103,6 +103,14 @@ impl Document {
         self.redo.clear();
         self.gesture = gesture;
         self.advance(impact);
+    }
+
+    /// Makes the last two edits one undo step.
+    pub fn join_last_steps(&mut self) {
+        if let [.., earlier, later] = &mut self.undo[..] {
+            earlier.changes.append(&mut later.changes);
+            self.undo.pop();
+        }
     }
 
     pub fn gesture(&self) -> Option<Gesture> {

@@ -1,17 +1,57 @@
 use std::collections::BTreeSet;
 
-use cellwright_engine::project::{self, Element, Outcome, State, Transition};
+use cellwright_engine::project::{self, Colour, Element, Note, Outcome, Route, State, Transition};
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::*;
 use crate::samples::SAMPLES;
+use crate::studio::canvas::clipboard;
+use crate::studio::elements;
 
 const RECEIVER: MachineId = MachineId::Template(0);
 
 fn distributor() -> Document {
     Document::new(project::read(SAMPLES[0].text).unwrap())
+}
+
+/// Edits that change how a machine is drawn and nothing else.
+fn random_restyling(project: &Project, chance: &mut ChaCha8Rng) -> Option<Command> {
+    let (id, machine) = *project.machines().collect::<Vec<_>>().choose(chance)?;
+    let colour = *[None, Some(Colour::Red), Some(Colour::Teal)].choose(chance)?;
+    let (kind, element) =
+        (chance.random_range(0..8), elements::drawn(id, machine).collect::<Vec<_>>().choose(chance).copied());
+    let mut point = || Point(chance.random_range(-99.0..99.0), chance.random_range(-99.0..99.0));
+    let note = Note { text: "a \"note\"\n<два>".to_owned(), at: point(), colour };
+    Some(match (kind, Part::at(project, element?)?) {
+        (0, _) => Command::Add(Element::Note(id, machine.notes.len()), Part::Note(note)),
+        (1, _) => Command::Arrange((0..machine.states.len()).map(|state| (id, state, point())).collect()),
+        (2, Part::Note(_)) => Command::Delete([element?].into()),
+        (_, Part::State(state)) => {
+            Command::Restyle(vec![(element?, Part::State(State { at: Some(point()), colour, ..state }))])
+        }
+        (_, Part::Transition(mut transition)) => {
+            (transition.fork, transition.colour) = (Some(point()), colour);
+            for route in transition.outcomes.iter_mut().map(|outcome| &mut outcome.route).chain([&mut transition.route])
+            {
+                *route = Route { bends: (0..kind % 3).map(|_| point()).collect(), label: Some(point()) };
+            }
+            Command::Restyle(vec![(element?, Part::Transition(transition))])
+        }
+        _ => Command::Restyle(vec![(element?, Part::Note(note))]),
+    })
+}
+
+fn random_pasting(document: &Document, chance: &mut ChaCha8Rng) -> Option<Command> {
+    let selection = elements::all(document.project()).filter(|_| chance.random_ratio(1, 10)).collect();
+    let (target, _) = *document.project().machines().collect::<Vec<_>>().choose(chance)?;
+    let text = project::write(&clipboard::copy(document, &selection), None);
+    let pasted = match chance.random() {
+        true => clipboard::paste(document, project::read(&text).unwrap(), target, Some(Point(5.0, 5.0))),
+        false => clipboard::duplicate(document, &selection),
+    };
+    Some(Command::Become(Box::new(pasted.project)))
 }
 
 fn random_command(project: &Project, chance: &mut ChaCha8Rng) -> Option<Command> {
@@ -53,8 +93,20 @@ fn random_edits_keep_arrows_attached_and_undo_and_redo_exactly() {
         let (mut document, mut chance) = (distributor(), ChaCha8Rng::seed_from_u64(seed));
         let mut versions = vec![(document.project().clone(), document.revision())];
         for _ in 0..40 {
-            let Some(command) = random_command(document.project(), &mut chance) else { continue };
-            document.apply(command, None);
+            let (kind, before) = (chance.random_range(0..8), document.revision());
+            let command = match kind {
+                0 => random_pasting(&document, &mut chance),
+                1..4 => random_restyling(document.project(), &mut chance),
+                _ => random_command(document.project(), &mut chance),
+            };
+            command.into_iter().for_each(|command| document.apply(command, None));
+            if (1..4).contains(&kind) {
+                assert_eq!(Revision { file: before.file, ..document.revision() }, before, "seed {seed}");
+            }
+            if chance.random_ratio(1, 10) {
+                let saved = project::write(document.project(), Some(SAMPLES[0].text));
+                assert_eq!(project::read(&saved).as_ref(), Ok(document.project()), "seed {seed}");
+            }
             if document.revision() != versions[versions.len() - 1].1 {
                 versions.push((document.project().clone(), document.revision()));
             }

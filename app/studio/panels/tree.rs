@@ -81,6 +81,9 @@ impl Tree {
         list("Variables", machine.variables.len(), Some(Addition::Variable(id)), Element::Variable);
         list("States", machine.states.len(), Some(Addition::State(id, None)), Element::State);
         list("Transitions", machine.transitions.len(), None, Element::Transition);
+        if !machine.notes.is_empty() {
+            list("Notes", machine.notes.len(), Some(Addition::Note(id, None)), Element::Note);
+        }
         if id == MachineId::Environment || !machine.reactions.is_empty() {
             list(
                 "Reactions",

@@ -1,7 +1,8 @@
 //! New elements, with contents that are valid from the start.
 
 use cellwright_engine::project::{
-    Constant, Definition, Element, Machine, MachineId, Outcome, Point, Property, Reaction, State, Transition, Variable,
+    Constant, Definition, Element, Machine, MachineId, Note, Outcome, Point, Property, Reaction, State, Transition,
+    Variable,
 };
 
 use super::{Session, Tab};
@@ -20,6 +21,13 @@ pub enum Addition {
         from: usize,
         to: usize,
     },
+    /// A new state, with a transition that leads to it.
+    Successor {
+        machine: MachineId,
+        from: usize,
+        at: Point,
+    },
+    Note(MachineId, Option<Point>),
     Reaction,
     Proposition,
     Group,
@@ -31,8 +39,16 @@ impl Session {
     pub(super) fn add(&mut self, addition: Addition) {
         let Some((element, part)) = self.new_part(addition) else { return };
         self.document.apply(Command::Add(element, part), None);
+        if let (Addition::Successor { machine, from, .. }, Element::State(_, to)) = (addition, element)
+            && let Some((arrow, part)) = self.new_part(Addition::Transition { machine, from, to })
+        {
+            self.document.apply(Command::Add(arrow, part), None);
+            self.document.join_last_steps();
+        }
         self.reveal(element);
-        if let Element::Machine(id) = element {
+        if let Element::Machine(id) = element
+            && self.tab != Tab::System
+        {
             self.tab = Tab::Machine(id);
         }
         self.wants_focus = true;
@@ -80,6 +96,12 @@ impl Session {
                     ..Default::default()
                 };
                 (Element::Transition(id, machine.transitions.len()), Part::Transition(transition))
+            }
+            Addition::Successor { machine, at, .. } => return self.new_part(Addition::State(machine, Some(at))),
+            Addition::Note(id, at) => {
+                let machine = project.machine(id)?;
+                let at = at.unwrap_or_else(|| self.free_spot(id, machine.states.len()));
+                (Element::Note(id, machine.notes.len()), Part::Note(Note { text: "Note".to_owned(), at, colour: None }))
             }
             Addition::Reaction => {
                 let element = Element::Reaction(MachineId::Environment, project.environment.reactions.len());

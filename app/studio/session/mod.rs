@@ -315,7 +315,7 @@ impl Session {
             let moves = machines.iter().flat_map(|(id, machine)| {
                 layout::arrange(machine).into_iter().enumerate().map(|(index, at)| (*id, index, at))
             });
-            (version, Command::MoveStates(moves.collect()))
+            (version, Command::Arrange(moves.collect()))
         }));
     }
 

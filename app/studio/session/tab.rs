@@ -5,6 +5,8 @@ use cellwright_engine::project::MachineId;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Tab {
     All,
+    /// Who sees, writes and reacts to what.
+    System,
     Machine(MachineId),
 }
 

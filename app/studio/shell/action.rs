@@ -1,10 +1,13 @@
 //! The studio's commands. Menus, buttons and shortcuts all come from this one table.
 
+use cellwright_engine::project::{Colour, Element};
 use egui::{Button, Context, Key, KeyboardShortcut, Modifiers, Ui};
 use egui_phosphor::regular as icon;
 
+use crate::studio::canvas::label::around;
+use crate::studio::canvas::placing::Alignment;
 use crate::studio::request::Request;
-use crate::studio::session::Session;
+use crate::studio::session::{Session, Tab};
 use crate::studio::widgets::named;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,6 +22,27 @@ pub enum Action {
     Undo,
     Delete,
     SelectAll,
+    Cut,
+    Copy,
+    Paste,
+    Duplicate,
+    Rename,
+    AddState,
+    AddLoop,
+    AddNote,
+    AddTemplate,
+    AddSharedVariable,
+    ToggleInitial,
+    ToggleFinal,
+    Straighten,
+    Align(Alignment),
+    Paint(Option<Colour>),
+    Snap,
+    ExportPicture,
+    Find,
+    Larger,
+    Smaller,
+    NormalSize,
     Arrange,
     ZoomIn,
     ZoomOut,
@@ -50,9 +74,28 @@ const TABLE: &[(Action, &str, &str, Modifiers, Key)] = &[
     (Action::Redo, icon::ARROW_U_UP_RIGHT, "Redo", COMMAND, Key::Y),
     (Action::Undo, icon::ARROW_U_UP_LEFT, "Undo", COMMAND, Key::Z),
     (Action::Delete, icon::TRASH, "Delete", NONE, Key::Delete),
+    (Action::Delete, icon::TRASH, "Delete", NONE, Key::Backspace),
+    (Action::Cut, icon::SCISSORS, "Cut", COMMAND, Key::X),
+    (Action::Copy, icon::COPY, "Copy", COMMAND, Key::C),
+    (Action::Paste, icon::CLIPBOARD, "Paste", COMMAND, Key::V),
+    (Action::Duplicate, icon::COPY_SIMPLE, "Duplicate", COMMAND, Key::D),
+    (Action::Rename, icon::PENCIL_SIMPLE, "Edit the text", NONE, Key::F2),
+    (Action::AddState, icon::CIRCLE, "Add a state", NONE, Key::S),
+    (Action::AddLoop, icon::ARROW_CLOCKWISE, "Add a loop", NONE, Key::L),
+    (Action::AddNote, icon::NOTE, "Add a note", NONE, Key::N),
+    (Action::ToggleInitial, icon::ARROW_CIRCLE_RIGHT, "Initial or not", NONE, Key::I),
+    (Action::Snap, icon::MAGNET, "Snap or move freely", COMMAND, Key::G),
+    (Action::ExportPicture, icon::IMAGE, "Export the diagram…", COMMAND, Key::E),
+    (Action::Find, icon::MAGNIFYING_GLASS, "Find a command or element…", COMMAND, Key::K),
+    (Action::Find, icon::MAGNIFYING_GLASS, "Find a command or element…", COMMAND, Key::P),
+    (Action::Larger, icon::TEXT_AA, "Larger interface", COMMAND, Key::Plus),
+    (Action::Larger, icon::TEXT_AA, "Larger interface", COMMAND, Key::Equals),
+    (Action::Smaller, icon::TEXT_AA, "Smaller interface", COMMAND, Key::Minus),
+    (Action::NormalSize, icon::TEXT_AA, "Interface at normal size", COMMAND, Key::Num0),
     (Action::SelectAll, icon::SELECTION_ALL, "Select all", COMMAND, Key::A),
     (Action::Arrange, icon::TREE_STRUCTURE, "Arrange automatically", COMMAND, Key::L),
     (Action::ZoomIn, icon::MAGNIFYING_GLASS_PLUS, "Zoom in", NONE, Key::Plus),
+    (Action::ZoomIn, icon::MAGNIFYING_GLASS_PLUS, "Zoom in", NONE, Key::Equals),
     (Action::ZoomOut, icon::MAGNIFYING_GLASS_MINUS, "Zoom out", NONE, Key::Minus),
     (Action::ZoomToFit, icon::CORNERS_OUT, "Zoom to fit", NONE, Key::F),
     (Action::SwitchTheme, icon::CIRCLE_HALF, "Switch theme", COMMAND, Key::T),
@@ -66,11 +109,43 @@ const TABLE: &[(Action, &str, &str, Modifiers, Key)] = &[
     (Action::Restart, icon::ARROW_COUNTER_CLOCKWISE, "Restart", COMMAND, Key::R),
 ];
 
+const WITHOUT_KEYS: &[(Action, &str, &str)] = &[
+    (Action::AddTemplate, icon::ROBOT, "Add a template"),
+    (Action::AddSharedVariable, icon::CUBE, "Add a variable to the environment"),
+    (Action::ToggleFinal, icon::RADIO_BUTTON, "Final or not"),
+    (Action::Straighten, icon::LINE_SEGMENT, "Reset bends and labels"),
+    (Action::Align(Alignment::Row), icon::ALIGN_CENTER_VERTICAL, "Align in a row"),
+    (Action::Align(Alignment::Top), icon::ALIGN_TOP, "Align with the topmost"),
+    (Action::Align(Alignment::Bottom), icon::ALIGN_BOTTOM, "Align with the lowest"),
+    (Action::Align(Alignment::Column), icon::ALIGN_CENTER_HORIZONTAL, "Align in a column"),
+    (Action::Align(Alignment::Left), icon::ALIGN_LEFT, "Align with the leftmost"),
+    (Action::Align(Alignment::Right), icon::ALIGN_RIGHT, "Align with the rightmost"),
+    (Action::Align(Alignment::SpreadAcross), icon::ARROWS_HORIZONTAL, "Distribute horizontally"),
+    (Action::Align(Alignment::SpreadDown), icon::ARROWS_VERTICAL, "Distribute vertically"),
+    (Action::Paint(None), icon::PALETTE, "No colour"),
+    (Action::Paint(Some(Colour::Red)), icon::PALETTE, "Colour red"),
+    (Action::Paint(Some(Colour::Yellow)), icon::PALETTE, "Colour yellow"),
+    (Action::Paint(Some(Colour::Green)), icon::PALETTE, "Colour green"),
+    (Action::Paint(Some(Colour::Teal)), icon::PALETTE, "Colour teal"),
+    (Action::Paint(Some(Colour::Blue)), icon::PALETTE, "Colour blue"),
+    (Action::Paint(Some(Colour::Pink)), icon::PALETTE, "Colour pink"),
+];
+
 impl Action {
+    /// Each command once.
+    pub fn all() -> Vec<Self> {
+        let mut all: Vec<Self> = faces().map(|(action, ..)| action).collect();
+        all.dedup();
+        all
+    }
+
     /// Takes the shortcuts out of the input before a text field can act on them.
     pub fn pressed(window: &Context) -> Vec<Self> {
         let is_typing = window.text_edit_focused();
-        let usable = TABLE.iter().filter(|(action, ..)| !(is_typing && action.key_belongs_to_text()));
+        let usable = TABLE.iter().filter(|(action, .., modifiers, key)| {
+            let is_character = modifiers.is_none() && key.symbol_or_name().chars().count() == 1;
+            !(is_typing && (is_character || action.key_belongs_to_text()))
+        });
         let pressed =
             usable.filter(|(.., modifiers, key)| window.input_mut(|input| input.consume_key(*modifiers, *key)));
         pressed.map(|(action, ..)| *action).collect()
@@ -78,19 +153,19 @@ impl Action {
 
     /// Why the command cannot be used now.
     pub fn obstacle(self, session: Option<&Session>) -> Option<&'static str> {
-        if matches!(self, Self::New | Self::Open | Self::Quit | Self::SwitchTheme) {
+        if matches!(
+            self,
+            Self::New | Self::Open | Self::Quit | Self::SwitchTheme | Self::Larger | Self::Smaller | Self::NormalSize
+        ) {
             return None;
         }
         let Some(session) = session else { return Some("No project is open.") };
         let (analysis, player) = (&session.analysis, session.current_player());
         let is_broken = analysis.refuses(session.document.revision());
         Some(match self {
-            Self::Save | Self::SaveAs | Self::Delete | Self::Arrange if !session.is_editable() => {
-                "An ISPL file is read-only."
-            }
+            Self::Save | Self::SaveAs if !session.is_editable() => "An ISPL file is read-only.",
             Self::Undo if !session.document.can_undo() => "There is nothing to undo.",
             Self::Redo if !session.document.can_redo() => "There is nothing to redo.",
-            Self::Delete if session.selection.is_empty() => "Nothing is selected.",
             Self::Arrange if session.is_laying_out() => "A layout is being worked out.",
             Self::Cancel if !analysis.is_running() => "No job is running.",
             Self::Check | Self::Synthesize if analysis.is_running() => "A job is running. Wait for it or cancel it.",
@@ -105,8 +180,40 @@ impl Action {
             }
             Self::Back if player?.simulator.position() == 0 => "This is the start of the run.",
             Self::Forward if player?.next_step().is_none() => "This is the end of the run. Step makes it longer.",
-            _ => return None,
+            _ => return self.drawing_obstacle(session),
         })
+    }
+
+    fn drawing_obstacle(self, session: &Session) -> Option<&'static str> {
+        let count = |is_kind: fn(&&Element) -> bool| session.selection.iter().filter(is_kind).take(3).count();
+        let states = || count(|element| matches!(element, Element::State(..)));
+        let needs = |is_met: bool, reason| (!is_met).then_some(reason);
+        let obstacle = match self {
+            Self::Copy => return needs(!session.selection.is_empty(), "Nothing is selected."),
+            Self::Delete | Self::Cut | Self::Duplicate => needs(!session.selection.is_empty(), "Nothing is selected."),
+            Self::Rename => needs(session.selection.len() == 1, "Select one element."),
+            Self::AddLoop => needs(states() == 1, "Select one state."),
+            Self::ToggleInitial | Self::ToggleFinal => needs(states() > 0, "Select a state."),
+            Self::Align(Alignment::SpreadAcross | Alignment::SpreadDown) => {
+                needs(states() > 2, "Select three or more states.")
+            }
+            Self::Align(_) => needs(states() > 1, "Select two or more states."),
+            Self::Straighten => {
+                needs(count(|element| matches!(element, Element::Transition(..))) > 0, "Select an arrow.")
+            }
+            Self::Paint(_) => {
+                let drawn = count(|element| {
+                    matches!(element, Element::State(..) | Element::Transition(..) | Element::Note(..))
+                });
+                needs(drawn > 0, "Select a state, an arrow or a note.")
+            }
+            Self::AddState | Self::AddNote | Self::Arrange => {
+                needs(session.tab != Tab::System, "Go to a tab that shows a machine.")
+            }
+            Self::Paste | Self::AddTemplate | Self::AddSharedVariable => None,
+            _ => return None,
+        };
+        needs(session.is_editable(), "The drawing of an ISPL file follows its text.").or(obstacle)
     }
 
     pub fn icon_button(self, ui: &mut Ui, session: Option<&Session>, requests: &mut Vec<Request>) {
@@ -131,7 +238,7 @@ impl Action {
     pub fn show(self, ui: &mut Ui, button: Button, session: Option<&Session>, requests: &mut Vec<Request>) {
         let (name, obstacle) = (self.face(session).1, self.obstacle(session));
         let response = named(ui.add_enabled(obstacle.is_none(), button), name)
-            .on_hover_text(format!("{name} ({})", self.shortcut_text(ui)))
+            .on_hover_text(name.to_owned() + &around(" (", &self.shortcut_text(ui), ")"))
             .on_disabled_hover_text(format!("{name}: {}", obstacle.unwrap_or_default()));
         if let Some(reason) = obstacle {
             ui.ctx().accesskit_node_builder(response.id, |node| node.set_description(reason));
@@ -139,19 +246,18 @@ impl Action {
         requests.extend(response.clicked().then_some(Request::Do(self)));
     }
 
-    fn face(self, session: Option<&Session>) -> (&'static str, &'static str) {
+    /// The icon and the name.
+    pub fn face(self, session: Option<&Session>) -> (&'static str, &'static str) {
         let is_playing = session.and_then(Session::current_player).is_some_and(|player| player.is_playing);
-        let (_, icon, name, ..) = self.entry();
+        let (_, icon, name) = faces().find(|(action, ..)| *action == self).expect("every action is in a table");
         if self == Self::Play && is_playing { (icon::PAUSE, "Pause") } else { (icon, name) }
     }
 
-    fn shortcut_text(self, ui: &Ui) -> String {
-        let (.., modifiers, key) = self.entry();
-        ui.ctx().format_shortcut(&KeyboardShortcut::new(modifiers, key))
-    }
-
-    fn entry(self) -> (Self, &'static str, &'static str, Modifiers, Key) {
-        *TABLE.iter().find(|(action, ..)| *action == self).expect("every action is in the table")
+    pub fn shortcut_text(self, ui: &Ui) -> String {
+        let entry = TABLE.iter().find(|(action, ..)| *action == self);
+        entry
+            .map(|(.., modifiers, key)| ui.ctx().format_shortcut(&KeyboardShortcut::new(*modifiers, *key)))
+            .unwrap_or_default()
     }
 
     fn key_belongs_to_text(self) -> bool {
@@ -159,6 +265,9 @@ impl Action {
             self,
             Self::Delete
                 | Self::SelectAll
+                | Self::Cut
+                | Self::Copy
+                | Self::Paste
                 | Self::ZoomIn
                 | Self::ZoomOut
                 | Self::ZoomToFit
@@ -166,4 +275,8 @@ impl Action {
                 | Self::Forward
         )
     }
+}
+
+fn faces() -> impl Iterator<Item = (Action, &'static str, &'static str)> {
+    TABLE.iter().map(|(action, icon, name, ..)| (*action, *icon, *name)).chain(WITHOUT_KEYS.iter().copied())
 }

@@ -4,20 +4,51 @@ use std::time::Duration;
 
 use cellwright_engine::control::Progress;
 use cellwright_engine::diagnostic::Severity;
+use cellwright_engine::project::Element;
 use egui::{RichText, Ui};
 use egui_phosphor::regular as icon;
 
 use super::{Action, Departure};
 use crate::samples::SAMPLES;
 use crate::studio::request::Request;
-use crate::studio::session::{ResultsTab, Session};
+use crate::studio::session::{ResultsTab, Session, Tab};
 use crate::studio::theme::Palette;
-use crate::studio::widgets::{self, counted};
+use crate::studio::widgets::{self, counted, named};
 
+const DRAW: &str = "Draw";
 const MENUS: &[(&str, &[&[Action]])] = &[
-    ("File", &[&[Action::New, Action::Open], &[Action::Save, Action::SaveAs], &[Action::Close, Action::Quit]]),
-    ("Edit", &[&[Action::Undo, Action::Redo], &[Action::SelectAll, Action::Delete], &[Action::Arrange]]),
-    ("View", &[&[Action::ZoomIn, Action::ZoomOut, Action::ZoomToFit], &[Action::SwitchTheme]]),
+    (
+        "File",
+        &[
+            &[Action::New, Action::Open],
+            &[Action::Save, Action::SaveAs, Action::ExportPicture],
+            &[Action::Close, Action::Quit],
+        ],
+    ),
+    (
+        "Edit",
+        &[
+            &[Action::Undo, Action::Redo],
+            &[Action::Cut, Action::Copy, Action::Paste, Action::Duplicate, Action::Delete],
+            &[Action::SelectAll, Action::Rename, Action::Find],
+        ],
+    ),
+    (
+        DRAW,
+        &[
+            &[Action::AddState, Action::AddLoop, Action::AddNote, Action::AddTemplate],
+            &[Action::ToggleInitial, Action::ToggleFinal],
+            &[Action::Arrange, Action::Straighten, Action::Snap],
+        ],
+    ),
+    (
+        "View",
+        &[
+            &[Action::ZoomIn, Action::ZoomOut, Action::ZoomToFit],
+            &[Action::Larger, Action::Smaller, Action::NormalSize],
+            &[Action::SwitchTheme],
+        ],
+    ),
     (
         "Run",
         &[
@@ -32,7 +63,12 @@ pub fn top(ui: &mut Ui, session: Option<&Session>, requests: &mut Vec<Request>) 
     egui::MenuBar::new().ui(ui, |ui| {
         ui.spacing_mut().button_padding.x = 7.0;
         for (title, groups) in MENUS {
-            ui.menu_button(*title, |ui| menu(ui, groups, session, requests));
+            ui.menu_button(*title, |ui| {
+                menu(ui, groups, session, requests);
+                if *title == DRAW {
+                    styles(ui, session, requests);
+                }
+            });
         }
         ui.menu_button("Samples", |ui| {
             let chosen = SAMPLES.iter().filter(|sample| ui.button(sample.name).clicked());
@@ -40,7 +76,7 @@ pub fn top(ui: &mut Ui, session: Option<&Session>, requests: &mut Vec<Request>) 
         });
         if session.is_some() {
             ui.separator();
-            for action in [Action::Open, Action::Save, Action::Undo, Action::Redo] {
+            for action in [Action::Open, Action::Save, Action::Undo, Action::Redo, Action::Find] {
                 action.icon_button(ui, session, requests);
             }
         }
@@ -58,7 +94,29 @@ pub fn top(ui: &mut Ui, session: Option<&Session>, requests: &mut Vec<Request>) 
     });
 }
 
-fn menu(ui: &mut Ui, groups: &[&[Action]], session: Option<&Session>, requests: &mut Vec<Request>) {
+/// The submenus that line up and colour the selection.
+pub fn styles(ui: &mut Ui, session: Option<&Session>, requests: &mut Vec<Request>) {
+    let alignments: Vec<Action> =
+        Action::all().into_iter().filter(|action| matches!(action, Action::Align(_))).collect();
+    named(
+        ui.menu_button(format!("{}  Align", icon::ALIGN_LEFT), |ui| {
+            menu(ui, &Vec::from_iter(alignments.chunks(3)), session, requests)
+        })
+        .response,
+        "Align",
+    );
+    let colours = ui.menu_button(format!("{}  Colour", icon::PALETTE), |ui| {
+        for action in Action::all() {
+            let Action::Paint(colour) = action else { continue };
+            let swatch = RichText::new("●")
+                .color(colour.map_or(egui::Color32::TRANSPARENT, |colour| Palette::of(ui).shade(colour)));
+            action.show(ui, egui::Button::new((swatch, action.face(session).1)), session, requests);
+        }
+    });
+    named(colours.response, "Colour");
+}
+
+pub fn menu(ui: &mut Ui, groups: &[&[Action]], session: Option<&Session>, requests: &mut Vec<Request>) {
     for (index, group) in groups.iter().enumerate() {
         if index > 0 {
             ui.separator();
@@ -91,17 +149,25 @@ pub fn status(ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
         } else if session.is_laying_out() {
             ui.weak("Working out a layout…");
         } else {
-            let editing = if session.is_editable() {
-                "Double-click adds a state  ·  Drag from a state's rim to connect  ·  "
-            } else {
-                ""
-            };
+            let editing = if session.is_editable() { hint(session) } else { "" };
             widgets::line(
                 ui,
                 RichText::new(format!("{editing}Scroll or right-drag pans  ·  Ctrl+scroll zooms")).weak(),
             );
         }
     });
+}
+
+fn hint(session: &Session) -> &'static str {
+    match session.selection.first() {
+        _ if session.tab == Tab::System => {
+            "Drag a variable to a template to show it  ·  Drag a link off to hide it  ·  "
+        }
+        Some(Element::Transition(..)) => {
+            "Drag an end to reconnect, the line to bend, or the label  ·  Double-click to type action [guard] / effects  ·  "
+        }
+        _ => "Double-click adds a state  ·  Drag from a state's rim to connect  ·  Right-click for more  ·  ",
+    }
 }
 
 fn describe(progress: &Progress, elapsed: Duration) -> String {
