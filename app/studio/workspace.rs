@@ -14,12 +14,15 @@ use super::shell::{Action, Finder, PictureDialog, bars};
 use super::theme::Palette;
 
 const ZOOM_STEP: f32 = 1.25;
+/// A narrower window has no tree, and the lower panels leave this much height.
+const ROOM_FOR_CANVAS: egui::Vec2 = egui::vec2(800.0, 260.0);
 
 pub struct Workspace {
     pub session: Session,
     canvas: Canvas,
     tree: Tree,
     simulator: SimulatorPanel,
+    hides_panels: bool,
     finder: Option<Finder>,
     picture_dialog: Option<PictureDialog>,
     /// Where to paste what the clipboard is about to deliver.
@@ -36,6 +39,7 @@ impl Workspace {
             canvas: Canvas::default(),
             tree: Tree::default(),
             simulator: SimulatorPanel::default(),
+            hides_panels: false,
             finder: None,
             picture_dialog: None,
             paste_spot: None,
@@ -52,15 +56,21 @@ impl Workspace {
         let bare = Frame::new().fill(Palette::of(ui).panel);
         let padded = bare.inner_margin(Margin::symmetric(8, 6));
         Panel::bottom("status").show(ui, |ui| bars::status(ui, session, requests));
-        let below =
-            Panel::bottom("below").frame(bare).resizable(true).default_size(270.0).size_range(160.0..=size.y * 0.7);
-        below.show(ui, |ui| {
-            let results = Panel::left("results").frame(padded).default_size(500.0).size_range(440.0..=size.x * 0.48);
-            results.show(ui, |ui| panels::results(ui, session, requests));
-            CentralPanel::default().frame(padded).show(ui, |ui| self.simulator.show(ui, session, requests));
-        });
-        let tree = Panel::left("tree").frame(padded).default_size(190.0).size_range(150.0..=size.x * 0.3);
-        tree.show(ui, |ui| self.tree.show(ui, session, requests));
+        if !self.hides_panels {
+            let tallest = (size.y - ROOM_FOR_CANVAS.y).min(size.y * 0.7).max(120.0);
+            let below =
+                Panel::bottom("below").frame(bare).resizable(true).default_size(270.0).size_range(120.0..=tallest);
+            below.show(ui, |ui| {
+                let results =
+                    Panel::left("results").frame(padded).default_size(500.0).size_range(440.0..=size.x * 0.48);
+                results.show(ui, |ui| panels::results(ui, session, requests));
+                CentralPanel::default().frame(padded).show(ui, |ui| self.simulator.show(ui, session, requests));
+            });
+        }
+        if !self.hides_panels && size.x > ROOM_FOR_CANVAS.x {
+            let tree = Panel::left("tree").frame(padded).default_size(190.0).size_range(150.0..=size.x * 0.3);
+            tree.show(ui, |ui| self.tree.show(ui, session, requests));
+        }
         let inspector = Panel::right("inspector").frame(padded).default_size(280.0).size_range(260.0..=size.x * 0.4);
         inspector.show(ui, |ui| panels::inspector(ui, session, requests));
         Panel::top("tabs").show(ui, |ui| panels::tabs(ui, session, &self.canvas, requests));
@@ -113,6 +123,7 @@ impl Workspace {
         match action {
             Action::Undo => session.travel(Document::undo),
             Action::Redo => session.travel(Document::redo),
+            Action::Panels => self.hides_panels ^= true,
             Action::Find => self.finder = Some(Finder::default()),
             Action::ExportPicture => self.picture_dialog = Some(PictureDialog::new(session)),
             Action::Arrange => {

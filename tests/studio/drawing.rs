@@ -156,6 +156,9 @@ fn the_palette_goes_to_elements_and_says_why_a_command_is_unavailable() {
     user.run("distribute vert");
     user.expect(&["Select three or more states."]);
     user.press(Modifiers::NONE, Key::Escape);
+    let canvas = user.rect("Canvas");
+    user.run("hide panels");
+    assert!(user.rect("Canvas").contains_rect(canvas) && !user.sees("Problems tab"));
     user.run("larger interface");
     assert_eq!(user.harness.ctx.zoom_factor(), 1.1);
 }

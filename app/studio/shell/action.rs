@@ -40,6 +40,7 @@ pub enum Action {
     Snap,
     ExportPicture,
     Find,
+    Panels,
     Larger,
     Smaller,
     NormalSize,
@@ -88,6 +89,7 @@ const TABLE: &[(Action, &str, &str, Modifiers, Key)] = &[
     (Action::ExportPicture, icon::IMAGE, "Export the diagram…", COMMAND, Key::E),
     (Action::Find, icon::MAGNIFYING_GLASS, "Find a command or element…", COMMAND, Key::K),
     (Action::Find, icon::MAGNIFYING_GLASS, "Find a command or element…", COMMAND, Key::P),
+    (Action::Panels, icon::SIDEBAR, "Hide or show the panels", COMMAND, Key::B),
     (Action::Larger, icon::TEXT_AA, "Larger interface", COMMAND, Key::Plus),
     (Action::Larger, icon::TEXT_AA, "Larger interface", COMMAND, Key::Equals),
     (Action::Smaller, icon::TEXT_AA, "Smaller interface", COMMAND, Key::Minus),
@@ -161,11 +163,10 @@ impl Action {
         }
         let Some(session) = session else { return Some("No project is open.") };
         let (analysis, player) = (&session.analysis, session.current_player());
-        let is_broken = analysis.refuses(session.document.revision());
+        let is_broken = analysis.refuses(session.revision());
         Some(match self {
-            Self::Save | Self::SaveAs if !session.is_editable() => "An ISPL file is read-only.",
-            Self::Undo if !session.document.can_undo() => "There is nothing to undo.",
-            Self::Redo if !session.document.can_redo() => "There is nothing to redo.",
+            Self::Undo if !session.can_undo() => "There is nothing to undo.",
+            Self::Redo if !session.can_redo() => "There is nothing to redo.",
             Self::Arrange if session.is_laying_out() => "A layout is being worked out.",
             Self::Cancel if !analysis.is_running() => "No job is running.",
             Self::Check | Self::Synthesize if analysis.is_running() => "A job is running. Wait for it or cancel it.",

@@ -46,7 +46,7 @@ const MENUS: &[(&str, &[&[Action]])] = &[
         &[
             &[Action::ZoomIn, Action::ZoomOut, Action::ZoomToFit],
             &[Action::Larger, Action::Smaller, Action::NormalSize],
-            &[Action::SwitchTheme],
+            &[Action::Panels, Action::SwitchTheme],
         ],
     ),
     (

@@ -18,7 +18,7 @@ use chart::{Sight, Target};
 #[derive(Default)]
 pub struct Overview {
     pub system: System,
-    version: Option<u64>,
+    version: Option<(u64, u64)>,
     /// The link that was clicked last.
     chosen: Option<Sight>,
     dragged: Option<Loose>,
@@ -34,7 +34,7 @@ struct Loose {
 
 impl Overview {
     pub fn redraw(&mut self, session: &Session) {
-        if self.version.replace(session.document.revision().file) != self.version {
+        if self.version.replace(session.drawing_version()) != self.version {
             self.system = System::new(session.project());
         }
     }
