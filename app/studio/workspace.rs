@@ -58,8 +58,9 @@ impl Workspace {
         Panel::bottom("status").show(ui, |ui| bars::status(ui, session, requests));
         if !self.hides_panels {
             let tallest = (size.y - ROOM_FOR_CANVAS.y).min(size.y * 0.7).max(120.0);
-            let below =
-                Panel::bottom("below").frame(bare).resizable(true).default_size(270.0).size_range(120.0..=tallest);
+            // A height forced by a cramped window is not remembered for a roomy one.
+            let id = if tallest < 270.0 { "cramped below" } else { "below" };
+            let below = Panel::bottom(id).frame(bare).resizable(true).default_size(270.0).size_range(120.0..=tallest);
             below.show(ui, |ui| {
                 let results =
                     Panel::left("results").frame(padded).default_size(500.0).size_range(440.0..=size.x * 0.48);

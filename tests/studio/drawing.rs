@@ -125,11 +125,13 @@ fn names_and_labels_are_typed_on_the_canvas() {
     user.enter("beg [!req] / go[self] := false");
     let beg = user.template().transitions[ASK].clone();
     assert_eq!([&beg.action, &beg.guard, &beg.outcomes[0].effects], ["beg", "!req", "go[self] := false"]);
+    assert_eq!(user.project().environment.reactions[0].on, "Receiver[i].beg");
     let before = user.project().clone();
     user.click("State trying");
     user.press(Modifiers::NONE, Key::F2);
     user.type_text("hoping");
     user.expect(&["Arrow collect from hoping"]);
+    assert!(user.project().properties[0].formula.contains("Receiver[i].hoping"));
     user.press(Modifiers::NONE, Key::Escape);
     assert_eq!(*user.project(), before);
 }

@@ -1,6 +1,7 @@
 //! A text field on the canvas, over the state, label or note that it edits.
 
-use cellwright_engine::project::{Element, Note, Project, State, Transition};
+use cellwright_engine::assist::{self, Target};
+use cellwright_engine::project::{Element, Note, Project, Transition};
 use egui::text::{CCursor, CCursorRange};
 use egui::{Align, FontId, Id, Key, KeyboardShortcut, Modifiers, Rect, TextEdit, Ui, UiBuilder, vec2};
 
@@ -9,13 +10,17 @@ use crate::studio::document::{Command, Part};
 use crate::studio::request::Request;
 use crate::studio::session::Session;
 use crate::studio::theme::Palette;
-use crate::studio::widgets::named;
+use crate::studio::widgets::{named, sentence};
 
 const WIDTHS: (f32, f32) = (110.0, 460.0);
 
 pub struct InPlace {
     pub element: Element,
     before: Part,
+    /// Each keystroke starts from this, so that a name on the way to the one that is meant leaves no trace.
+    base: Project,
+    /// Why the text cannot be the name.
+    refusal: Option<String>,
     text: String,
     /// How many characters to select when the field appears.
     selects: Option<usize>,
@@ -32,7 +37,14 @@ impl InPlace {
             }
             _ => return None,
         };
-        Some(Self { element, selects: Some(selected.chars().count()), before, text })
+        Some(Self {
+            element,
+            selects: Some(selected.chars().count()),
+            before,
+            base: project.clone(),
+            refusal: None,
+            text,
+        })
     }
 
     /// What is typed reaches the project at once, as one gesture. Returns whether the field stays.
@@ -60,10 +72,12 @@ impl InPlace {
         }
         let response = self.field(ui, id, over);
         if response.changed() {
-            requests.push(Request::Edit(self.command(), Some(id)));
+            let command = self.command();
+            self.refusal = command.as_ref().err().map(|reason| sentence(reason) + ".");
+            requests.push(command.map_or(Request::AbandonGesture, |command| Request::Edit(command, Some(id))));
         }
-        if self.is_name_taken(session) {
-            response.show_tooltip_text(egui::RichText::new("Another state has this name.").color(Palette::of(ui).bad));
+        if let Some(refusal) = &self.refusal {
+            response.show_tooltip_text(egui::RichText::new(refusal).color(Palette::of(ui).bad));
         }
         if ui.input(|input| input.key_pressed(Key::Enter) && !input.modifiers.shift) {
             response.surrender_focus();
@@ -93,28 +107,37 @@ impl InPlace {
         named(ui.new_child(UiBuilder::new().max_rect(rect)).add(field), "Text on the canvas")
     }
 
-    fn command(&self) -> Command {
-        let part = match self.before.clone() {
-            Part::State(state) => Part::State(State { name: self.text.trim().to_owned(), ..state }),
-            Part::Note(note) => Part::Note(Note { text: self.text.clone(), ..note }),
-            Part::Transition(old) if line_of(&old).is_some() => Part::Transition(with_line(old, &self.text)),
-            Part::Transition(old) => Part::Transition(Transition { action: self.text.trim().to_owned(), ..old }),
-            other => other,
-        };
-        Command::Set(self.element, part)
+    /// A new name also reaches the guards and formulas that use the old one.
+    fn command(&self) -> Result<Command, String> {
+        let renamed = |name: &str| assist::rename(&self.base, Target::Element(self.element), name);
+        Ok(match (Part::at(&self.base, self.element), self.element) {
+            (Some(Part::Note(note)), _) => {
+                Command::Set(self.element, Part::Note(Note { text: self.text.clone(), ..note }))
+            }
+            (Some(Part::Transition(old)), Element::Transition(id, index)) => {
+                let mut transitions =
+                    self.base.machine(id).into_iter().flat_map(|machine| &machine.transitions).enumerate();
+                let is_shared =
+                    transitions.any(|(other, transition)| other != index && transition.action == old.action);
+                let new = match line_of(&old) {
+                    Some(_) => with_line(old, &self.text),
+                    None => Transition { action: self.text.trim().to_owned(), ..old },
+                };
+                let mut project = if is_shared { None } else { renamed(&new.action).ok() };
+                match project.as_mut().and_then(|project| project.machine_mut(id)) {
+                    Some(machine) => machine.transitions[index] = new,
+                    None => return Ok(Command::Set(self.element, Part::Transition(new))),
+                }
+                Command::Become(Box::new(project.unwrap_or_default()))
+            }
+            _ => Command::Become(Box::new(renamed(self.text.trim())?)),
+        })
     }
 
     /// Undo, say, has changed the element under the field.
     fn is_overtaken(&self, session: &Session, id: Id) -> bool {
         let now = Part::at(session.project(), self.element);
         session.document.gesture() != Some(id) && now.as_ref() != Some(&self.before)
-    }
-
-    fn is_name_taken(&self, session: &Session) -> bool {
-        let Element::State(id, index) = self.element else { return false };
-        let mut states =
-            session.project().machine(id).into_iter().flat_map(|machine| machine.states.iter().enumerate());
-        states.any(|(other, state)| other != index && state.name == self.text.trim())
     }
 }
 

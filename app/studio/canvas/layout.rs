@@ -86,13 +86,16 @@ fn label_sizes(machine: &Machine) -> BTreeMap<(usize, usize), Vec2> {
     let numbers = state_numbers(machine);
     let mut sizes = BTreeMap::new();
     for transition in &machine.transitions {
-        for (_, outcome) in drawn_outcomes(transition) {
+        let outcomes = drawn_outcomes(transition);
+        // A fork has a stem and a branch one after the other, each with a label.
+        let stretch = if outcomes.iter().any(|(_, other)| other.to != outcomes[0].1.to) { 1.8 } else { 1.0 };
+        for (_, outcome) in outcomes {
             if let (Some(from), Some(to)) = (numbers.get(transition.from.as_str()), numbers.get(outcome.to.as_str())) {
                 let mut text = Text::default();
                 text.add_trigger(transition);
                 text.add_outcome(outcome);
                 let all: &mut Vec2 = sizes.entry((*from, *to)).or_default();
-                *all = vec2(all.x.max(text.size().x), all.y + text.size().y);
+                *all = vec2(all.x.max(text.size().x * stretch), all.y + text.size().y);
             }
         }
     }

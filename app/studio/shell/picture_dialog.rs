@@ -68,7 +68,7 @@ impl PictureDialog {
         ui.set_width(500.0);
         ui.spacing_mut().item_spacing.y = 10.0;
         ui.heading("Export the diagram");
-        ui.weak("The picture has the whole tab, with the highlights on show. Its name ends in .svg or .png.");
+        ui.weak("The whole tab, with its highlights, as an .svg or .png file.");
         let field = named(ui.add(TextEdit::singleline(&mut self.typed).desired_width(f32::INFINITY).margin(5)), "Path");
         let mut confirmed = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
         if ui.memory(|memory| memory.focused().is_none()) {
