@@ -1,7 +1,7 @@
 //! What the canvas shows of the tool in use: handles, guides, and what letting go would do.
 
 use cellwright_engine::project::{Element, MachineId};
-use egui::{CursorIcon, Pos2, Rect, Stroke};
+use egui::{CursorIcon, FontId, Pos2, Rect, Stroke, vec2};
 
 use super::arrows::Grip;
 use super::diagram::{Hit, state_size};
@@ -21,6 +21,12 @@ pub fn paint(pen: Pen, around: &Surroundings, tool: &Tool, pointer: Option<Pos2>
                 handle(pen, at + offset, matches!(grip, Grip::Tail | Grip::Head));
                 pen.announce((grip, arrow.branch), Rect::from_pos(at + offset).expand(4.0), || handle_name(grip));
             }
+        }
+    }
+    for (diagram, offset) in &around.sheet.placed {
+        if diagram.states.is_empty() && around.session.is_editable() {
+            let at = diagram.title().center_bottom() + vec2(0.0, 60.0) + *offset;
+            pen.centred_text(at, "Double-click to add a state", FontId::proportional(13.0), pen.palette.weak);
         }
     }
     let pointer = pointer?;

@@ -83,10 +83,6 @@ impl Brush<'_> {
             &label::title(diagram.id, machine),
             self.halo(Element::Machine(diagram.id)),
         );
-        if diagram.states.is_empty() && self.session.is_some_and(Session::is_editable) {
-            let at = diagram.title().center_bottom() + vec2(0.0, 60.0);
-            pen.centred_text(at, "Double-click to add a state", FontId::proportional(13.0), palette.weak);
-        }
         if let Some(first) = diagram.declarations.first() {
             let ends = [diagram.frame.left(), diagram.frame.right()].map(|x| Pos2::new(x, first.rect.top() - 8.0));
             pen.line(&ends, Stroke::new(1.0, palette.border), Pattern::Solid);
