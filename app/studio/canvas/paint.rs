@@ -68,6 +68,11 @@ impl Brush<'_> {
         arrows.iter().for_each(|(look, arrow)| self.arrow(arrow, *look, machine.transitions[arrow.transition].colour));
         if !self.pen.is_sketching() {
             arrows.iter().for_each(|(look, arrow)| self.label(id, machine, arrow, *look));
+            for (_, arrow) in arrows.iter().filter(|(_, arrow)| arrow.branch.is_none()) {
+                if let Some(word) = self.marks.held_back.get(&Element::Transition(id, arrow.transition)) {
+                    self.barrier(arrow, word);
+                }
+            }
         }
         for (index, node) in diagram.states.iter().enumerate().filter(|(_, node)| in_sight.intersects(node.rect)) {
             self.state(Element::State(id, index), node, &machine.states[index]);
@@ -260,7 +265,6 @@ impl Brush<'_> {
                 self.error_mark(arrow.label.right_top() + vec2(10.0, 6.0));
             }
             let held_back = self.marks.held_back.get(&element);
-            held_back.into_iter().for_each(|word| self.barrier(arrow, word));
             let reason = || label::around(", ", held_back.map_or("", String::as_str), "");
             pen.announce(element, arrow.label, || spoken(machine, arrow, look) + &reason());
         }

@@ -191,7 +191,7 @@ impl Pen<'_> {
         let dashes = match pattern {
             Pattern::Solid => None,
             Pattern::Dashed => Some([self.scaled(7.0).max(3.0), self.scaled(4.0).max(2.0)]),
-            Pattern::Dotted => Some([stroke.width.max(1.2), self.scaled(3.5).max(2.0)]),
+            Pattern::Dotted => Some([stroke.width.max(2.2), self.scaled(3.5).max(2.0)]),
         };
         let dashes = dashes.filter(|_| Rect::from_points(&points).size().max_elem() < LONGEST_DASHED);
         self.add(Figure::Line { points, stroke, dashes });
