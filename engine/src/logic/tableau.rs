@@ -123,7 +123,22 @@ impl<'l, 's, S: Space> Tableau<'l, 's, S> {
             Some(left) => self.duty(Claim::new(left, value)),
             None => self.store(if must_end { Duty::All(Vec::new()) } else { Duty::Any(Vec::new()) }),
         };
-        Duty::Span { is_for_all, must_end, left, right: self.duty(Claim::new(right, value)), deadline }
+        let right = self.duty(Claim::new(right, value));
+        let duty = Duty::Span { is_for_all, must_end, left, right, deadline };
+        // On one path, F F p is F p and F G F p is G F p, and likewise with F and G exchanged.
+        let is_absorbed =
+            self.plain_span(&duty).zip(self.plain_span(&self.duties[right])).is_some_and(|(outer, inner)| {
+                outer.0 == inner.0
+                    || self.plain_span(&self.duties[inner.1]).is_some_and(|innermost| innermost.0 == outer.0)
+            });
+        if is_absorbed && self.reading == Reading::Linear { self.duties[right].clone() } else { duty }
+    }
+
+    /// For `F p` and `G p` without a deadline: whether it is `F`, and `p`.
+    fn plain_span(&self, duty: &Duty) -> Option<(bool, DutyId)> {
+        let Duty::Span { must_end, left, right, deadline: None, .. } = *duty else { return None };
+        let trivial = if must_end { Duty::All(Vec::new()) } else { Duty::Any(Vec::new()) };
+        (self.duties[left] == trivial).then_some((must_end, right))
     }
 
     fn store(&mut self, duty: Duty<'s>) -> DutyId {
