@@ -6,7 +6,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Sender, unbounded};
 
@@ -22,6 +22,8 @@ const STACK_BYTES: usize = 256 << 20;
 const HEAD_START: usize = 1_000;
 /// What listing may use beyond the memory of the decision diagrams that it races.
 const LISTING_ALLOWANCE: usize = 12 << 20;
+/// How that grows while listing has found more states than they have.
+const LEAD_ALLOWANCE_PER_MS: usize = 48 << 10;
 const POLL: Duration = Duration::from_millis(20);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -115,7 +117,7 @@ impl<J: Job> Race<J> {
     }
 
     fn on_lists(&self) {
-        let mut has_rival = false;
+        let (mut has_rival, started) = (false, Instant::now());
         let mut pace = |effort: Effort| loop {
             self.control.proceed()?;
             if !self.is_contested.load(Ordering::Relaxed) {
@@ -125,8 +127,13 @@ impl<J: Job> Race<J> {
                 has_rival = true;
                 self.send(Message::HeadStartIsOver);
             }
-            let rival = self.control.progress().nodes * symbolic::NODE_BYTES;
-            if effort.bytes <= (LISTING_ALLOWANCE + rival).min(self.control.memory_limit().saturating_sub(rival)) {
+            let progress = self.control.progress();
+            let rival = progress.nodes * symbolic::NODE_BYTES;
+            let is_ahead = progress.states <= effort.states.into();
+            let earned = if is_ahead { started.elapsed().as_millis() as usize * LEAD_ALLOWANCE_PER_MS } else { 0 };
+            if effort.bytes
+                <= (LISTING_ALLOWANCE + rival + earned).min(self.control.memory_limit().saturating_sub(rival))
+            {
                 return Ok(());
             }
             std::thread::sleep(POLL);

@@ -17,6 +17,7 @@ const ROUNDS_BETWEEN_REPORTS: usize = 256;
 #[derive(Clone, Copy)]
 pub struct Effort {
     pub rounds: usize,
+    pub states: Number,
     pub bytes: usize,
 }
 
@@ -256,6 +257,6 @@ impl Explorer<'_, '_> {
         if bytes > self.control.memory_limit() || states.count().max(labels.count()) > Number::MAX / 2 {
             return Err(Stopped::MemoryLimit);
         }
-        (self.pace)(Effort { rounds: self.rounds, bytes })
+        (self.pace)(Effort { rounds: self.rounds, states: states.count(), bytes })
     }
 }

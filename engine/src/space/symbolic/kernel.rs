@@ -2,7 +2,8 @@
 //!
 //! Bit `b` has two neighbouring levels: `2b` for its value now and `2b + 1` for the next state.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
 
 use oxidd::bcdd::{BCDDFunction, BCDDManagerRef};
 use oxidd::util::{AllocResult, OutOfMemory};
@@ -34,7 +35,9 @@ pub struct Bdd(pub(super) BCDDFunction);
 pub struct Kernel {
     manager: BCDDManagerRef,
     control: Control,
-    pub reviewer: Reviewer,
+    reviewer: Rc<Reviewer>,
+    /// What every review includes, so that no order wins at the cost of the relation.
+    landmarks: RefCell<Vec<Bdd>>,
     cache_entries: usize,
     /// Whether the memory limit leaves room for starting again with larger tables.
     can_grow: bool,
@@ -95,7 +98,7 @@ impl StateSet for Bdd {
 }
 
 impl Kernel {
-    pub fn new(bits: u32, wanted_cache_entries: usize, reviewer: Reviewer, control: &Control) -> Self {
+    pub fn new(bits: u32, wanted_cache_entries: usize, reviewer: Rc<Reviewer>, control: &Control) -> Self {
         let largest_cache = 1 << (control.memory_limit() / 4 / CACHE_ENTRY_BYTES).max(1).ilog2();
         let cache_entries = wanted_cache_entries.min(largest_cache);
         let nodes = control.memory_limit().saturating_sub(cache_entries * CACHE_ENTRY_BYTES) / NODE_BYTES;
@@ -107,6 +110,7 @@ impl Kernel {
             manager,
             control: control.clone(),
             reviewer,
+            landmarks: RefCell::default(),
             cache_entries,
             can_grow,
             next_collection: Cell::new(FIRST_COLLECTION.min(nodes / 2)),
@@ -130,6 +134,15 @@ impl Kernel {
     /// Steps of recursion so far, which bound the nodes that they made.
     pub fn work(&self) -> usize {
         self.work.get()
+    }
+
+    pub fn set_landmarks(&self, landmarks: Vec<Bdd>) {
+        self.landmarks.replace(landmarks);
+    }
+
+    /// Lets the order be judged by these diagrams, if a review is due.
+    pub fn review(&self, diagrams: &[&Bdd]) {
+        self.reviewer.observe(self.work(), self.landmarks.borrow().iter().chain(diagrams.iter().copied()));
     }
 
     pub fn constant(&self, value: bool) -> Bdd {
@@ -166,7 +179,7 @@ impl Kernel {
 
     pub fn and_exists(&self, f: &Bdd, g: &Bdd, levels: &Bdd) -> Stoppable<Bdd> {
         let result = self.recurse(|r| r.and_exists(r.edge(f), r.edge(g), r.edge(levels)))?;
-        self.reviewer.observe(self.work(), &[f, g, &result]);
+        self.review(&[f, g, &result]);
         Ok(result)
     }
 
@@ -178,7 +191,7 @@ impl Kernel {
     /// The states among `within` that are one step of `relation` from `set`.
     pub fn image(&self, direction: Direction, set: &Bdd, relation: &Bdd, within: &Bdd) -> Stoppable<Bdd> {
         let result = self.recurse(|r| r.image(direction, r.edge(set), r.edge(relation), r.edge(within)))?;
-        self.reviewer.observe(self.work(), &[set, within, &result]);
+        self.review(&[set, within, &result]);
         Ok(result)
     }
 
@@ -198,7 +211,7 @@ impl Kernel {
             reached = self.recurse_until(pause_step, |r| {
                 r.closure(direction, r.edge(&reached), r.edge(relation), r.edge(within))
             })?;
-            self.reviewer.observe(self.work(), &[within, &reached]);
+            self.review(&[within, &reached]);
             if self.work() <= pause_step {
                 return Ok(reached);
             }

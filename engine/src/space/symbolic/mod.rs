@@ -9,6 +9,7 @@ mod order;
 mod recursion;
 mod relation;
 mod rounds;
+mod sample;
 mod sifting;
 #[cfg(test)]
 mod tests;
@@ -62,23 +63,24 @@ pub fn with_space<T>(
 ) {
     let (mut layout, mut first_review) = (Layout::new(model), FIRST_REVIEW);
     let mut cache_entries = if layout.bits() <= 40 { 1 << 16 } else { 1 << 18 };
+    let mut reviewer = Rc::new(Reviewer::new(layout.group_of_each_bit(), first_review, control));
     loop {
-        let reviewer = Reviewer::new(layout.group_of_each_bit(), first_review, control);
-        let kernel = Kernel::new(layout.bits(), cache_entries, reviewer, control);
+        let kernel = Kernel::new(layout.bits(), cache_entries, Rc::clone(&reviewer), control);
         let outcome =
             kernel.enter(|| job(&mut SymbolicSpace::explore(Encoder::new(model, &layout, &kernel), glimpse)?));
-        let better_order = kernel.reviewer.better_order();
+        let better_order = reviewer.better_order().cloned();
         if !matches!(outcome, Err(Stopped::MemoryLimit)) || better_order.is_none() && !kernel.can_grow() {
             return finish(outcome);
-        }
-        if let Some(order) = better_order {
-            layout.reorder(order);
         }
         if better_order.is_none() || kernel.work() > 4 * cache_entries {
             cache_entries *= 4;
         }
-        // Restarts come ever later, so they cannot keep a job from ending.
-        first_review = (2 * first_review).max(kernel.work() / 2);
+        if let Some(order) = better_order {
+            layout.reorder(&order);
+            // Reviews start ever later, so they cannot keep a job from ending.
+            first_review += first_review / 2;
+            reviewer = Rc::new(Reviewer::new(layout.group_of_each_bit(), first_review, control));
+        }
     }
 }
 
@@ -104,9 +106,9 @@ impl<'a> SymbolicSpace<'a> {
         self.relations.take();
         self.games.take();
         let (kernel, factors) = (self.kernel(), self.rounds.steps(&self.encoder, &Via::Any)?);
-        kernel.reviewer.set_landmarks(factors.into_iter().map(|factor| factor.bdd).collect());
+        kernel.set_landmarks(factors.into_iter().map(|factor| factor.bdd).collect());
         let relation = self.relation(&Via::Any)?;
-        kernel.reviewer.set_landmarks(relation.diagrams());
+        kernel.set_landmarks(relation.diagrams());
         let report = |reached: &Bdd| {
             let states = self.count(reached).to_string().parse().unwrap_or(f64::INFINITY);
             kernel.control().report(|progress| progress.states = progress.states.max(states));

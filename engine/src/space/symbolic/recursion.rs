@@ -8,7 +8,7 @@ use std::cell::Cell;
 use oxidd::bcdd::BCDDFunction;
 use oxidd::util::{AllocResult, OutOfMemory};
 use oxidd::{BooleanFunction, Function, HasLevel, InnerNode, Manager, Node};
-use oxidd_core::util::{EdgeDropGuard, Own, Ref};
+use oxidd_core::util::{EdgeDropGuard, Ref};
 use oxidd_core::{ApplyCache, DiagramRules, HasApplyCache};
 use oxidd_rules_bdd::complement_edge::{BCDDOp, BCDDRules, EdgeTag};
 use rustc_hash::FxHashMap;
@@ -17,7 +17,6 @@ use super::kernel::{Bdd, Level};
 
 type Store<'id> = <BCDDFunction as Function>::Manager<'id>;
 type Link<'a, 'id> = Ref<'a, <Store<'id> as Manager>::Edge>;
-type Owned<'id> = Own<<Store<'id> as Manager>::Edge>;
 pub type Edge<'m, 'id> = EdgeDropGuard<'m, Store<'id>>;
 
 const STEPS_BETWEEN_LOOKS: usize = 1 << 14;
@@ -266,8 +265,9 @@ impl<'m, 'id> Recursion<'m, 'id> {
     }
 
     #[inline]
-    fn node(&self, level: Level, halves: [Edge<'m, 'id>; 2]) -> AllocResult<Edge<'m, 'id>> {
-        Ok(EdgeDropGuard::new(self.store, insert(self.store, level, halves.map(EdgeDropGuard::into_edge))?))
+    fn node(&self, level: Level, [low, high]: [Edge<'m, 'id>; 2]) -> AllocResult<Edge<'m, 'id>> {
+        let reduced = BCDDRules::reduce(self.store, level, [high.into_edge(), low.into_edge()]);
+        Ok(EdgeDropGuard::new(self.store, reduced.then_insert(self.store, level)?))
     }
 
     #[inline]
@@ -296,17 +296,6 @@ impl<'m, 'id> Recursion<'m, 'id> {
     fn own(&self, f: Link<'_, 'id>) -> Edge<'m, 'id> {
         EdgeDropGuard::new(self.store, self.store.clone_edge(f))
     }
-}
-
-/// The function that branches at a level above all that its two halves read.
-pub fn join(store: &Store, level: Level, halves: [&BCDDFunction; 2]) -> AllocResult<BCDDFunction> {
-    let halves = halves.map(|half| store.clone_edge(half.as_edge(store)));
-    Ok(BCDDFunction::from_edge(store, insert(store, level, halves)?))
-}
-
-#[inline]
-fn insert<'id>(store: &Store<'id>, level: Level, [low, high]: [Owned<'id>; 2]) -> AllocResult<Owned<'id>> {
-    BCDDRules::reduce(store, level, [high, low]).then_insert(store, level)
 }
 
 impl Bdd {

@@ -145,6 +145,7 @@ pub fn cluster(
         if product.is_empty() {
             break;
         }
+        kernel.review(&[&product]);
         factor.support.iter().for_each(|level| readers[*level as usize] -= 1);
         let finished = |readers: &[usize]| {
             kernel

@@ -10,49 +10,41 @@ use std::sync::{Arc, OnceLock};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use oxidd::bcdd::BCDDFunction;
-use oxidd::util::AllocResult;
-use oxidd::{BooleanFunction, HasLevel, Manager, ManagerRef};
-use oxidd_core::LevelView;
-
-use super::kernel::{Bdd, Level};
+use super::kernel::Bdd;
+use super::sample::Sample;
 use crate::control::Control;
 
-pub const FIRST_REVIEW: usize = 50_000;
+pub const FIRST_REVIEW: usize = 30_000;
 /// Starting again pays only if the sample shrinks to this share of its nodes.
 const WORTHWHILE_SHARE: f64 = 0.7;
 /// A group stops moving in one direction once the sample has grown by this factor.
 const TOLERATED_GROWTH: f64 = 1.3;
-const SHORTEST_SIFTING: Duration = Duration::from_millis(500);
-const LARGEST_SAMPLE: usize = 2_000_000;
+const SHORTEST_SIFTING: Duration = Duration::from_millis(300);
+/// What a sample may take for each of its nodes, while it is made and when it has grown.
+const SAMPLE_NODE_BYTES: usize = 1_000;
 
+/// Reviews one order, for as long as the job keeps it.
 pub struct Reviewer {
     /// For each bit, the group of bits that it moves with.
     group_of_bit: Vec<usize>,
     control: Control,
     started: Instant,
     next_review: Cell<usize>,
-    /// What every sample includes, so that no order wins at the cost of the relation.
-    landmarks: RefCell<Vec<Bdd>>,
     sifter: RefCell<Option<JoinHandle<()>>>,
     better_order: Arc<OnceLock<Vec<usize>>>,
 }
 
-/// A node's level, then its children. Those are positions in a list after the two leaves.
-type Node = (Level, usize, usize);
-
-/// A group of bits, and how many of its levels the sample uses.
+/// A group of bits, and how many rows of the sample are its.
 #[derive(Clone, Copy)]
 struct Block {
     group: usize,
-    height: Level,
+    height: usize,
 }
 
-struct Sifter<'m, M> {
-    manager: &'m M,
+struct Sifter {
+    sample: Sample,
     blocks: Vec<Block>,
-    size: usize,
-    /// oxidd aborts the process if a swap finds no room, and one swap can treble the nodes.
+    control: Control,
     largest_size: usize,
 }
 
@@ -63,14 +55,9 @@ impl Reviewer {
             control: control.part(),
             started: Instant::now(),
             next_review: Cell::new(first_review),
-            landmarks: RefCell::default(),
             sifter: RefCell::default(),
             better_order: Arc::default(),
         }
-    }
-
-    pub fn set_landmarks(&self, landmarks: Vec<Bdd>) {
-        self.landmarks.replace(landmarks);
     }
 
     /// The groups that the sample reads, from top to bottom.
@@ -78,30 +65,25 @@ impl Reviewer {
         self.better_order.get()
     }
 
-    /// Offers the operands and result of an operation, given the job's work so far.
-    pub fn observe(&self, work: usize, diagrams: &[&Bdd]) {
+    /// Offers diagrams that stand for what the job is doing, given its work so far.
+    pub fn observe<'d>(&self, work: usize, diagrams: impl Iterator<Item = &'d Bdd> + Clone) {
         if work < self.next_review.get() || self.sifter.borrow().as_ref().is_some_and(|sifter| !sifter.is_finished()) {
             return;
         }
-        self.next_review.set(3 * work);
-        let mut nodes: Vec<Node> = Vec::new();
-        let mut copy = |diagram: &Bdd| {
-            diagram.fold([0, 1], |level, low, high| {
-                nodes.push((level, *low, *high));
-                nodes.len() + 1
-            })
-        };
-        let roots: Vec<usize> = self.landmarks.borrow().iter().chain(diagrams.iter().copied()).map(&mut copy).collect();
-        if nodes.len() > LARGEST_SAMPLE.min(self.control.memory_limit() / 1_000) {
+        self.next_review.set(2 * work);
+        if diagrams.clone().map(Bdd::size).sum::<usize>() > self.control.memory_limit() / SAMPLE_NODE_BYTES {
             return;
         }
-        let control = self.control.part().with_time_limit(SHORTEST_SIFTING.max(2 * self.started.elapsed()));
-        let (group_of_bit, better_order) = (self.group_of_bit.clone(), Arc::clone(&self.better_order));
-        let sift = move || {
-            if let Ok(Some(order)) = sift(&nodes, &roots, &group_of_bit, &control) {
-                better_order.get_or_init(|| order);
-            }
+        let sample = Sample::of(diagrams);
+        let groups: Vec<usize> = sample.widths().map(|(level, _)| self.group_of_bit[level as usize / 2]).collect();
+        let mut sifter = Sifter {
+            blocks: groups.chunk_by(usize::eq).map(|run| Block { group: run[0], height: run.len() }).collect(),
+            control: self.control.clone().with_time_limit(SHORTEST_SIFTING.max(self.started.elapsed())),
+            largest_size: 8 * sample.size() + 10_000,
+            sample,
         };
+        let better_order = Arc::clone(&self.better_order);
+        let sift = move || drop(sifter.better_order().map(|order| better_order.set(order)));
         self.sifter.replace(std::thread::Builder::new().spawn(sift).ok());
     }
 }
@@ -112,93 +94,57 @@ impl Drop for Reviewer {
     }
 }
 
-fn sift(nodes: &[Node], roots: &[usize], group_of_bit: &[usize], control: &Control) -> AllocResult<Option<Vec<usize>>> {
-    let mut levels: Vec<Level> = nodes.iter().map(|node| node.0).collect();
-    levels.sort_unstable();
-    levels.dedup();
-    let group = |level: &Level| group_of_bit[*level as usize / 2];
-    let runs = levels.chunk_by(|upper, lower| group(upper) == group(lower));
-    let blocks = runs.map(|run| Block { group: group(&run[0]), height: run.len() as Level }).collect();
-
-    let largest_size = 8 * nodes.len() + 100_000;
-    oxidd::bcdd::new_manager(4 * largest_size, 1024, 1).with_manager_exclusive(|manager| {
-        manager.add_vars(levels.len() as Level);
-        let mut built = vec![BCDDFunction::f(manager), BCDDFunction::t(manager)];
-        for (level, low, high) in nodes {
-            let position = levels.partition_point(|other| other < level) as Level;
-            built.push(super::recursion::join(manager, position, [&built[*low], &built[*high]])?);
-        }
-        let _kept_alive: Vec<BCDDFunction> = roots.iter().map(|root| built[*root].clone()).collect();
-        drop(built);
-        Ok(manager.reorder(|manager| {
-            let size = manager.num_inner_nodes();
-            let mut sifter = Sifter { manager: &*manager, blocks, size, largest_size };
-            sifter.sift(control)?;
-            let is_worthwhile = sifter.size as f64 <= size as f64 * WORTHWHILE_SHARE;
-            is_worthwhile.then(|| sifter.blocks.iter().map(|block| block.group).collect())
-        }))
-    })
-}
-
-impl<M: Manager<InnerNode: HasLevel>> Sifter<'_, M> {
-    /// Widest blocks first, until time is up or a pass gains little. `None` if it ran out of room.
-    fn sift(&mut self, control: &Control) -> Option<()> {
+impl Sifter {
+    /// Moves the widest blocks first, until time is up or a pass gains little.
+    fn better_order(&mut self) -> Option<Vec<usize>> {
+        let first_size = self.sample.size() as f64;
         loop {
-            let size_before = self.size;
-            let mut widths: Vec<(usize, usize)> = Vec::new();
-            for (position, block) in self.blocks.iter().enumerate() {
-                let top = self.top(position);
-                widths
-                    .push(((top..top + block.height).map(|level| self.manager.level(level).len()).sum(), block.group));
-            }
+            let size_before = self.sample.size() as f64;
+            let mut rows = self.sample.widths().map(|(_, width)| width);
+            let mut widths: Vec<(usize, usize)> =
+                self.blocks.iter().map(|block| (rows.by_ref().take(block.height).sum(), block.group)).collect();
+            drop(rows);
             widths.sort_unstable();
-            for (_, group) in widths.into_iter().rev().take_while(|_| control.proceed().is_ok()) {
-                self.place(self.blocks.iter().position(|block| block.group == group)?, control)?;
+            for (_, group) in widths.into_iter().rev() {
+                self.place(self.blocks.iter().position(|block| block.group == group)?)?;
             }
-            if self.size as f64 >= size_before as f64 * WORTHWHILE_SHARE {
-                return Some(());
+            let size = self.sample.size() as f64;
+            if size > 0.9 * size_before {
+                return (size <= first_size * WORTHWHILE_SHARE)
+                    .then(|| self.blocks.iter().map(|block| block.group).collect());
             }
         }
     }
 
-    fn place(&mut self, start: usize, control: &Control) -> Option<()> {
-        let (mut position, mut best) = (start, (self.size, start));
+    fn place(&mut self, start: usize) -> Option<()> {
+        let (mut position, mut best) = (start, (self.sample.size(), start));
         for end in [0, self.blocks.len() - 1] {
             position = self.shift(position, start)?;
-            while position != end && self.size as f64 <= best.0 as f64 * TOLERATED_GROWTH && control.proceed().is_ok() {
+            while position != end
+                && self.sample.size() as f64 <= best.0 as f64 * TOLERATED_GROWTH
+                && self.control.proceed().is_ok()
+            {
                 position = self.shift(position, if end < position { position - 1 } else { position + 1 })?;
-                best = if self.size < best.0 { (self.size, position) } else { best };
+                best = if self.sample.size() < best.0 { (self.sample.size(), position) } else { best };
             }
         }
         self.shift(position, best.1).map(drop)
     }
 
+    /// `None` if the sample outgrows its room on the way.
     fn shift(&mut self, from: usize, to: usize) -> Option<usize> {
-        (from..to).chain((to..from).rev()).try_for_each(|upper| self.swap_with_next(upper))?;
-        Some(to)
-    }
-
-    fn swap_with_next(&mut self, upper: usize) -> Option<()> {
-        let (top, upper_height, lower_height) =
-            (self.top(upper), self.blocks[upper].height, self.blocks[upper + 1].height);
-        for sinking in (top..top + upper_height).rev() {
-            for level in sinking..sinking + lower_height {
-                let width = || self.manager.level(level).len() + self.manager.level(level + 1).len();
-                let others = self.size - width();
-                // SAFETY: a sifter exists only inside `Manager::reorder`, on the one thread that has
-                // the manager.
-                #[allow(unsafe_code)]
-                unsafe {
-                    oxidd_reorder::level_down(self.manager, level);
+        for upper in (from..to).chain((to..from).rev()) {
+            let top: usize = self.blocks[..upper].iter().map(|block| block.height).sum();
+            for sinking in (top..top + self.blocks[upper].height).rev() {
+                for row in sinking..sinking + self.blocks[upper + 1].height {
+                    self.sample.swap(row);
+                    if self.sample.size() > self.largest_size {
+                        return None;
+                    }
                 }
-                self.size = Some(others + width()).filter(|size| *size <= self.largest_size)?;
             }
+            self.blocks.swap(upper, upper + 1);
         }
-        self.blocks.swap(upper, upper + 1);
-        Some(())
-    }
-
-    fn top(&self, position: usize) -> Level {
-        self.blocks[..position].iter().map(|block| block.height).sum()
+        Some(to)
     }
 }

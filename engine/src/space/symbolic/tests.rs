@@ -1,14 +1,17 @@
+use std::rc::Rc;
 use std::time::Duration;
 
 use super::kernel::{Bdd, Kernel, Level};
+use super::sample::Sample;
 use super::sifting::Reviewer;
 use super::words::{Word, Words};
 use crate::control::Control;
 use crate::model::{Arithmetic, Bounds};
 
-fn kernel(bits: u32) -> Kernel {
+fn reviewed_kernel(bits: u32) -> (Kernel, Rc<Reviewer>) {
     let control = Control::default();
-    Kernel::new(bits, 1 << 12, Reviewer::new((0..bits as usize).collect(), 0, &control), &control)
+    let reviewer = Rc::new(Reviewer::new((0..bits as usize).collect(), 0, &control));
+    (Kernel::new(bits, 1 << 12, Rc::clone(&reviewer), &control), reviewer)
 }
 
 fn word(kernel: &Kernel, first_bit: Level, bounds: Bounds) -> Word {
@@ -32,7 +35,7 @@ fn arithmetic_is_exact_for_all_operands() {
     use Arithmetic::{Add, Divide, Multiply, Remainder, Subtract};
     let ranges =
         [(0, 0), (3, 3), (-2, -2), (0, 1), (0, 6), (-4, 3), (-7, -2), (5, 12)].map(|(low, high)| Bounds { low, high });
-    let kernel = kernel(6);
+    let (kernel, _) = reviewed_kernel(6);
     for (left, right) in ranges.into_iter().flat_map(|left| ranges.map(|right| (left, right))) {
         let operands = (word(&kernel, 0, left), word(&kernel, 3, right));
         for operator in [Add, Subtract, Multiply, Divide, Remainder] {
@@ -53,14 +56,37 @@ fn arithmetic_is_exact_for_all_operands() {
 /// Comparing two numbers takes exponential space unless their bits alternate (Bryant, 1986).
 #[test]
 fn sifting_brings_compared_bits_together() {
-    let (kernel, byte) = (kernel(16), Bounds { low: 0, high: 255 });
+    let ((kernel, reviewer), byte) = (reviewed_kernel(16), Bounds { low: 0, high: 255 });
     let equal = Words(&kernel).equal(&word(&kernel, 0, byte), &word(&kernel, 8, byte)).unwrap();
-    kernel.reviewer.observe(0, &[&equal]);
+    kernel.review(&[&equal]);
     let has_order = |_| {
         std::thread::sleep(Duration::from_millis(10));
-        kernel.reviewer.better_order()
+        reviewer.better_order()
     };
     let order = (0..3_000).find_map(has_order).expect("a better order");
     let position = |bit: usize| order.iter().position(|placed| *placed == bit).unwrap();
     assert!((0..8).all(|bit| position(bit).abs_diff(position(bit + 8)) == 1), "{order:?}");
+}
+
+/// oxidd, building the same product with the bits in the new order, gives the expected size.
+#[test]
+fn a_swap_gives_the_size_of_the_new_order() {
+    let (kernel, _) = reviewed_kernel(8);
+    let product = |positions: &[Level]| {
+        let number = |bits: &[Level]| Word {
+            bits: bits.iter().map(|position| kernel.literal(2 * position).unwrap()).collect(),
+            bounds: Bounds { low: 0, high: 15 },
+        };
+        Words(&kernel).apply(Arithmetic::Multiply, &number(&positions[..4]), &number(&positions[4..])).unwrap().bits
+    };
+    let mut positions: Vec<Level> = (0..8).collect();
+    let mut sample = Sample::of(&product(&positions));
+    for upper in (0..200).map(|step: Level| (step * step + step / 3) % 7) {
+        sample.swap(upper as usize);
+        positions
+            .iter_mut()
+            .filter(|position| [upper, upper + 1].contains(position))
+            .for_each(|position| *position = 2 * upper + 1 - *position);
+        assert_eq!(sample.size(), Sample::of(&product(&positions)).size());
+    }
 }
