@@ -21,6 +21,8 @@ pub enum Stopped {
     MemoryLimit,
     /// The automaton of one formula has more nodes than can be handled.
     FormulaLimit,
+    /// A run that the job needs is too long to build.
+    RunLimit,
 }
 
 pub(crate) type Stoppable<T> = Result<T, Stopped>;
@@ -31,6 +33,7 @@ impl std::fmt::Display for Stopped {
             Self::Cancelled => "the job was cancelled",
             Self::TimeLimit => "the time limit was reached",
             Self::MemoryLimit => "the memory limit was reached",
+            Self::RunLimit => "the run that shows it has more than 100,000 rounds",
             Self::FormulaLimit => "the formula combines too many temporal operators or too long a deadline",
         })
     }

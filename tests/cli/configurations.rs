@@ -62,3 +62,25 @@ fn suggestion_names_the_missing_action() {
     );
     assert!(folder.run(words).stdout.contains("\n  also configure Receiver.stay\n"));
 }
+
+/// Runs would end where the receiver is stuck, and `served` would hold for that reason alone.
+#[test]
+fn settings_that_strand_an_agent_are_an_error_and_no_solution() {
+    for timing in ["Synchronous", "Interleaved"] {
+        let folder = Folder::new();
+        let stuck = r#"configurations: [(name: "stuck", settings: [
+            (agent: "Receiver", action: "stay", guard: "false"), (agent: "Receiver", action: "collect", guard: "false"),
+        ])],"#;
+        let text =
+            folder.read("distributor.ron").replace("version: 1,", &format!("version: 1, timing: {timing}, {stuck}"));
+        folder.write("stuck.ron", text);
+        let ran = folder.run("check stuck.ron --configuration stuck --property served --json");
+        assert_eq!((ran.status, ran.verdicts()), (2, vec!["error".to_owned()]));
+        assert!(ran.stderr.contains("Receiver[1] is left without a legal action"), "{ran:?}");
+
+        let pins = "--pin Receiver.stay=false --pin Receiver.collect=false";
+        let ran =
+            folder.run(&format!("synthesize stuck.ron {pins} --configure Receiver.leave --property exclusive --json"));
+        assert_eq!(ran.json()["verdict"], "impossible");
+    }
+}

@@ -110,7 +110,9 @@ fn a_setting_that_leaves_no_legal_action_is_no_solution() {
     let mut user = with_settings();
     user.fill(COLLECT, "never");
     user.fill("Setting of Receiver.stay", "never");
-    user.expect(&["These settings are no solution: Receiver[1] is left without a legal action."]);
+    user.expect(&[
+        "These settings are no solution: Receiver[1] is left without a legal action by its config-settings.",
+    ]);
     user.click("Play the run that leads there");
     user.wait(2);
     user.expect(&["Receiver[1] is in trying", "Step 1 of 1"]);

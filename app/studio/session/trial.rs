@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use cellwright_engine::check::{self, Question, Run};
+use cellwright_engine::check::{self, Answer, Question, Run, Verdict};
 use cellwright_engine::control::Control;
-use cellwright_engine::diagnostic::{Diagnostic, Place};
+use cellwright_engine::diagnostic::Diagnostic;
 use cellwright_engine::export;
-use cellwright_engine::model::{self, Action, Agent, ExprId, Fault, Formula, Model};
+use cellwright_engine::model::{Action, Agent, Model};
 use cellwright_engine::project::Setting;
 use cellwright_engine::synthesis::{self, FoundSetting, Solution, Synthesis, Task};
 
@@ -101,25 +101,10 @@ fn has_table(setting: &Setting, model: &Model, table: &FoundSetting) -> bool {
     agents.any(|agent| governs(setting, agent, &agent.actions[table.action]))
 }
 
-/// A formula would speak only of fair runs, and none leads to a state in which an agent is stuck.
-/// A property's faults are looked for in every reachable state.
-fn flaw(model: &Model, control: &Control) -> Flaw {
-    let mut model = model.clone();
-    let stuck = model.agents.iter().map(|agent| {
-        let legal = agent.moves.iter().map(|offer| model.exprs.and([offer.guard, agent.actions[offer.action].allowed]));
-        let legal: Vec<ExprId> = legal.collect();
-        let can_act = model.exprs.or(legal);
-        let message = format!("{} is left without a legal action", agent.name);
-        Fault { when: model.exprs.not(can_act), message, origin: Place::Whole }
-    });
-    let (faults, formula) = (stuck.collect(), Ok(Formula::Atom(ExprId::TRUE, String::new())));
-    let (name, text) = Default::default();
-    let probe =
-        model.properties.push(model::Property { name, text, formula, faults, off: false, origin: Place::Whole });
-    let question = Question { properties: vec![probe], ..Question::default() };
-    let report = check::check(&Arc::new(model), &question, control, |_, _| {});
-    match report.properties.into_iter().next().map(|(_, answer)| (answer.verdict, answer.evidence)) {
-        Some((check::Verdict::Error(error), Some(evidence))) => {
+fn flaw(model: &Arc<Model>, control: &Control) -> Flaw {
+    let question = Question { deadlock: true, ..Question::default() };
+    match check::check(model, &question, control, |_, _| {}).deadlock {
+        Some(Answer { verdict: Verdict::Error(error), evidence: Some(evidence), .. }) => {
             Flaw { text: error.message, run: evidence.runs.into_iter().next() }
         }
         _ => Flaw { text: "from some reachable state no fair run goes on".to_owned(), run: None },

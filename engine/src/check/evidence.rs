@@ -161,9 +161,8 @@ impl<'s, S: Space> Explainer<'_, 's, S> {
         let here = logic.space.least(self.states(at))?;
         self.drafts[at.run].path.states[at.step] = here.clone();
         let doubted = Claim::new(known, false);
-        // The n-th set has the states from which a chain of n links leads to a failure.
-        let mut nearer = vec![logic.states_where(doubted)?];
-        if here.meets(&nearer[0])? {
+        let links = logic.links_to(kind, agents, &here, logic.states_where(doubted)?)?;
+        if links.is_empty() {
             self.state(doubted, at);
             let sentence = format!(
                 "What is false cannot be known, so {} cannot know {}.",
@@ -173,11 +172,7 @@ impl<'s, S: Space> Explainer<'_, 's, S> {
             self.say(at, sentence);
             return if known.is_plain() { Ok(()) } else { self.explain(doubted, at) };
         }
-        let neighbours = logic.confusable(kind, agents, &here)?;
-        while !neighbours.meets(&nearer[nearer.len() - 1])? {
-            nearer.push(logic.confusable(kind, agents, &nearer[nearer.len() - 1])?);
-        }
-        for target in nearer.iter().rev() {
+        for target in &links {
             for observer in observers(kind, agents) {
                 let alike =
                     logic.space.lookalikes(&pooled_view(model, observer), self.states(at))?.intersect(target)?;

@@ -1,10 +1,10 @@
 //! Invariants that fail among the states found so far, which needs no finished search.
 
-use super::job::Finding;
+use super::job::{Finding, without_run};
 use super::{Answer, Verdict, evidence};
 use crate::control::Stoppable;
 use crate::logic::{Claim, Logic};
-use crate::model::{Formula, PropertyId, Quantifier, Temporal};
+use crate::model::{ExprId, Formula, PropertyId, Quantifier, Temporal};
 use crate::space::{Space, StateSet};
 
 /// `found` holds reachable states. The space takes every state for reachable.
@@ -18,9 +18,14 @@ pub fn failure<S: Space>(space: &S, found: &S::Set, id: PropertyId) -> Stoppable
         if !invariant.is_plain() || found.lies_in(&logic.states(invariant)?)? {
             continue;
         }
-        let evidence = evidence::explain(&logic, Claim::new(part, false), space.initial().clone())?;
+        let evidence = match evidence::explain(&logic, Claim::new(part, false), space.initial().clone()) {
+            Ok(evidence) => evidence,
+            Err(stopped) => return Ok(Some(Finding::StandIn(id, without_run(Verdict::Fails, stopped)?))),
+        };
         // The finished search could still find a fault, or show another part failing.
-        let is_final = parts.len() == 1 && model.faults.is_empty() && property.faults.is_empty();
+        let has_settings =
+            model.agents.iter().flat_map(|agent| &agent.actions).any(|action| action.allowed != ExprId::TRUE);
+        let is_final = parts.len() == 1 && model.faults.is_empty() && property.faults.is_empty() && !has_settings;
         let finding = if is_final { Finding::Answer } else { Finding::StandIn };
         return Ok(evidence.is_some().then(|| finding(id, Answer { evidence, ..Verdict::Fails.into() })));
     }

@@ -81,7 +81,9 @@ impl Job for CheckJob {
         space.control().report(|progress| progress.states = count.parse().unwrap_or(f64::INFINITY));
         emit(Finding::States(count));
 
-        if let Some(error) = hazards::fault(space)? {
+        let stand_in =
+            |error: Answer| self.question.properties.iter().for_each(|id| emit(Finding::StandIn(*id, error.clone())));
+        if let Some(error) = hazards::fault(space, stand_in)? {
             if let (Verdict::Error(diagnostic), Some(evidence)) = (&error.verdict, &error.evidence) {
                 emit(Finding::Fault(FaultFound {
                     diagnostic: diagnostic.clone(),
@@ -142,14 +144,15 @@ fn answer<'s, S: Space>(
     }
     let holds = claim.value;
     let verdict = if holds { Verdict::Holds } else { Verdict::Fails };
-    let warnings = vec!["the check was stopped before it found a run to show".to_owned()];
-    emit(Finding::StandIn(id, Answer { warnings, ..verdict.clone().into() }));
+    emit(Finding::StandIn(id, stopped_early(verdict.clone())));
     if start.is_empty() {
         let warnings = vec!["this holds only because the model has no run that counts".to_owned()];
         return Ok(Answer { warnings, ..verdict.into() });
     }
-    let Some(evidence) = evidence::explain(logic, claim, if holds { start } else { failing })? else {
-        return Ok(internal_error());
+    let evidence = match evidence::explain(logic, claim, if holds { start } else { failing }) {
+        Ok(Some(evidence)) => evidence,
+        Ok(None) => return Ok(internal_error()),
+        Err(stopped) => return without_run(verdict, stopped),
     };
     if !holds {
         return Ok(Answer { evidence: Some(evidence), ..verdict.into() });
@@ -160,6 +163,19 @@ fn answer<'s, S: Space>(
 
 fn locked<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
     shared.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub fn stopped_early(verdict: Verdict) -> Answer {
+    Answer { warnings: vec!["the check was stopped before it found a run to show".to_owned()], ..verdict.into() }
+}
+
+/// A run that is too long costs a verdict its evidence. Any other stop ends the job.
+pub fn without_run(verdict: Verdict, stopped: Stopped) -> Stoppable<Answer> {
+    if stopped == Stopped::RunLimit {
+        Ok(Answer { warnings: vec![stopped.to_string()], ..verdict.into() })
+    } else {
+        Err(stopped)
+    }
 }
 
 /// The answer when the stepper does not confirm what a state space found.

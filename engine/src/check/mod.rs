@@ -56,7 +56,12 @@ pub fn check(
         Finding::Fault(fault) => report.fault = Some(fault),
         Finding::Deadlock(answer) => report.deadlock = Some(answer),
         Finding::Remark(run) => report.remarks.extend((!report.remarks.contains(&run)).then_some(run)),
-        Finding::StandIn(id, answer) => drop(stand_ins.entry(id).or_insert(answer)),
+        Finding::StandIn(id, answer) => {
+            // An earlier one with the same verdict may have a run.
+            if stand_ins.get(&id).is_none_or(|earlier: &Answer| earlier.verdict != answer.verdict) {
+                stand_ins.insert(id, answer);
+            }
+        }
         Finding::Answer(id, answer) => {
             answers.entry(id).or_insert_with(|| {
                 on_answer(id, &answer);

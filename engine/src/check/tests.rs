@@ -205,3 +205,15 @@ fn an_invariant_fails_before_the_search_ends() {
     assert_eq!((&answer.verdict, &report.reachable_states), (&Verdict::Fails, &None));
     assert_eq!(answer.evidence.as_ref().unwrap().runs[0].trace.rounds.len(), 1);
 }
+
+#[test]
+fn a_verdict_stands_where_its_run_is_too_long_to_show() {
+    let counter = ENDLESS
+        .replace("0..1099511627775; y : 0..1048575", "0..150000")
+        .replace("x + y * y + 1 if x >= 0", "x + 1 if x < 150000");
+    let model = compile(&counter, "AG Mixer.x < 150000");
+    let report = ask(&model, Question { engine: Engine::Explicit, ..Question::default() }, &Control::default());
+    let answer = &report.properties[0].1;
+    assert_eq!((&answer.verdict, &answer.evidence), (&Verdict::Fails, &None));
+    assert_eq!(answer.warnings, ["the run that shows it has more than 100,000 rounds"]);
+}

@@ -154,6 +154,23 @@ impl<'s, S: Space> Logic<'s, S> {
         grow(self.space.control(), &confusable, |frontier| self.confusable(kind, agents, frontier))
     }
 
+    /// The sets that a shortest chain of confusions passes through, from one state to `target`.
+    /// There must be such a chain. It is empty if the state lies in the target.
+    pub fn links_to(
+        &self,
+        kind: Knowledge,
+        agents: &[AgentId],
+        from: &S::Set,
+        target: S::Set,
+    ) -> Stoppable<Vec<S::Set>> {
+        let (mut links, mut nearer) = (Vec::new(), target);
+        while !from.meets(&nearer)? {
+            let farther = self.confusable(kind, agents, &nearer)?;
+            links.insert(0, std::mem::replace(&mut nearer, farther));
+        }
+        Ok(links)
+    }
+
     fn evaluate(&self, formula: &'s Formula) -> Stoppable<S::Set> {
         let (space, world) = (self.space, &self.world);
         let not = |states: S::Set| space.condition(ExprId::TRUE)?.minus(&states);

@@ -1,8 +1,10 @@
 //! Shortest paths. Wherever there is a choice, the least state is taken.
 
-use crate::control::Stoppable;
+use crate::control::{Stoppable, Stopped};
 use crate::space::{Graph, Space, StateSet, Via};
 use crate::step::{Ending, Trace};
+
+pub(super) const LONGEST_RUN: usize = 100_000;
 
 /// Each state is a set of one. `steps[n]` is the kind of step from `states[n]`.
 #[derive(Clone)]
@@ -48,6 +50,9 @@ impl<'g, G: Graph> Layers<'g, G> {
         self.graph.control().proceed()?;
         let fresh = self.graph.post(self.frontier(), &Via::Any, within)?.minus(&self.seen)?;
         let has_grown = !fresh.is_empty();
+        if has_grown && self.layers.len() > LONGEST_RUN {
+            return Err(Stopped::RunLimit);
+        }
         if has_grown {
             self.seen = self.seen.union(&fresh)?;
             self.layers.push(fresh);

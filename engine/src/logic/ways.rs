@@ -1,8 +1,9 @@
 //! Every CTL operator says that a certain kind of path exists, or that none does.
 
 use super::lasso::lasso;
+use super::path::LONGEST_RUN;
 use super::{Claim, Logic, Path, fairness, shortest_path};
-use crate::control::Stoppable;
+use crate::control::{Stoppable, Stopped};
 use crate::model::{Quantifier, Temporal};
 use crate::space::{Space, StateSet, Via, settle};
 
@@ -106,6 +107,9 @@ impl<'s, S: Space> Logic<'s, S> {
         let space = self.space;
         let mut lasting = Vec::new();
         let endless = settle(space.control(), hold.clone(), Some(rounds), |kept| {
+            if lasting.len() == LONGEST_RUN {
+                return Err(Stopped::RunLimit);
+            }
             lasting.push(kept.clone());
             space.pre(kept, &Via::Any, kept)
         })?;

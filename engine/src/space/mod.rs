@@ -137,6 +137,20 @@ pub(crate) trait Space: Graph {
         moves.try_fold(self.empty(), |offered, candidate| offered.union(&self.satisfying(candidate.guard)?))
     }
 
+    /// Where the model's own config-settings take an agent's last legal action away.
+    fn stranding(&self, agent: AgentId) -> Stoppable<Self::Set> {
+        let actions = &self.model().agents[agent].actions;
+        let (mut offered, mut legal) = (self.empty(), self.empty());
+        if actions.iter().any(|action| action.allowed != ExprId::TRUE) {
+            for (id, action) in actions.iter_enumerated() {
+                let states = self.offered(agent, id)?;
+                legal = legal.union(&states.intersect(&self.condition(action.allowed)?)?)?;
+                offered = offered.union(&states)?;
+            }
+        }
+        offered.minus(&legal)
+    }
+
     /// Where one of the moves is legal.
     fn legal(&self, agent: AgentId, moves: &[MoveId]) -> Stoppable<Self::Set> {
         moves.iter().try_fold(self.empty(), |legal, candidate| {

@@ -75,28 +75,60 @@ impl<'l, 's, S: Space> Refuter<'l, 's, S> {
                     ways.iter().try_for_each(|way| self.all_paths(way, &at.intersect(&logic.states_with(way)?)?))
                 }
             }
-            Formula::Knows(kind, agents, known) => {
-                let inner = Claim::new(known, claim.value);
-                let deciding = logic.considered_possible(*kind, agents, at)?.intersect(&logic.states_where(inner)?)?;
+            Formula::Knows(kind, agents, known) => self.knowledge(*kind, agents, Claim::new(known, claim.value), at),
+            Formula::Obliged { green, formula, .. } => {
+                let (inner, green) = (Claim::new(formula, claim.value), logic.space.satisfying(*green)?);
                 if claim.value {
                     self.keep_denied(logic.space.reachable())?;
-                    self.claim(inner, &deciding)
-                } else if *kind != Knowledge::Common && logic.space.least(at)? == *at {
-                    let witness = self.reach(&deciding)?;
-                    self.claim(inner, &witness)
-                } else {
-                    self.keep_allowed(logic.space.reachable())?;
-                    self.claim(inner, &deciding)
+                    return self.claim(inner, &green);
                 }
+                let witness = self.reach(&green.intersect(&logic.states_where(inner)?)?)?;
+                self.claim(inner, &witness)
             }
             Formula::Robust(formula) if !claim.value => self.pruning(Claim::new(formula, false), at),
-            Formula::Paths(quantifier, path)
-                if claim.value == (*quantifier == Quantifier::Exists) && logic.space.least(at)? == *at =>
+            Formula::Paths(quantifier, path) => {
+                let is_sought = *quantifier == Quantifier::Exists;
+                self.linear(Claim::new(path, is_sought), claim.value == is_sought, at)
+            }
+            // With fairness, or with rounds that lead nowhere, more moves can help either side.
+            Formula::Strategy(coalition, goal)
+                if logic.space.model().fairness.is_empty() && logic.space.refusing()?.is_empty() =>
             {
-                self.linear_path(Claim::new(path, claim.value), at)
+                self.strategy(coalition, &Way::all(Quantifier::Exists, goal)[0], claim.value, at)
             }
             _ => self.keep_everything(),
         }
+    }
+
+    /// `inner` is right in all states that the agents consider possible or, if it is a denial, in some.
+    fn knowledge(&mut self, kind: Knowledge, agents: &[AgentId], inner: Claim<'s>, at: &S::Set) -> Stoppable<()> {
+        let (logic, right) = (self.logic, self.logic.states_where(inner)?);
+        if !inner.value && logic.space.least(at)? == *at {
+            let mut at = at.clone();
+            for link in logic.links_to(kind, agents, &at, right)? {
+                at = self.reach(&logic.confusable(kind, agents, &at)?.intersect(&link)?)?;
+            }
+            return self.claim(inner, &at);
+        }
+        let reachable = logic.space.reachable();
+        if inner.value {
+            self.keep_denied(reachable)?
+        } else {
+            self.keep_allowed(reachable)?
+        }
+        self.claim(inner, &logic.considered_possible(kind, agents, at)?.intersect(&right)?)
+    }
+
+    /// A win stays one if its side keeps its moves, and the other side gains none.
+    fn strategy(&mut self, coalition: &[AgentId], way: &Way<'s>, wins: bool, at: &S::Set) -> Stoppable<()> {
+        let contested = at.intersect(&self.logic.states_with(way)?)?;
+        self.no_path(way, &at.minus(&contested)?)?;
+        let (inner, seen) = self.surroundings(way, &contested)?;
+        for &(agent, action) in &self.targets.actions {
+            self.keep_where_offered(agent, action, &inner, coalition.contains(&agent) == wins)?;
+        }
+        let mut operands = way.hold.iter().chain(&way.goal);
+        operands.try_for_each(|claim| self.where_right(if wins { *claim } else { claim.opposite() }, &seen))
     }
 
     /// The environment can make the claim right, and only what happens on its plays matters.
@@ -110,14 +142,25 @@ impl<'l, 's, S: Space> Refuter<'l, 's, S> {
         game.state_claims.iter().try_for_each(|claim| self.where_right(*claim, &territory))
     }
 
-    fn linear_path(&mut self, claim: Claim<'s>, from: &S::Set) -> Stoppable<()> {
-        let path = self.logic.path_with(claim, from)?;
-        self.path(&path)?;
-        let state_claims = self.logic.state_claims(claim);
-        path.states.iter().try_for_each(|state| {
-            self.keep_fairness(state)?;
-            state_claims.iter().try_for_each(|claim| self.where_right(*claim, state))
-        })
+    /// A path on which the claim is right exists from each of the states, or from none.
+    fn linear(&mut self, claim: Claim<'s>, exists: bool, from: &S::Set) -> Stoppable<()> {
+        let space = self.logic.space;
+        let region = if exists && space.least(from)? == *from {
+            let path = self.logic.path_with(claim, from)?;
+            self.path(&path)?;
+            path.states.iter().try_fold(space.empty(), |all, state| all.union(state))?
+        } else {
+            let region = space.onward(from, space.reachable())?;
+            if exists {
+                self.keep_allowed(&region)?
+            } else {
+                self.keep_denied(&region)?
+            }
+            region
+        };
+        self.keep_fairness(&region)?;
+        let mut state_claims = self.logic.state_claims(claim).into_iter();
+        state_claims.try_for_each(|claim| self.where_right(if exists { claim } else { claim.opposite() }, &region))
     }
 
     fn where_right(&mut self, claim: Claim<'s>, among: &S::Set) -> Stoppable<()> {

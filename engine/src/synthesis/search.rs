@@ -119,6 +119,12 @@ impl<S: Space> Search<'_, S> {
         if !faulting.is_empty() {
             return Ok(vec![(None, refuter().of_fault(&faulting)?)]);
         }
+        for agent in space.model().agents.indices() {
+            let stranding = space.stranding(agent)?;
+            if !stranding.is_empty() {
+                return Ok(vec![(None, refuter().of_reaching(&stranding)?)]);
+            }
+        }
         let dead_ends = space.reachable().minus(&logic.viable()?)?;
         if !dead_ends.is_empty() {
             return Ok(vec![(None, refuter().of_dead_end(&dead_ends)?)]);

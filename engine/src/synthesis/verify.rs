@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use super::{FoundSetting, Solution, Synthesis, Task};
 use crate::check::{Question, Verdict, check};
-use crate::control::{Control, Stoppable};
+use crate::control::{Control, Stoppable, Stopped};
 use crate::logic::Logic;
 use crate::model::{AgentId, ExprId};
 use crate::source::{Options, Source};
 use crate::space::{Job, Space, StateSet, Via, run};
 
-/// Gives warnings, or `None` if the settings do not keep the model running.
+/// Gives warnings, or `None` if no fair run goes on from some state.
 struct Inspection;
 
 pub fn confirmed(
@@ -34,6 +34,9 @@ pub fn confirmed(
         engine: task.engine,
     };
     let report = check(&model, &question, control, |_, _| {});
+    if let Some(fault) = &report.fault {
+        return rejected(format!("allow a fault: {}", fault.diagnostic));
+    }
     for (id, answer) in &report.properties {
         match &answer.verdict {
             Verdict::Holds => {}
@@ -42,6 +45,9 @@ pub fn confirmed(
                 return rejected(format!("do not satisfy {}", model.properties[*id].name));
             }
         }
+    }
+    if report.reachable_states.is_none() {
+        return Synthesis::Unknown(control.proceed().err().unwrap_or(Stopped::MemoryLimit).to_string());
     }
     match run(&model, task.engine, control, Inspection, |()| {}) {
         Ok(Some(warnings)) => {
@@ -58,20 +64,13 @@ impl Job for Inspection {
 
     fn run<S: Space>(&self, space: &mut S, _: &dyn Fn(())) -> Stoppable<Self::Output> {
         let (space, model) = (&*space, space.model());
-        if !space.faulting()?.is_empty() || Logic::new(space)?.viable()? != *space.reachable() {
+        if Logic::new(space)?.viable()? != *space.reachable() {
             return Ok(None);
         }
         let mut stopped = Vec::new();
         for (id, agent) in model.agents.iter_enumerated() {
             if agent.actions.iter().all(|action| action.allowed == ExprId::TRUE) {
                 continue;
-            }
-            let offered = agent
-                .actions
-                .indices()
-                .try_fold(space.empty(), |all, action| all.union(&space.offered(id, action)?))?;
-            if offered != space.legal(id, &Vec::from_iter(agent.moves.indices()))? {
-                return Ok(None);
             }
             stopped.extend(is_stopped_for_good(space, id)?.then_some(id));
         }

@@ -15,17 +15,22 @@ const MOST_ENTRIES: usize = 7;
 
 #[test]
 fn closed_environments() {
-    compare(false, 120);
+    compare(Logics::Settings, false, 120);
+}
+
+#[test]
+fn strategies_and_ctl_star() {
+    compare(Logics::MixedSettings, false, 60);
 }
 
 #[test]
 fn open_environments() {
-    compare(true, 50);
+    compare(Logics::Settings, true, 50);
 }
 
-fn compare(open_environment: bool, usual_seeds: u64) {
+fn compare(logics: Logics, open_environment: bool, usual_seeds: u64) {
     let (mut restricted, mut impossible) = (0, 0);
-    for case in seeds(usual_seeds).map(|seed| Case::new(seed, Logics::Settings)) {
+    for case in seeds(usual_seeds).map(|seed| Case::new(seed, logics)) {
         let model = &*case.model;
         let entries = Vec::from_iter(entries(&case, &Graph::new(model, Table::new())));
         if entries.len() > MOST_ENTRIES {
@@ -74,7 +79,10 @@ fn compare(open_environment: bool, usual_seeds: u64) {
                 }
                 impossible += 1;
             }
-            Synthesis::Unknown(reason) => assert!(open_environment && !model.fairness.is_empty(), "{reason} in {case}"),
+            Synthesis::Unknown(reason) => assert!(
+                (open_environment || logics == Logics::MixedSettings) && !model.fairness.is_empty(),
+                "{reason} in {case}"
+            ),
         }
     }
     assert!(

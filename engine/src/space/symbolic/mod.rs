@@ -75,6 +75,8 @@ pub fn with_space<T>(
         if better_order.is_none() || kernel.work() > 4 * cache_entries {
             cache_entries *= 4;
         }
+        // A job that starts again is a long one, which a large cache repays.
+        cache_entries = cache_entries.max(1 << 20);
         if let Some(order) = better_order {
             layout.reorder(&order);
             // Reviews start ever later, so they cannot keep a job from ending.

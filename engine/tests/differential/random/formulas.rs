@@ -17,6 +17,9 @@ impl Vocabulary {
             Logics::Linear if dice.one_in(2) => format!("CTL* {}", self.quantified(dice, 3)),
             Logics::Linear => format!("LTL {}", self.path(dice, 3)),
             Logics::Settings if dice.one_in(8) => format!("LTL {}", self.path(dice, 2)),
+            Logics::MixedSettings if dice.one_in(3) => {
+                format!("CTL* {}{}", dice.pick(&["", "!"]), self.quantified(dice, 2))
+            }
             _ if dice.one_in(3) => format!("AG({})", self.state(dice, 2)),
             _ => self.state(dice, 3),
         }
@@ -27,7 +30,7 @@ impl Vocabulary {
             return format!("{}({})", dice.pick(&["", "!"]), dice.pick(&self.atoms));
         }
         let (left, right) = (self.state(dice, depth - 1), self.state(dice, depth - 1));
-        let is_strategic = self.logics == Logics::Strategies && !dice.one_in(3);
+        let is_strategic = matches!(self.logics, Logics::Strategies | Logics::MixedSettings) && !dice.one_in(3);
         let who = if is_strategic { format!("<{}>", dice.pick(&self.groups)) } else { dice.pick(&["A", "E"]) };
         match dice.below(10) {
             0 => format!("!({left})"),

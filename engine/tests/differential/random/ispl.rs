@@ -39,7 +39,7 @@ pub fn generate(dice: &mut Dice, logics: Logics) -> (Source, Vec<String>) {
     }
     let vocabulary =
         Vocabulary { logics, atoms, agents: names.clone(), groups: vec!["g".into(), "h".into()], is_project: false };
-    let count = if logics == Logics::Settings { 1 + dice.below(2) } else { 6 };
+    let count = if matches!(logics, Logics::Settings | Logics::MixedSettings) { 1 + dice.below(2) } else { 6 };
     let formulas: String = (0..count).map(|_| format!("  {};\n", vocabulary.property(dice))).collect();
     let actions: Vec<String> = names[1..].iter().flat_map(|name| [format!("{name}.a"), format!("{name}.b")]).collect();
     (Source::Ispl(format!("{text}Formulae\n{formulas}end Formulae\n")), dice.some(&actions))

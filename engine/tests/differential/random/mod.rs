@@ -20,6 +20,8 @@ pub enum Logics {
     Ctl,
     /// `allowed(…)`, and now and then LTL.
     Settings,
+    /// Few properties, as for synthesis, with strategies and CTL* among them.
+    MixedSettings,
     Linear,
     Strategies,
 }

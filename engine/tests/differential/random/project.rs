@@ -11,8 +11,8 @@ use super::{Dice, Logics};
 pub fn generate(dice: &mut Dice, logics: Logics) -> (Source, Vec<String>) {
     let count = 1 + dice.below(2);
     let agents: Vec<String> = (1..=count).map(|index| format!("R[{index}]")).collect();
-    let is_interleaved = logics != Logics::Strategies && dice.one_in(2);
-    let has_fair_actions = logics != Logics::Strategies && dice.one_in(3);
+    let is_interleaved = !matches!(logics, Logics::Strategies | Logics::MixedSettings) && dice.one_in(2);
+    let has_fair_actions = !matches!(logics, Logics::Strategies | Logics::MixedSettings) && dice.one_in(3);
 
     let steps = ["", "", "", "", "", "", "n := (n + 1) % 3", "o := true", "o := false", "holder := self", "n += 1"];
     let mut robot = machine(dice, "R", &["o", "not o"], &steps, has_fair_actions);
@@ -46,7 +46,7 @@ pub fn generate(dice: &mut Dice, logics: Logics) -> (Source, Vec<String>) {
     let groups = ["g", "h"].map(|name| Definition { name: name.into(), text: dice.some(&agents).join(", ") });
     let vocabulary = Vocabulary { logics, atoms, agents, groups: vec!["g".into(), "h".into()], is_project: true };
     let property = |number| Property { name: format!("f{number}"), formula: String::new(), ..Property::default() };
-    let count = if logics == Logics::Settings { 1 + dice.below(2) } else { 6 };
+    let count = if matches!(logics, Logics::Settings | Logics::MixedSettings) { 1 + dice.below(2) } else { 6 };
     let project = Project {
         properties: (0..count)
             .map(|number| Property { formula: vocabulary.property(dice), ..property(number) })
