@@ -115,16 +115,12 @@ fn judgement(palette: &Palette, session: &Session, trial: &Trial) -> (Color32, &
     let standings = trial.verdicts.standings(&session.project().properties);
     let unmet = standings.filter(|(_, verdict)| matches!(verdict, Some(Verdict::Fails | Verdict::Error(_))));
     let unmet: Vec<&str> = unmet.map(|(property, _)| property.name.as_str()).collect();
-    let report = trial.verdicts.report.as_ref();
     let (color, icon, text) = match &trial.flaw {
         _ if !session.are_current(&trial.verdicts) => {
             (palette.weak, icon::CLOCK_COUNTDOWN, "The settings' check is out of date.")
         }
         _ if session.draft.is_trying() => (palette.weak, icon::HOURGLASS, "Checking the settings…"),
         _ if !trial.mistakes.is_empty() => (palette.bad, icon::X_CIRCLE, "The settings have a mistake."),
-        _ if report.is_some_and(|report| report.fault.is_some()) => {
-            (palette.bad, icon::WARNING_OCTAGON, "These settings allow a model fault.")
-        }
         Some(flaw) => return (palette.bad, icon::HAND_PALM, format!("These settings are no solution: {}.", flaw.text)),
         None if !unmet.is_empty() => {
             return (palette.bad, icon::X_CIRCLE, format!("These settings do not meet {}.", unmet.join(", ")));
