@@ -76,7 +76,7 @@ impl<'a> Destination<'a> {
         let text = match (self.kind, input.project_to_save()) {
             (Kind::Csv, _) => export::csv(&configured.tables(self.path)?),
             (Kind::StructuredText, _) => export::structured_text(configured.model, &configured.tables(self.path)?),
-            (Kind::Ron, Some(project)) => project::write(&configured.project(project), Some(&input.text)),
+            (Kind::Ron, Some(project)) => project::write(&configured.project(project)?, Some(&input.text)),
             (Kind::Ispl, Some(_)) => configured.exported()?,
             (_, None) => {
                 ispl::configure(&input.text, &configured.settings()).map_err(|errors| input.refuse(&errors))?
@@ -92,14 +92,16 @@ impl Configured<'_> {
         self.input.options.settings.iter().chain(self.found.iter().map(|setting| &setting.text)).cloned().collect()
     }
 
-    fn project(&self, mut project: Project) -> Project {
-        let Some(name) = self.save_as else { return project::apply_settings(&project, &self.settings()) };
+    fn project(&self, mut project: Project) -> Result<Project, Refusal> {
+        let Some(name) = self.save_as else {
+            return project::apply_settings(&project, &self.settings()).map_err(|errors| self.input.refuse(&errors));
+        };
         let saved = Configuration { name: name.to_owned(), settings: self.settings() };
         match project.configurations.iter_mut().find(|kept| kept.name == name) {
             Some(kept) => *kept = saved,
             None => project.configurations.push(saved),
         }
-        project
+        Ok(project)
     }
 
     fn exported(&self) -> Result<String, Refusal> {

@@ -69,3 +69,21 @@ fn nothing_is_written_without_a_solution() {
     assert_eq!((ran.status, &ran.json()["verdict"]), (3, &serde_json::json!("unknown")));
     assert!(!folder.path("out.ispl").exists() && !folder.path("out.ron").exists());
 }
+
+#[test]
+fn settings_that_would_change_a_property_are_only_kept_by_name() {
+    let folder = Folder::new();
+    let project = r#"(version: 1, templates: [(name: "R", states: [(name: "s", initial: true)],
+        variables: [(name: "x", domain: "0..1", initial: "any")],
+        transitions: [(from: "s", action: "a", guard: "x < 1", outcomes: [(to: "s")]),
+                      (from: "s", action: "b", outcomes: [(to: "s")])])], allow_deadlocks: true,
+properties: [(name: "p", formula: "AG(allowed(R.a) -> R.x == 0)")])"#;
+    folder.write("in.ron", project);
+    let words = "synthesize in.ron --configure R.b --pin R.a=1/(1-x)==1 --output out.ron";
+    let ran = folder.run(words);
+    assert!(ran.status == 2 && ran.stderr.starts_with("in.ron:5:14: error: "), "{ran:?}");
+    assert!(ran.stderr.contains("property \"p\"; keep them as a named configuration"), "{ran:?}");
+    assert!(!folder.path("out.ron").exists());
+    assert_eq!(folder.run(&format!("{words} --save-as kept")).status, 0);
+    assert_eq!(folder.run("check out.ron --configuration kept").status, 0);
+}

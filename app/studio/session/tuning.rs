@@ -231,7 +231,9 @@ impl Session {
         let Some(settings) = self.tried_settings().map(|trial| trial.verdicts.settings.clone()) else { return };
         let (before, drawn) = (self.revision().meaning, self.project().clone());
         let configured = match self.source() {
-            Source::Project(project) => Ok(Source::Project(Box::new(project::apply_settings(&project, &settings)))),
+            Source::Project(project) => {
+                project::apply_settings(&project, &settings).map(Box::new).map(Source::Project).map_err(list)
+            }
             Source::Ispl(text) => ispl::configure(&text, &settings).map(Source::Ispl).map_err(list),
         };
         let failure = configured.map(|source| self.become_source(source)).err();

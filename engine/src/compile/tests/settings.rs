@@ -59,7 +59,7 @@ fn applied_settings_give_the_same_steps_and_the_same_permissions() {
         asked.map(|action| project::Property { formula: format!("allowed({action})"), ..Default::default() }),
     );
     let configured = compile(&project, &options).unwrap();
-    let applied = apply_settings(&project, &std::mem::take(&mut options.settings));
+    let applied = apply_settings(&project, &std::mem::take(&mut options.settings)).unwrap();
     let guards = Vec::from_iter(applied.templates[0].transitions.iter().map(|transition| transition.guard.as_str()));
     assert_eq!(guards, ["self != Receiver[2]", "", "not go", "go", "self == Receiver[1]", ""]);
     let applied = compile(&applied, &options).unwrap();

@@ -1,0 +1,172 @@
+//! Writes config-settings into a project's own guards.
+
+mod allowed;
+mod meaning;
+#[cfg(test)]
+mod tests;
+
+use super::condition::{Condition, Grip};
+use super::{Machine, MachineId, Project, Setting, Transition};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::syntax::{self, Binding, Domain, DomainKind, Kind, Node};
+
+/// The project in which each setting is part of its action's guards, and in which formulas spell
+/// out what `allowed(…)` meant. It is refused unless every guard and formula is shown to mean what
+/// it did under the settings.
+///
+/// Where settings would leave an agent no legal action, the new project lets it wait.
+pub fn apply_settings(project: &Project, settings: &[Setting]) -> Result<Project, Vec<Diagnostic>> {
+    let mut configured = project.clone();
+    if settings.is_empty() {
+        return Ok(configured);
+    }
+    let model = meaning::compile_part(project, settings, &[])?;
+    let restrictions: Vec<Restriction> =
+        settings.iter().filter_map(|setting| Restriction::new(project, setting)).collect();
+    for (id, machine) in project.machines() {
+        for transition in configured.machine_mut(id).into_iter().flat_map(|machine| &mut machine.transitions) {
+            let own = restrictions.iter().filter(|own| own.machine == id && own.action == transition.action);
+            transition.guard = restricted_guard(machine, transition, own);
+        }
+    }
+    let formulas = configured.properties.iter_mut().map(|property| &mut property.formula);
+    for formula in formulas.chain(&mut configured.fairness) {
+        *formula = allowed::spell_out(project, &model, formula, &restrictions);
+    }
+    meaning::confirm(project, settings, &configured).map(|()| configured)
+}
+
+/// A part of a text with some of its own parts, which do not overlap, replaced.
+pub(crate) fn rewrite(text: &str, part: &Span, mut edits: Vec<(Span, String)>) -> String {
+    edits.sort_by_key(|(span, _)| span.start);
+    let (mut result, mut position) = (String::new(), part.start);
+    for (span, replacement) in edits {
+        result.extend([&text[position..span.start], &replacement]);
+        position = span.end;
+    }
+    result + &text[position..part.end]
+}
+
+/// A setting, parsed.
+struct Restriction<'s> {
+    machine: MachineId,
+    /// Such as `Receiver[2]`, unless it is for every agent of the machine.
+    agent: Option<&'s str>,
+    action: &'s str,
+    arguments: Vec<Operand>,
+    text: &'s str,
+    guard: Node<'s>,
+}
+
+/// One side of a comparison.
+enum Operand {
+    /// The name of an enumeration's value. The language cannot compare two different ones.
+    Value(String),
+    Other(String),
+}
+
+impl<'s> Restriction<'s> {
+    fn new(project: &Project, setting: &'s Setting) -> Option<Self> {
+        let agent = syntax::expression(&setting.agent).ok()?;
+        let action = syntax::expression(&setting.action).ok()?;
+        let (action, arguments) = split_call(&action);
+        Some(Self {
+            machine: machine_of(project, &agent, &[])?,
+            agent: agent.as_name().is_none().then_some(setting.agent.trim()),
+            action: action.as_name()?,
+            arguments: arguments.iter().map(|argument| Operand::new(project, argument, &setting.action, &[])).collect(),
+            text: &setting.guard,
+            guard: syntax::expression(&setting.guard).ok()?,
+        })
+    }
+
+    /// That the guard holds if the setting is for this agent and these arguments.
+    fn applied_to(&self, agent: &str, arguments: &[Operand], guard: Condition) -> Condition {
+        let other_agent = self.agent.map(|own| Condition::Text(format!("{agent} != {own}"), Grip::Tight));
+        let other_arguments = arguments.iter().zip(&self.arguments).map(|(actual, own)| actual.differs_from(own));
+        Condition::join(other_agent.into_iter().chain(other_arguments).chain([guard]), Grip::Or)
+    }
+}
+
+impl Operand {
+    fn new(project: &Project, node: &Node, text: &str, bound: &[&Binding]) -> Self {
+        let is_declared = |name: &str| {
+            bound.iter().any(|binding| binding.name.text == name)
+                || project.constants.iter().any(|constant| constant.name == name)
+                || machine_named(project, name).is_some()
+        };
+        let written = &text[node.span.clone()];
+        match node.kind {
+            Kind::Name(name) if !is_declared(name) => Self::Value(name.to_owned()),
+            Kind::Boolean(_) | Kind::Number(_) | Kind::Nobody | Kind::Name(_) | Kind::Index(..) => {
+                Self::Other(written.to_owned())
+            }
+            _ => Self::Other(format!("({written})")),
+        }
+    }
+
+    fn differs_from(&self, other: &Self) -> Condition {
+        match (self, other) {
+            (Self::Value(left), Self::Value(right)) => Condition::Decided(left != right),
+            (Self::Value(left) | Self::Other(left), Self::Value(right) | Self::Other(right)) => {
+                Condition::Text(format!("{left} != {right}"), Grip::Tight)
+            }
+        }
+    }
+}
+
+fn restricted_guard<'s>(
+    machine: &Machine,
+    transition: &Transition,
+    restrictions: impl Iterator<Item = &'s Restriction<'s>>,
+) -> String {
+    let parameters = syntax::parameters(&transition.parameters).unwrap_or_default();
+    let parameters = Vec::from_iter(parameters.iter().map(|binding| Operand::Other(binding.name.text.to_owned())));
+    let added = restrictions.map(|restriction| {
+        restriction.applied_to(
+            "self",
+            &parameters,
+            Condition::in_state(&restriction.guard, restriction.text, machine, &transition.from),
+        )
+    });
+    let added = Condition::join(added, Grip::And);
+    let drawn = match syntax::expression(&transition.guard) {
+        _ if added == Condition::Decided(true) => return transition.guard.clone(),
+        _ if transition.guard.trim().is_empty() => Condition::Decided(true),
+        Ok(node) => Condition::verbatim(&node, &transition.guard),
+        Err(_) => Condition::Text(transition.guard.clone(), Grip::Loose),
+    };
+    // What was drawn stays readable even where the setting forbids the action for good.
+    let added = if added == Condition::Decided(false) { Condition::Text("false".into(), Grip::Tight) } else { added };
+    Condition::join([drawn, added], Grip::And).within(Grip::Loose)
+}
+
+/// The machine of an agent that is written as `Robot`, `Robot[…]` or a bound name.
+fn machine_of(project: &Project, agent: &Node, bound: &[&Binding]) -> Option<MachineId> {
+    let name = if let Kind::Index(template, _) = &agent.kind { template.as_name() } else { agent.as_name() }?;
+    match bound.iter().rposition(|binding| binding.name.text == name) {
+        Some(at) => machine_of_members(project, &bound[at].domain, &bound[..at]),
+        None => machine_named(project, name),
+    }
+}
+
+/// The project compiles, so its types do not name each other in a circle.
+fn machine_of_members(project: &Project, domain: &Domain, bound: &[&Binding]) -> Option<MachineId> {
+    match &domain.kind {
+        DomainKind::Values(agents) => agents.iter().find_map(|agent| machine_of(project, agent, bound)),
+        DomainKind::Named(name) => match project.types.iter().find(|named| named.name == *name) {
+            Some(named) => machine_of_members(project, &syntax::domain(&named.text).ok()?, &[]),
+            None => machine_named(project, name),
+        },
+        DomainKind::Boolean | DomainKind::Range(..) => None,
+    }
+}
+
+fn machine_named(project: &Project, name: &str) -> Option<MachineId> {
+    let named = project.machines().find(|(_, machine)| machine.name == name).map(|(id, _)| id);
+    named.or((name == "Environment").then_some(MachineId::Environment))
+}
+
+fn split_call<'n, 't>(node: &'n Node<'t>) -> (&'n Node<'t>, &'n [Node<'t>]) {
+    if let Kind::Call(callee, arguments) = &node.kind { (callee, arguments) } else { (node, &[]) }
+}
