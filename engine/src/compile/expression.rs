@@ -128,8 +128,8 @@ impl Context<'_, '_> {
         };
         let (first, second) = (first?.expr, second?);
         match (between > before, self.read_count > between) {
-            (true, false) => self.check_attainable((left, first), (right, second))?,
-            (false, true) => self.check_attainable((right, second), (left, first))?,
+            (true, false) if is_equality => self.check_attainable((left, first), (right, second))?,
+            (false, true) if is_equality => self.check_attainable((right, second), (left, first))?,
             _ => {}
         }
         let exprs = self.exprs();
@@ -142,8 +142,8 @@ impl Context<'_, '_> {
         Ok(if is_negated { exprs.not(test) } else { test })
     }
 
-    /// A formula that tests a variable for a value outside its domain would pass or fail for that
-    /// reason alone. A quantifier may well range over more values than one variable has.
+    /// A formula that tests a variable for equality with a value outside its domain is likely a
+    /// slip. A quantifier may well range over more values than one variable has.
     fn check_attainable(&mut self, variable: (&Node, ExprId), value: (&Node, ExprId)) -> Checked<()> {
         let is_variable = matches!(variable.0.kind, Kind::Name(_) | Kind::Member(..) | Kind::Index(..));
         if self.access != Access::Formula || !self.is_live() || !is_variable {
