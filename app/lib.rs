@@ -4,3 +4,4 @@ pub mod cli;
 pub mod files;
 pub mod samples;
 pub mod studio;
+pub mod text;

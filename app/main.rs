@@ -2,10 +2,9 @@ use std::process::ExitCode;
 
 use cellwright::cli::{self, Arguments, Status};
 use cellwright::studio;
-use clap::Parser;
 
 fn main() -> ExitCode {
-    let arguments = Arguments::parse();
+    let arguments = Arguments::read();
     let status = match arguments.command {
         Some(command) => cli::run(&command),
         None => studio::run(arguments.file).map_or_else(|error| cli::no_window(&error), |()| Status::Success),

@@ -5,8 +5,10 @@ use std::time::Duration;
 
 use cellwright_engine::check::Engine;
 use cellwright_engine::control::Control;
+use cellwright_engine::diagnostic::{Diagnostic, Place};
 use cellwright_engine::project::Setting;
 use clap::builder::NonEmptyStringValueParser;
+use clap::error::ErrorKind;
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 
 const MAX_STEPS: i64 = 100_000;
@@ -133,6 +135,17 @@ pub struct Convert {
     pub diagram: Option<String>,
 }
 
+impl Arguments {
+    /// The arguments of this process, which ends here if they are wrong.
+    pub fn read() -> Self {
+        Self::try_parse().unwrap_or_else(|error| {
+            // A misspelt command passes for a file, and the blame would go to the word after it.
+            let of_first_word = Self::try_parse_from(std::env::args_os().take(2)).err();
+            of_first_word.filter(|error| error.kind() == ErrorKind::ValueValidation).unwrap_or(error).exit()
+        })
+    }
+}
+
 impl Check {
     /// The time limit counts from this call.
     pub fn control(&self) -> Control {
@@ -151,10 +164,14 @@ impl Check {
 }
 
 /// Keeps a misspelt command from opening a window.
-fn studio_file(text: &str) -> Result<PathBuf, &'static str> {
+fn studio_file(text: &str) -> Result<PathBuf, String> {
     let path = PathBuf::from(text);
     let is_file_name = path.extension().is_some() || path.exists();
-    is_file_name.then_some(path).ok_or("expected check, synthesize, simulate, convert or a file to open")
+    is_file_name.then_some(path).ok_or_else(|| {
+        let commands = ["check", "synthesize", "simulate", "convert"];
+        let message = format!("expected {} or a file to open", commands.join(", "));
+        Diagnostic::error(Place::Whole, message).suggesting(text, commands).to_string()
+    })
 }
 
 fn constant(text: &str) -> Result<(String, Amount), &'static str> {

@@ -16,13 +16,13 @@ const MAX_NAME_WIDTH: usize = 24;
 pub fn run(arguments: &Check) -> Result<Outcome, Refusal> {
     let control = arguments.control();
     let input = Input::read(&arguments.common, &arguments.properties)?;
-    let model = input.compile()?;
+    let (model, obstacle) = input.compile_in_time(&control)?;
     let question = Question {
         open_environment: arguments.open_environment,
         engine: arguments.engine(),
         ..input.question(&model)?
     };
-    let report = match &input.unbounded {
+    let report = match &obstacle {
         Some(reason) => unanswered(&question, reason),
         None => progress::watch(&control, || check::check(&model, &question, &control, |_, _| {})),
     };

@@ -2,21 +2,24 @@
 
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
 use cellwright_engine::check::Question;
+use cellwright_engine::control::{Control, Stopped};
 use cellwright_engine::diagnostic::{Diagnostic, Place};
-use cellwright_engine::model::{Model, PropertyId};
-use cellwright_engine::project::{Project, Setting};
+use cellwright_engine::model::{Formula, Model, Property, PropertyId};
+use cellwright_engine::project::{self, Configuration, Project, Setting};
 use cellwright_engine::source::{Options, Source};
 
-use super::Refusal;
 use super::arguments::{Amount, Common};
 use super::messages::{Texts, tell};
+use super::{Refusal, deadline};
 use crate::files::{self, FileError};
 
 pub struct Input<'a> {
     pub path: &'a Path,
     pub text: String,
+    pub bytes: Vec<u8>,
     /// With the constants of the command line in it. If properties were asked for, only they are on.
     pub source: Source,
     /// Which of the project's properties the file has switched off.
@@ -30,7 +33,7 @@ pub struct Input<'a> {
 
 impl<'a> Input<'a> {
     pub fn read(common: &'a Common, properties: &'a [String]) -> Result<Self, Refusal> {
-        let files::Loaded { mut source, text } = files::read_source(&common.file)?;
+        let (files::Loaded { mut source, text }, bytes) = files::read_source_and_bytes(&common.file)?;
         let (named, formulas): (Vec<&str>, _) = properties.iter().map(String::as_str).partition(|name| match &source {
             Source::Project(project) => project.properties.iter().any(|property| property.name == *name),
             Source::Ispl(_) => name.parse::<usize>().is_ok(),
@@ -42,7 +45,7 @@ impl<'a> Input<'a> {
                 switched_off.push(std::mem::replace(&mut property.off, !named.contains(&property.name.as_str())));
             }
         }
-        let mut input = Self { path: &common.file, text, source, switched_off, options, named, unbounded: None };
+        let mut input = Self { path: &common.file, text, bytes, source, switched_off, options, named, unbounded: None };
         for (name, amount) in &common.constants {
             input.set(name, *amount).map_err(|mistake| input.refuse(&[mistake]))?;
         }
@@ -53,12 +56,25 @@ impl<'a> Input<'a> {
     }
 
     fn configuration(&self, name: &str) -> Result<Vec<Setting>, Diagnostic> {
-        let kept = self.project().map_or(&[][..], |project| &project.configurations);
+        self.check_unambiguous(name)?;
+        let kept = self.configurations();
         let found = kept.iter().find(|configuration| configuration.name == name);
         found.map(|configuration| configuration.settings.clone()).ok_or_else(|| {
             Diagnostic::error(Place::Whole, format!("there is no configuration \"{name}\""))
                 .suggesting(name, kept.iter().map(|configuration| &configuration.name))
         })
+    }
+
+    fn configurations(&self) -> &[Configuration] {
+        self.project().map_or(&[], |project| &project.configurations)
+    }
+
+    /// Refuses a name that several configurations have.
+    pub fn check_unambiguous(&self, name: &str) -> Result<(), Diagnostic> {
+        let second = self.configurations().iter().enumerate().filter(|(_, kept)| kept.name == name).nth(1);
+        let Some((index, _)) = second else { return Ok(()) };
+        let place = project::locate_configuration(&self.text, index).map_or(Place::Whole, |at| Place::File(at..at));
+        Err(Diagnostic::error(place, format!("there is already a configuration \"{name}\"")).with_remedy("rename one"))
     }
 
     /// For a command that needs every constant to have one value.
@@ -100,7 +116,43 @@ impl<'a> Input<'a> {
 
     /// Prints the model's warnings.
     pub fn compile(&self) -> Result<Arc<Model>, Refusal> {
-        let model = self.source.compile(&self.options).map_err(|mistakes| {
+        self.accept(self.source.compile(&self.options))
+    }
+
+    /// If the time runs out first: a model with nothing but the names of the properties, and the reason.
+    pub fn compile_in_time(&self, control: &Control) -> Result<(Arc<Model>, Option<String>), Refusal> {
+        let (source, options) = (self.source.clone(), self.options.clone());
+        match deadline::wait_for(control, Duration::ZERO, move || source.compile(&options)) {
+            Ok(compiled) => Ok((self.accept(compiled)?, self.unbounded.clone())),
+            Err(stopped) => Ok((self.accept(Ok(self.outline(stopped)))?, Some(stopped.to_string()))),
+        }
+    }
+
+    /// Of an ISPL file, only the properties that were asked for are known.
+    fn outline(&self, stopped: Stopped) -> Model {
+        let property = |name: &str, text: &str, off| Property {
+            name: if name.is_empty() { text } else { name }.to_owned(),
+            text: text.to_owned(),
+            formula: Ok(Formula::Unsupported(stopped.to_string())),
+            faults: Vec::new(),
+            off,
+            origin: Place::Whole,
+        };
+        let own: Vec<Property> = match self.project() {
+            Some(project) => project.properties.iter().map(|own| property(&own.name, &own.formula, own.off)).collect(),
+            None => self.named.iter().map(|name| property(name, "", false)).collect(),
+        };
+        let added = self.options.formulas.iter().map(|text| property(text, text, false));
+        Model {
+            properties: own.into_iter().chain(added).collect(),
+            forbids_deadlock: self.project().is_some_and(|project| !project.allow_deadlocks),
+            warnings: vec![Diagnostic::warning(Place::Whole, format!("{stopped} before the model was compiled"))],
+            ..Model::default()
+        }
+    }
+
+    fn accept(&self, compiled: Result<Model, Vec<Diagnostic>>) -> Result<Arc<Model>, Refusal> {
+        let model = compiled.map_err(|mistakes| {
             self.refuse(&mistakes.into_iter().map(|mistake| self.with_property_hint(mistake)).collect::<Vec<_>>())
         })?;
         tell(&self.texts().describe(&model.warnings));

@@ -3,6 +3,7 @@
 mod arguments;
 mod check;
 mod convert;
+mod deadline;
 mod input;
 mod messages;
 mod output;
@@ -13,7 +14,7 @@ mod suggestions;
 mod synthesize;
 mod traces;
 
-use std::io::{ErrorKind, Write};
+use std::io::{self, BufWriter, ErrorKind, Write};
 use std::process::ExitCode;
 
 pub use arguments::{Arguments, Command};
@@ -38,7 +39,11 @@ struct Outcome {
 enum Output {
     Lines(Vec<String>),
     Json(serde_json::Value),
+    /// For a result that is too large to hold as text.
+    Stream(Box<Writing>),
 }
+
+type Writing = dyn FnOnce(&mut dyn Write) -> io::Result<()>;
 
 /// Why a command could not be carried out, ready to be printed.
 struct Refusal(String);
@@ -61,11 +66,13 @@ pub fn no_window(error: &dyn std::error::Error) -> Status {
 
 impl Outcome {
     fn print(self) -> Result<Status, Refusal> {
-        let text = match self.output {
-            Output::Lines(lines) => lines.iter().map(|line| messages::printable(line) + "\n").collect(),
-            Output::Json(value) => format!("{value:#}\n"),
+        let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+        let written = match self.output {
+            Output::Lines(lines) => lines.iter().try_for_each(|line| writeln!(out, "{}", messages::printable(line))),
+            Output::Json(value) => write_json(&mut out, &value),
+            Output::Stream(write) => write(&mut out),
         };
-        match std::io::stdout().write_all(text.as_bytes()) {
+        match written.and_then(|()| out.flush()) {
             // A reader such as `head` may stop early. The status still tells the result.
             Err(error) if error.kind() != ErrorKind::BrokenPipe => {
                 Err(Refusal::new(format!("cannot write the result: {error}")))
@@ -73,6 +80,11 @@ impl Outcome {
             _ => Ok(self.status),
         }
     }
+}
+
+fn write_json(out: &mut dyn Write, value: &impl serde::Serialize) -> io::Result<()> {
+    serde_json::to_writer_pretty(&mut *out, value)?;
+    writeln!(out)
 }
 
 impl Refusal {

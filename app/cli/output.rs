@@ -13,9 +13,10 @@ use cellwright_engine::synthesis::FoundSetting;
 use cellwright_engine::{export, ispl};
 
 use super::input::Input;
-use super::messages::tell;
+use super::messages::{Texts, tell};
 use super::{Refusal, progress};
 use crate::files::{self, FileError, Format};
+use crate::text::Text;
 
 /// A model that is too large to search for faults can still be written, with a warning.
 const FAULT_SEARCH: Duration = Duration::from_secs(10);
@@ -78,11 +79,14 @@ impl<'a> Destination<'a> {
             (Kind::StructuredText, _) => export::structured_text(configured.model, &configured.tables(self.path)?),
             (Kind::Ron, Some(project)) => project::write(&configured.project(project)?, Some(&input.text)),
             (Kind::Ispl, Some(_)) => configured.exported()?,
-            (_, None) => {
-                ispl::configure(&input.text, &configured.settings()).map_err(|errors| input.refuse(&errors))?
-            }
+            // MCMAS does not read a byte-order mark.
+            (_, None) => return self.save(configured.edited_ispl()?.bytes_after_mark()),
         };
-        let saved = files::write_atomically(self.path, text.as_bytes());
+        self.save(text.as_bytes())
+    }
+
+    fn save(&self, contents: &[u8]) -> Result<(), Refusal> {
+        let saved = files::write_atomically(self.path, contents);
         saved.map_err(|error| FileError::about(self.path, format!("cannot write the file: {error}")).into())
     }
 }
@@ -102,6 +106,14 @@ impl Configured<'_> {
             None => project.configurations.push(saved),
         }
         Ok(project)
+    }
+
+    fn edited_ispl(&self) -> Result<Text, Refusal> {
+        let mut text = Text::new(self.input.bytes.clone());
+        let edits = ispl::configuring_edits(text.as_str(), &self.settings())
+            .map_err(|errors| Refusal(Texts { file: text.as_str(), ..self.input.texts() }.describe(&errors)))?;
+        text.replace_parts(edits);
+        Ok(text)
     }
 
     fn exported(&self) -> Result<String, Refusal> {

@@ -4,12 +4,19 @@ use std::sync::Arc;
 
 use cellwright_engine::diagnostic::Diagnostic;
 use cellwright_engine::step::{Halt, Simulator};
-use serde_json::json;
+use serde::Serialize;
 
 use super::arguments::Simulate;
 use super::input::Input;
 use super::messages::tell;
-use super::{Outcome, Output, Refusal, Status, traces};
+use super::{Outcome, Output, Refusal, Status, traces, write_json};
+
+#[derive(Serialize)]
+struct Run<T> {
+    seed: u64,
+    trace: Option<T>,
+    halt: Option<String>,
+}
 
 pub fn run(arguments: &Simulate) -> Result<Outcome, Refusal> {
     let input = Input::read_bounded(&arguments.common)?;
@@ -29,11 +36,14 @@ pub fn run(arguments: &Simulate) -> Result<Outcome, Refusal> {
         let fault = &model.faults[fault];
         tell(&input.texts().describe(&[Diagnostic::error(fault.origin.clone(), &fault.message)]));
     }
-    let (trace, halt) = (simulator.as_ref().ok().map(Simulator::trace), halt.map(|halt| halt.describe(&model)));
+    let (simulator, halt, seed) = (simulator.ok(), halt.map(|halt| halt.describe(&model)), arguments.seed);
     let output = if arguments.common.json {
-        let trace = trace.map(|trace| traces::to_json(&model, trace));
-        Output::Json(json!({"seed": arguments.seed, "trace": trace, "halt": halt}))
+        Output::Stream(Box::new(move |out| {
+            let trace = simulator.as_ref().map(|simulator| traces::serializable(&model, simulator.trace()));
+            write_json(out, &Run { seed, trace, halt })
+        }))
     } else {
+        let trace = simulator.as_ref().map(Simulator::trace);
         let steps = trace.into_iter().flat_map(|trace| traces::to_lines(&model, trace, &[]));
         Output::Lines(steps.chain(halt.map(|halt| format!("Stopped: {halt}"))).collect())
     };

@@ -1,32 +1,38 @@
 //! `cellwright synthesize`.
 
+use std::time::Duration;
+
+use cellwright_engine::control::Control;
 use cellwright_engine::model::{Model, PropertyId};
-use cellwright_engine::project::Setting;
+use cellwright_engine::project::{MachineId, Setting};
 use cellwright_engine::synthesis::{self, Solution, Synthesis, Task};
 use serde_json::{Value, json};
 
 use super::arguments::Synthesize;
 use super::input::Input;
 use super::output::{Configured, Destination};
-use super::{Outcome, Output, Refusal, Status, check, progress, suggestions};
+use super::{Outcome, Output, Refusal, Status, check, deadline, progress, suggestions};
+
+/// A search that stops by itself at the time limit may still have a conflict to report.
+const GRACE: Duration = Duration::from_millis(500);
 
 pub fn run(arguments: &Synthesize) -> Result<Outcome, Refusal> {
     let (shared, control) = (&arguments.check, arguments.check.control());
     let destinations = destinations(arguments)?;
     let mut input = Input::read(&shared.common, &shared.properties)?;
     input.options.settings.extend(arguments.pinned.iter().cloned());
-    let model = input.compile()?;
+    arguments.save_as.iter().try_for_each(|name| input.check_unambiguous(name)).map_err(|it| input.refuse(&[it]))?;
+    let (model, obstacle) = input.compile_in_time(&control)?;
     let task = Task {
-        configure: actions(&arguments.configure, &input, &model)?,
+        configure: actions(&arguments.configure, &input)?,
         properties: input.question(&model)?.properties,
         open_environment: shared.open_environment,
         skip: arguments.solution as usize - 1,
         engine: shared.engine(),
     };
-    let answer = match &input.unbounded {
-        Some(reason) => Synthesis::Unknown(reason.clone()),
-        None => progress::watch(&control, || synthesis::synthesize(&input.source, &input.options, &task, &control))
-            .map_err(|mistakes| input.refuse(&mistakes))?,
+    let answer = match obstacle {
+        Some(reason) => Synthesis::Unknown(reason),
+        None => search(&input, &task, &control)?,
     };
     let (status, remedies) = match &answer {
         Synthesis::Configurable(solution) => {
@@ -49,6 +55,15 @@ pub fn run(arguments: &Synthesize) -> Result<Outcome, Refusal> {
     Ok(Outcome { status, output })
 }
 
+fn search(input: &Input, task: &Task, control: &Control) -> Result<Synthesis, Refusal> {
+    let (source, options, task, own) = (input.source.clone(), input.options.clone(), task.clone(), control.clone());
+    let job = move || synthesis::synthesize(&source, &options, &task, &own);
+    match progress::watch(control, || deadline::wait_for(control, GRACE, job)) {
+        Ok(answer) => answer.map_err(|mistakes| input.refuse(&mistakes)),
+        Err(stopped) => Ok(Synthesis::Unknown(stopped.to_string())),
+    }
+}
+
 fn destinations(arguments: &Synthesize) -> Result<Vec<Destination<'_>>, Refusal> {
     let destinations = arguments.outputs.iter().map(|output| Destination::new(&arguments.check.common.file, output));
     let destinations = destinations.collect::<Result<Vec<_>, _>>()?;
@@ -65,12 +80,13 @@ fn write(destinations: &[Destination], configured: &Configured) -> Status {
 }
 
 /// The actions of the command line, or else those that the project marks as configurable.
-fn actions(lists: &[String], input: &Input, model: &Model) -> Result<Vec<String>, Refusal> {
+fn actions(lists: &[String], input: &Input) -> Result<Vec<String>, Refusal> {
     let mut actions: Vec<String> = lists.iter().flat_map(|list| split_list(list)).map(str::to_owned).collect();
     if let (true, Some(project)) = (lists.is_empty(), input.project()) {
         for (id, machine) in project.machines() {
-            let Some(agent) = model.agents.iter().find(|agent| agent.machine == id) else { continue };
-            actions.extend(machine.configurable.iter().map(|action| format!("{}.{action}", agent.template)));
+            let template =
+                if id == MachineId::Environment && machine.name.is_empty() { "Environment" } else { &machine.name };
+            actions.extend(machine.configurable.iter().map(|action| format!("{template}.{action}")));
         }
     }
     if actions.is_empty() {
@@ -119,7 +135,9 @@ fn solution_lines(solution: &Solution, pinned: &[Setting]) -> Vec<String> {
 
 fn conflict_lines(model: &Model, conflict: &[PropertyId]) -> Vec<String> {
     let heading = match conflict {
-        [] => "impossible: no settings keep the model running without a fault",
+        [] => {
+            "impossible: no settings keep the model free of faults, with a legal action for every agent and a fair run"
+        }
         [_] => "impossible: no settings make this property hold",
         _ => "impossible: no settings make these properties hold together",
     };

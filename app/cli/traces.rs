@@ -2,6 +2,7 @@
 
 use cellwright_engine::model::{Domain, ENVIRONMENT, Model, MoveId, State, VarId};
 use cellwright_engine::step::{Ending, Round, Trace};
+use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 /// Lists are broken into lines of about this many characters.
@@ -62,8 +63,29 @@ fn wrapped(label: &str, items: impl Iterator<Item = String>, if_empty: &str) -> 
     labels.zip(rows).map(|(label, row)| format!("  {label:<9} {row}")).collect()
 }
 
-/// `actions[n]` leads from `states[n]` to the next state, or to the fault after the last.
 pub fn to_json(model: &Model, trace: &Trace) -> Value {
+    json!(serializable(model, trace))
+}
+
+/// `actions[n]` leads from `states[n]` to the next state, or to the fault after the last.
+#[derive(Serialize)]
+struct Fields<'t, S, A> {
+    states: S,
+    actions: A,
+    loop_start: Option<&'t usize>,
+    fault: Option<&'t String>,
+}
+
+/// A list whose items are made one at a time, as they are written.
+struct Lazy<I>(I);
+
+impl<I: Iterator<Item = Value> + Clone> Serialize for Lazy<I> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.clone())
+    }
+}
+
+pub fn serializable<'t>(model: &'t Model, trace: &'t Trace) -> impl Serialize {
     let (loop_start, faulting_round, fault) = match &trace.ending {
         Ending::Open => (None, None, None),
         Ending::Loop(start) => (Some(start), None, None),
@@ -72,12 +94,8 @@ pub fn to_json(model: &Model, trace: &Trace) -> Value {
     let named =
         |state: &State| state.indices().map(|id| (model.variable_name(id), value(model, id, state[id]))).collect();
     let rounds = trace.rounds.iter().chain(faulting_round);
-    json!({
-        "states": trace.states.iter().map(named).collect::<Vec<Value>>(),
-        "actions": rounds.map(|round| actions(model, round).collect()).collect::<Vec<Value>>(),
-        "loop_start": loop_start,
-        "fault": fault,
-    })
+    let (states, actions) = (trace.states.iter().map(named), rounds.map(|round| actions(model, round).collect()));
+    Fields { states: Lazy(states), actions: Lazy(actions), loop_start, fault }
 }
 
 fn value(model: &Model, variable: VarId, value: i64) -> Value {

@@ -40,9 +40,15 @@ fn a_mistake_in_a_property_is_refused_before_any_work() {
 #[test]
 fn wrong_arguments_name_their_cause() {
     let folder = Folder::new();
+    folder.write("half.ron", r#"(version: 1, constants: [(name: "N", value: 1.5)])"#);
+    folder.write("twice.ron", "(version: 1, configurations: [(name: \"c\"),\n(name: \"c\")])");
     folder.write("empty.ispl", "");
     folder.write("binary.ispl", [0, 0xff, 0x1b]);
     for (words, cause) in [
+        ("chek distributor.ron --json", "try \"check\""),
+        ("check half.ron", "half.ron:1:45: error: a whole number is needed"),
+        ("check twice.ron --configuration c", "twice.ron:2:1: error: there is already a configuration \"c\""),
+        ("synthesize twice.ron --save-as c --output out.ron", "twice.ron:2:1: error: there is already"),
         ("chek", "expected check, synthesize"),
         ("check missing.ron", "missing.ron: error: cannot read the file"),
         ("check notes.txt", "must end in .ron or .ispl"),

@@ -122,3 +122,22 @@ fn an_ispl_deadlock_keeps_its_verdict_and_is_pointed_out_with_a_run() {
     assert_eq!(ran.json()["remarks"][0]["states"][2]["C.n"], 2);
     assert!(folder.run("check stuck.ispl").stdout.contains("warning: Deadlock at step 2: no action is enabled for C."));
 }
+
+#[test]
+fn the_time_limit_covers_compiling() {
+    // Only a finished compilation would find that the last operand is unknown.
+    let slow = "(forall i in 1..1900: forall j in 1..1900: AG Counter.total + i != j + 5000) and nothing";
+    for command in ["check", "synthesize --configure Counter.any"] {
+        let ran = Folder::new().ask(&format!("{command} counter.ron --timeout 0.01"), &[slow]);
+        assert!(ran.status == 3 && ran.stdout.contains("unknown"), "{ran:?}");
+        assert!(ran.stderr.contains("before the model was compiled"), "{ran:?}");
+    }
+}
+
+#[test]
+fn a_variable_can_be_ordered_against_any_number() {
+    let formulas = ["AG Counter.total < 1000", "AG -1 < Counter.total", "EF Counter.total >= 1000"];
+    let folder = Folder::new();
+    folder.write("full.ron", crate::COUNTER.replace("total += 1", "total := LIMIT"));
+    assert_eq!(folder.ask("check full.ron --json", &formulas).verdicts(), ["holds", "holds", "fails"]);
+}

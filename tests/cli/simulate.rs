@@ -22,3 +22,22 @@ fn a_run_ends_at_a_fault_or_where_an_agent_cannot_act() {
     let ran = folder.run("simulate stuck.ispl");
     assert_eq!((ran.status, ran.stdout.lines().last()), (1, Some("Stopped: deadlock: no legal action for West")));
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_long_run_is_written_without_holding_its_text() {
+    use std::io::Read;
+
+    let folder = Folder::new();
+    let mut command = folder.command("simulate distributor.ron --set N=30 --steps 3000 --json");
+    let mut child = command.stdout(std::process::Stdio::piped()).spawn().unwrap();
+    let mut stdout = child.stdout.take().unwrap();
+    stdout.read_exact(&mut [0]).unwrap();
+    // The full pipe keeps the process alive.
+    let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
+    let heap = status.lines().find_map(|line| line.strip_prefix("RssAnon:")).unwrap();
+    let kilobytes: u64 = heap.trim_end_matches("kB").trim().parse().unwrap();
+    let written = std::io::copy(&mut stdout, &mut std::io::sink()).unwrap();
+    assert!(child.wait().unwrap().success());
+    assert!(kilobytes * 1024 < written, "{kilobytes} kB for {written} bytes");
+}

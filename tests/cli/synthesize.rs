@@ -1,4 +1,4 @@
-use crate::Folder;
+use crate::{BRIDGE, Folder};
 
 const PAPER: [&str; 4] = ["served", "leaves", "exclusive", "knows_alone"];
 const BOTH: &str = "synthesize distributor.ron --json --configure Receiver.collect,Receiver.stay";
@@ -86,4 +86,22 @@ properties: [(name: "p", formula: "AG(allowed(R.a) -> R.x == 0)")])"#;
     assert!(!folder.path("out.ron").exists());
     assert_eq!(folder.run(&format!("{words} --save-as kept")).status, 0);
     assert_eq!(folder.run("check out.ron --configuration kept").status, 0);
+}
+
+#[test]
+fn comments_in_another_encoding_survive_between_rewritten_lines() {
+    let (folder, comment) = (Folder::new(), b" --\xe9\xff\r\n");
+    let commented = |text: &str| Vec::from_iter(text.lines().flat_map(|line| [line.as_bytes(), comment].concat()));
+    folder.write("old.ispl", commented(BRIDGE));
+    let ran = folder.run("synthesize old.ispl --configure West.enter,East.enter --output new.ispl");
+    assert_eq!((ran.status, folder.run("check new.ispl").status), (0, 0), "{ran:?}");
+    let written = std::fs::read(folder.path("new.ispl")).unwrap();
+    assert_eq!(written.windows(comment.len()).filter(|bytes| bytes == comment).count(), BRIDGE.lines().count());
+}
+
+#[test]
+fn an_agent_that_cannot_act_is_not_called_a_fault() {
+    let ran =
+        Folder::new().run("synthesize bridge.ispl --configure East.enter --pin West.wait=false --pin West.enter=false");
+    assert!(ran.status == 1 && ran.stdout.contains("a legal action for every agent"), "{ran:?}");
 }

@@ -10,9 +10,9 @@ use serde::{Deserialize, Serialize};
 use super::Session;
 use super::addition::template;
 use super::draft::Line;
-use super::text::Text;
 use crate::files::{self, Fingerprint, Format};
 use crate::samples::Sample;
+use crate::text::Text;
 
 #[derive(Default)]
 pub struct Storage {

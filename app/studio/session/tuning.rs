@@ -230,13 +230,12 @@ impl Session {
     fn apply_to_guards(&mut self) {
         let Some(settings) = self.tried_settings().map(|trial| trial.verdicts.settings.clone()) else { return };
         let (before, drawn) = (self.revision().meaning, self.project().clone());
-        let configured = match self.source() {
-            Source::Project(project) => {
-                project::apply_settings(&project, &settings).map(Box::new).map(Source::Project).map_err(list)
-            }
-            Source::Ispl(text) => ispl::configure(&text, &settings).map(Source::Ispl).map_err(list),
+        let outcome = match &mut self.storage.ispl {
+            Some(text) => ispl::configuring_edits(text.as_str(), &settings).map(|edits| text.replace_parts(edits)),
+            None => project::apply_settings(&drawn, &settings)
+                .map(|project| self.become_source(Source::Project(Box::new(project)))),
         };
-        let failure = configured.map(|source| self.become_source(source)).err();
+        let failure = outcome.err().map(list);
         if failure.is_none() {
             self.take_up(Vec::new());
         }

@@ -39,25 +39,23 @@ struct Line<'f> {
     actions: Vec<&'f str>,
 }
 
-pub(super) fn rewrite(compiler: &Compiler, settings: &[Setting]) -> Checked<String> {
-    let text = compiler.text;
-    // MCMAS does not read a byte-order mark.
-    let (mut result, mut copied) = (String::new(), text.len() - text.trim_start_matches('\u{feff}').len());
+/// The parts of the text to replace, in order.
+pub(super) fn replacements(compiler: &Compiler, settings: &[Setting]) -> Checked<Vec<(Span, String)>> {
+    let (text, mut replacements) = (compiler.text, Vec::new());
     let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
     for (agent, names) in compiler.names.of.iter_enumerated() {
         let restrictions = restrictions(names.written.name.text, settings)?;
         for (span, lines) in edits(compiler, agent, &restrictions)? {
-            let before = &text[copied..span.start];
             let line_start = &text[text[..span.start].rfind('\n').map_or(0, |end| end + 1)..span.start];
             let indent = &line_start[..line_start.len() - line_start.trim_start().len()];
             let separator = format!("{newline}{indent}{}", if span.is_empty() { "  " } else { "" });
-            result += if lines.is_empty() { before.strip_suffix(&separator).unwrap_or(before) } else { before };
-            result += if span.is_empty() { &separator } else { "" };
-            result += &lines.join(&separator);
-            copied = span.end;
+            let before = &text[..span.start];
+            let kept = if lines.is_empty() { before.strip_suffix(&separator).unwrap_or(before) } else { before };
+            let lead = if span.is_empty() { &separator } else { "" };
+            replacements.push((kept.len()..span.end, lead.to_owned() + &lines.join(&separator)));
         }
     }
-    Ok(result + &text[copied..])
+    Ok(replacements)
 }
 
 fn restrictions<'s>(agent: &str, settings: &'s [Setting]) -> Checked<Restrictions<'s>> {

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 pub use configure::apply_settings;
 pub(crate) use configure::rewrite;
-pub use file::{FormatVersion, locate, read, write};
+pub use file::{FormatVersion, locate, locate_configuration, read, write};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]

@@ -23,6 +23,12 @@ pub fn locate(text: &str, place: &Place) -> Option<usize> {
     Some(within_field.unwrap_or(node.span.start))
 }
 
+/// The byte offset of one of a project file's configurations.
+pub fn locate_configuration(text: &str, index: usize) -> Option<usize> {
+    let (_, outline) = read_with_outline(text).ok()?;
+    entry(&outline.root, "configurations", index).map(|node| node.span.start)
+}
+
 fn element_node(root: &Node, element: Element) -> Option<&Node> {
     let machine = |id| match id {
         MachineId::Environment => child(root, "environment"),

@@ -10,7 +10,7 @@ mod tests;
 mod value;
 
 use super::Project;
-pub use locate::locate;
+pub use locate::{locate, locate_configuration};
 use outline::Outline;
 pub(super) use reading::finite;
 pub use reading::{FormatVersion, read};

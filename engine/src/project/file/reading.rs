@@ -118,7 +118,9 @@ impl<'de> Visitor<'de> for VersionSearch<'_> {
 }
 
 fn describe(text: &str, error: ron::error::SpannedError) -> Diagnostic {
-    use ron::Error::{DuplicateStructField, NoSuchEnumVariant, NoSuchStructField};
+    use ron::Error::{
+        DuplicateStructField, ExpectedComma, ExpectedStructLikeEnd, NoSuchEnumVariant, NoSuchStructField,
+    };
     let place = place(text, &error.span);
     let unknown = |what: &str, found: &str, expected: &[&str]| {
         Diagnostic::error(place.clone(), format!("unknown {what} \"{found}\""))
@@ -129,6 +131,9 @@ fn describe(text: &str, error: ron::error::SpannedError) -> Diagnostic {
         NoSuchStructField { expected, found, .. } => unknown("field", found, expected),
         NoSuchEnumVariant { expected, found, .. } => unknown("choice", found, expected),
         DuplicateStructField { field, .. } => Diagnostic::error(place, format!("the field \"{field}\" is given twice")),
+        ExpectedComma | ExpectedStructLikeEnd if let Some(start) = fraction_start(text, &error.span.end) => {
+            Diagnostic::error(Place::File(start..start), "a whole number is needed here")
+        }
         other => {
             let mut message = other.to_string();
             message.get_mut(..1).into_iter().for_each(str::make_ascii_lowercase);
@@ -138,6 +143,13 @@ fn describe(text: &str, error: ron::error::SpannedError) -> Diagnostic {
             Diagnostic::error(if ahead { Place::File(end..end) } else { place }, message)
         }
     }
+}
+
+/// Where the digits start, if reading a whole number stopped at its decimal point.
+fn fraction_start(text: &str, stop: &ron::error::Position) -> Option<usize> {
+    let (before, after) = text.split_at(offset(text, stop));
+    let start = before.trim_end_matches(|letter: char| letter.is_ascii_digit()).len();
+    (start < before.len() && after.starts_with('.')).then_some(start)
 }
 
 fn place(text: &str, span: &ron::error::Span) -> Place {

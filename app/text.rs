@@ -45,6 +45,10 @@ impl Text {
         &self.bytes
     }
 
+    pub fn bytes_after_mark(&self) -> &[u8] {
+        body(&self.bytes)
+    }
+
     pub fn version(&self) -> u64 {
         self.version
     }
@@ -72,6 +76,14 @@ impl Text {
         self.redo.clear();
         self.last_version += 1;
         (self.text, self.version, self.typing_at) = (decode(&self.bytes), self.last_version, typing_at);
+    }
+
+    /// Replaces parts of the present text, which come in order, as one undo step.
+    pub fn replace_parts(&mut self, mut replacements: Vec<Replacement>) {
+        replacements.reverse();
+        self.end_typing();
+        self.edit(replacements);
+        self.end_typing();
     }
 
     /// Makes the text equal to another, as one undo step that touches only what differs.
