@@ -5,6 +5,8 @@ use std::ops::Range;
 
 use dissimilar::Chunk;
 
+use crate::studio::history::{History, Way};
+
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// A part of the text and what replaces it.
@@ -17,8 +19,7 @@ pub struct Text {
     /// Undo brings the old number back.
     version: u64,
     last_version: u64,
-    undo: Vec<Step>,
-    redo: Vec<Step>,
+    history: History<Step>,
     /// Where in the text the newest undo step left off, while typing there continues that step.
     typing_at: Option<usize>,
     /// Where in the text the last undo or redo changed something.
@@ -33,8 +34,8 @@ struct Step {
 
 impl Text {
     pub fn new(bytes: Vec<u8>) -> Self {
-        let (text, undo, redo) = (decode(&bytes), Vec::new(), Vec::new());
-        Self { bytes, text, version: 0, last_version: 0, undo, redo, typing_at: None, travelled_to: None }
+        let (text, history) = (decode(&bytes), History::new());
+        Self { bytes, text, version: 0, last_version: 0, history, typing_at: None, travelled_to: None }
     }
 
     pub fn as_str(&self) -> &str {
@@ -53,12 +54,8 @@ impl Text {
         self.version
     }
 
-    pub fn can_undo(&self) -> bool {
-        !self.undo.is_empty()
-    }
-
-    pub fn can_redo(&self) -> bool {
-        !self.redo.is_empty()
+    pub fn can_go(&self, way: Way) -> bool {
+        self.history.can_go(way)
     }
 
     /// Each replacement is in the text that the earlier ones left. What is typed or rubbed out at
@@ -67,13 +64,13 @@ impl Text {
         let (Some((first, _)), Some((last, typed))) = (replacements.first(), replacements.last()) else { return };
         let continues = self.typing_at.is_some_and(|at| at == first.start || at == first.end);
         let typing_at = (!typed.contains('\n')).then_some(last.start + typed.len());
-        let mut step = self.undo.pop_if(|_| continues).unwrap_or(Step { splices: Vec::new(), version: self.version });
+        let mut step =
+            self.history.past.pop_if(|_| continues).unwrap_or(Step { splices: Vec::new(), version: self.version });
         for (range, typed) in replacements {
-            let splice = (self.byte_at(range.start)..self.byte_at(range.end), self.encode(&typed));
-            step.splices.push(self.splice(splice));
+            let part = (self.byte_at(range.start)..self.byte_at(range.end), self.encode(&typed));
+            step.splices.push(splice(&mut self.bytes, part));
         }
-        self.undo.push(step);
-        self.redo.clear();
+        self.history.record(step);
         self.last_version += 1;
         (self.text, self.version, self.typing_at) = (decode(&self.bytes), self.last_version, typing_at);
     }
@@ -108,31 +105,14 @@ impl Text {
         self.typing_at = None;
     }
 
-    pub fn undo(&mut self) {
-        if let Some(step) = self.undo.pop() {
-            let back = self.travel(step);
-            self.redo.push(back);
-        }
-    }
-
-    pub fn redo(&mut self) {
-        if let Some(step) = self.redo.pop() {
-            let back = self.travel(step);
-            self.undo.push(back);
-        }
-    }
-
-    /// Takes a step and returns the one that leads back.
-    fn travel(&mut self, step: Step) -> Step {
-        let splices: Vec<_> = step.splices.into_iter().rev().map(|splice| self.splice(splice)).collect();
-        (self.text, self.typing_at) = (decode(&self.bytes), None);
-        self.travelled_to = splices.last().map(|(range, _)| (step.version, decode(&self.bytes[..range.end]).len()));
-        Step { splices, version: std::mem::replace(&mut self.version, step.version) }
-    }
-
-    /// Returns the splice that takes this one back.
-    fn splice(&mut self, (range, new): (Range<usize>, Vec<u8>)) -> (Range<usize>, Vec<u8>) {
-        (range.start..range.start + new.len(), self.bytes.splice(range, new).collect())
+    /// Undoes or redoes.
+    pub fn go(&mut self, way: Way) {
+        self.history.go(way, |step| {
+            let splices: Vec<_> = step.splices.into_iter().rev().map(|part| splice(&mut self.bytes, part)).collect();
+            (self.text, self.typing_at) = (decode(&self.bytes), None);
+            self.travelled_to = splices.last().map(|(range, _)| (step.version, decode(&self.bytes[..range.end]).len()));
+            Step { splices, version: std::mem::replace(&mut self.version, step.version) }
+        });
     }
 
     fn byte_at(&self, offset_in_text: usize) -> usize {
@@ -151,6 +131,11 @@ impl Text {
         let first_line = self.bytes.split_inclusive(|byte| *byte == b'\n').next().unwrap_or_default();
         typed.replace('\n', if first_line.ends_with(b"\r\n") { "\r\n" } else { "\n" }).into_bytes()
     }
+}
+
+/// Returns the splice that takes this one back.
+fn splice(bytes: &mut Vec<u8>, (range, new): (Range<usize>, Vec<u8>)) -> (Range<usize>, Vec<u8>) {
+    (range.start..range.start + new.len(), bytes.splice(range, new).collect())
 }
 
 fn body(bytes: &[u8]) -> &[u8] {

@@ -4,6 +4,7 @@
 mod canvas;
 mod document;
 mod elements;
+mod history;
 mod panels;
 mod request;
 mod session;
@@ -55,6 +56,9 @@ impl Studio {
     pub fn with_home(window: &Context, file: Option<PathBuf>, home: Option<PathBuf>) -> Self {
         theme::install(window);
         let mut studio = Self { workspace: None, filing: Filing::new(window, home), window_title: NAME.to_owned() };
+        let preferences = &studio.filing.home.preferences;
+        preferences.is_dark.into_iter().for_each(|is_dark| window.set_theme(Theme::from_dark_mode(is_dark)));
+        preferences.scale.into_iter().for_each(|scale| theme::set_scale(window, scale));
         if let Some(path) = file {
             studio.filing.leave(Departure::File(path), &mut studio.workspace);
         }
@@ -84,27 +88,39 @@ impl Studio {
             Request::DeleteLeftover(leftover) => filing.ask_to_delete(*leftover),
             Request::CheckAfterEdits(on) => {
                 filing.home.prefer(move |preferences| preferences.checks_only_when_asked = !on);
-                workspace.iter_mut().for_each(|open| open.session.recheck.is_on = on);
+                workspace.iter_mut().for_each(|open| open.adopt(&filing.home.preferences));
             }
             Request::Do(Action::SaveAs) if workspace.is_some() => filing.ask_for_path(Purpose::Save, workspace),
             Request::Do(Action::Save) if workspace.is_some() => filing.save(workspace),
-            Request::Do(action @ (Action::Undo | Action::Redo))
-                if workspace.as_mut().is_some_and(|open| open.session.travel_in_text(action == Action::Undo)) => {}
             Request::Do(action) if action.obstacle(workspace.as_ref().map(|open| &open.session)).is_some() => {}
             Request::Do(Action::New) => filing.leave(Departure::New, workspace),
             Request::Do(Action::Close) => filing.leave(Departure::Close, workspace),
             Request::Do(Action::Quit) => filing.leave(Departure::Quit, workspace),
             Request::Do(Action::Open) => filing.ask_for_path(Purpose::Open, workspace),
-            Request::Do(Action::SwitchTheme) => window.set_theme(Theme::from_dark_mode(window.theme() == Theme::Light)),
-            Request::Do(Action::Larger) => theme::rescale(window, 1),
-            Request::Do(Action::Smaller) => theme::rescale(window, -1),
-            Request::Do(Action::NormalSize) => window.set_zoom_factor(1.0),
+            Request::Do(Action::SwitchTheme) => {
+                let theme = Theme::from_dark_mode(window.theme() == Theme::Light);
+                window.set_theme(theme);
+                filing.home.prefer(move |preferences| preferences.is_dark = Some(theme == Theme::Dark));
+            }
+            Request::Do(Action::Snap) => {
+                let moves_freely = !filing.home.preferences.moves_freely;
+                filing.home.prefer(move |preferences| preferences.moves_freely = moves_freely);
+                workspace.iter_mut().for_each(|open| open.adopt(&filing.home.preferences));
+            }
+            Request::Do(Action::Larger) => self.rescale(window, theme::next_scale(window, 1)),
+            Request::Do(Action::Smaller) => self.rescale(window, theme::next_scale(window, -1)),
+            Request::Do(Action::NormalSize) => self.rescale(window, 1.0),
             other => {
                 if let Some(workspace) = workspace {
                     workspace.handle(other);
                 }
             }
         }
+    }
+
+    fn rescale(&mut self, window: &Context, scale: f32) {
+        theme::set_scale(window, scale);
+        self.filing.home.prefer(move |preferences| preferences.scale = Some(scale));
     }
 
     fn retitle(&mut self, window: &Context) {

@@ -1,6 +1,7 @@
 //! Colours, fonts and spacing. Each colour has one meaning, and a shape or a word always goes
 //! with it.
 
+use cellwright_engine::assist::Highlight;
 use cellwright_engine::project::Colour;
 use egui::{Color32, Context, FontFamily, FontId, Stroke, TextStyle, Theme, Ui, Visuals, vec2};
 
@@ -89,6 +90,17 @@ impl Palette {
         self.shades[colour as usize]
     }
 
+    pub fn highlight(&self, kind: Highlight) -> Color32 {
+        match kind {
+            Highlight::Keyword => self.accent,
+            Highlight::Modal => self.setting,
+            Highlight::Literal => self.run,
+            Highlight::Comment => self.good,
+            Highlight::Name | Highlight::Member | Highlight::Symbol => self.text,
+            Highlight::Invalid => self.bad,
+        }
+    }
+
     fn visuals(&self, mut visuals: Visuals) -> Visuals {
         visuals.panel_fill = self.panel;
         visuals.window_fill = self.panel;
@@ -122,10 +134,14 @@ impl Palette {
     }
 }
 
-/// Makes the whole window larger or smaller by some steps.
-pub fn rescale(ctx: &Context, steps: isize) {
+/// The scale of the whole window that is some steps larger than the present one.
+pub fn next_scale(ctx: &Context, steps: isize) -> f32 {
     let current = SCALES.iter().rposition(|scale| *scale <= ctx.zoom_factor()).unwrap_or_default();
-    ctx.set_zoom_factor(SCALES[current.saturating_add_signed(steps).min(SCALES.len() - 1)]);
+    SCALES[current.saturating_add_signed(steps).min(SCALES.len() - 1)]
+}
+
+pub fn set_scale(ctx: &Context, scale: f32) {
+    ctx.set_zoom_factor(scale.clamp(SCALES[0], SCALES[SCALES.len() - 1]));
 }
 
 pub fn install(ctx: &Context) {
@@ -135,6 +151,8 @@ pub fn install(ctx: &Context) {
     // some of whose code points it also uses.
     fonts.families.entry(FontFamily::Proportional).or_default().insert(2, "Hack".to_owned());
     ctx.set_fonts(fonts);
+    // The studio has commands for these keys, which also remember the scale.
+    ctx.options_mut(|options| options.zoom_with_keyboard = false);
     ctx.set_visuals_of(Theme::Light, LIGHT.visuals(Visuals::light()));
     ctx.set_visuals_of(Theme::Dark, DARK.visuals(Visuals::dark()));
     ctx.all_styles_mut(|style| {

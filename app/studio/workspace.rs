@@ -3,19 +3,20 @@
 mod drawing;
 
 use cellwright_engine::project::{MachineId, Point};
-use egui::{CentralPanel, Context, Frame, Margin, Panel, Ui};
+use egui::{CentralPanel, Context, Frame, Id, Margin, Panel, Ui, Vec2};
 
 use super::canvas::{Canvas, NUDGES};
-use super::document::Document;
+use super::history::Way;
 use super::panels::{self, SimulatorPanel, Tree};
 use super::request::Request;
 use super::session::{Opened, Player, Session};
-use super::shell::{Action, Finder, PictureDialog, bars};
+use super::shell::{Action, Finder, PictureDialog, Preferences, bars};
 use super::theme::Palette;
 
 const ZOOM_STEP: f32 = 1.25;
-/// A narrower window has no tree, and the lower panels leave this much height.
-const ROOM_FOR_CANVAS: egui::Vec2 = egui::vec2(800.0, 260.0);
+/// A narrower window has no tree, and one lower panel in which the simulator is a tab.
+const ROOMY_WIDTH: f32 = 900.0;
+const LOWER_HEIGHT: f32 = 270.0;
 
 pub struct Workspace {
     pub session: Session,
@@ -47,32 +48,32 @@ impl Workspace {
         }
     }
 
+    pub fn adopt(&mut self, preferences: &Preferences) {
+        self.session.recheck.is_on = !preferences.checks_only_when_asked;
+        self.canvas.moves_freely = preferences.moves_freely;
+    }
+
     pub fn is_busy(&self) -> bool {
         self.session.is_busy() || self.picture_dialog.as_ref().is_some_and(PictureDialog::is_busy)
     }
 
     pub fn show(&mut self, ui: &mut Ui, requests: &mut Vec<Request>) {
         let (session, size) = (&self.session, ui.available_size());
-        let bare = Frame::new().fill(Palette::of(ui).panel);
-        let padded = bare.inner_margin(Margin::symmetric(8, 6));
+        let padded = padded(ui);
         Panel::bottom("status").show(ui, |ui| bars::status(ui, session, requests));
         if !self.hides_panels {
-            let tallest = (size.y - ROOM_FOR_CANVAS.y).min(size.y * 0.7).max(120.0);
-            // A height forced by a cramped window is not remembered for a roomy one.
-            let id = if tallest < 270.0 { "cramped below" } else { "below" };
-            let below = Panel::bottom(id).frame(bare).resizable(true).default_size(270.0).size_range(120.0..=tallest);
-            below.show(ui, |ui| {
-                let results =
-                    Panel::left("results").frame(padded).default_size(500.0).size_range(440.0..=size.x * 0.48);
-                results.show(ui, |ui| panels::results(ui, session, requests));
-                CentralPanel::default().frame(padded).show(ui, |ui| self.simulator.show(ui, session, requests));
-            });
+            show_below(ui, size, session, &mut self.simulator, requests);
         }
-        if !self.hides_panels && size.x > ROOM_FOR_CANVAS.x {
+        if !self.hides_panels && size.x >= ROOMY_WIDTH {
             let tree = Panel::left("tree").frame(padded).default_size(190.0).size_range(150.0..=size.x * 0.3);
             tree.show(ui, |ui| self.tree.show(ui, session, requests));
         }
-        let inspector = Panel::right("inspector").frame(padded).default_size(280.0).size_range(260.0..=size.x * 0.4);
+        // A text needs more room than a form, so each has a width of its own.
+        let (id, width) = if session.is_editable() { ("inspector", 280.0) } else { ("text", size.x * 0.34) };
+        let inspector = Panel::right(Id::new((id, size.x < ROOMY_WIDTH)))
+            .frame(padded)
+            .default_size(width)
+            .size_range(260.0..=size.x * 0.5);
         inspector.show(ui, |ui| panels::inspector(ui, session, requests));
         Panel::top("tabs").show(ui, |ui| panels::tabs(ui, session, &self.canvas, requests));
         CentralPanel::no_frame().show(ui, |ui| self.canvas.show(ui, session, requests));
@@ -122,8 +123,8 @@ impl Workspace {
     fn perform(&mut self, action: Action) {
         let session = &mut self.session;
         match action {
-            Action::Undo => session.travel(Document::undo),
-            Action::Redo => session.travel(Document::redo),
+            Action::Undo => session.go(Way::Back),
+            Action::Redo => session.go(Way::Forward),
             Action::Panels => self.hides_panels ^= true,
             Action::Find => self.finder = Some(Finder::default()),
             Action::ExportPicture => self.picture_dialog = Some(PictureDialog::new(session)),
@@ -145,4 +146,25 @@ impl Workspace {
             other => self.draw(other),
         }
     }
+}
+
+/// Sizes that a cramped window forces have ids of their own, so that a roomy one does not inherit them.
+fn show_below(ui: &mut Ui, size: Vec2, session: &Session, simulator: &mut SimulatorPanel, requests: &mut Vec<Request>) {
+    let (padded, height) = (padded(ui), LOWER_HEIGHT.min(size.y * 0.5));
+    let below = Panel::bottom(Id::new(("below", height as u32))).frame(padded.inner_margin(0)).resizable(true);
+    below.default_size(height).size_range(height.min(120.0)..=size.y * 0.7).show(ui, |ui| {
+        if size.x < ROOMY_WIDTH {
+            CentralPanel::default()
+                .frame(padded)
+                .show(ui, |ui| panels::results(ui, session, Some(simulator), requests));
+        } else {
+            let results = Panel::left("results").frame(padded).default_size(500.0).size_range(440.0..=size.x * 0.5);
+            results.show(ui, |ui| panels::results(ui, session, None, requests));
+            CentralPanel::default().frame(padded).show(ui, |ui| simulator.show(ui, session, requests));
+        }
+    });
+}
+
+fn padded(ui: &Ui) -> Frame {
+    Frame::new().fill(Palette::of(ui).panel).inner_margin(Margin::symmetric(8, 6))
 }

@@ -43,9 +43,9 @@ fn a_save_changes_only_the_bytes_that_were_edited() {
     assert_eq!(fs::read(&path).unwrap(), awkward(b"-- \xe4\xc3\x9f\r\n-- one\r\n-- two", CROSSING));
     user.command(Key::Z);
     user.command(Key::Z);
-    user.click("Save the text");
+    user.click("Save");
     assert_eq!(fs::read(&path).unwrap(), original);
-    user.click("Redo in the text");
+    user.click("Redo");
     user.command(Key::W);
     user.expect(&["Save the changes to model.ispl?"]);
 }
@@ -103,4 +103,34 @@ fn a_run_to_a_deadlock_is_a_warning_that_plays() {
 fn a_text_too_long_to_edit_is_still_drawn() {
     let (_folder, _, user) = open(format!("{CROSSING}{}", "-- A remark.\n".repeat(50_000)).as_bytes());
     user.expect(&["cannot be edited here", "State outside"]);
+}
+
+#[test]
+fn the_menus_undo_redo_and_save_the_text() {
+    let (folder, path, mut user) = open(CROSSING.as_bytes());
+    user.widget("ISPL text").focus();
+    user.settle();
+    user.command(Key::ArrowUp);
+    user.paste("-- new\n");
+    user.expect(&["model.ispl  ·  unsaved changes"]);
+    user.choose("Edit", "Undo");
+    assert!(!user.sees("unsaved changes"));
+    user.choose("Edit", "Redo");
+    user.choose("File", "Save");
+    assert_eq!(fs::read_to_string(&path).unwrap(), format!("-- new\n{CROSSING}"));
+    user.click("Undo");
+    user.click("File");
+    user.click("Save as");
+    user.answer_with_path(&folder.path().join("copy.ispl"));
+    assert_eq!(fs::read_to_string(folder.path().join("copy.ispl")).unwrap(), CROSSING);
+}
+
+#[test]
+fn the_inspector_has_its_own_width_again_after_a_text() {
+    let (_folder, path) = file("model.ispl", CROSSING);
+    let mut user = User::with_distributor();
+    let before = user.rect("Name");
+    user.open(&path);
+    user.choose("Samples", "Distributor");
+    assert_eq!(user.rect("Name"), before);
 }

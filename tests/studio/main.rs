@@ -15,3 +15,4 @@ mod settings;
 mod simulator;
 mod story;
 mod user;
+mod window;

@@ -1,6 +1,7 @@
 //! The text on arrows. It is monospaced and broken into lines here, so that its size on the canvas
 //! is known without fonts and is the same at every zoom.
 
+use cellwright_engine::ispl::OTHERWISE;
 use cellwright_engine::project::{Machine, MachineId, Outcome, Reaction, Transition, Variable};
 use egui::{Vec2, vec2};
 
@@ -11,8 +12,6 @@ pub const LINE_HEIGHT: f32 = 15.0;
 pub const CHARACTER_WIDTH: f32 = FONT_SIZE * 0.603;
 /// Room for the icon before the line of a setting.
 pub const ICON_WIDTH: f32 = 16.0;
-/// The condition of the outcome that an ISPL drawing has for when no other applies.
-const OTHERWISE: &str = "otherwise";
 const COLUMNS: usize = 28;
 /// A name has no spaces to break at.
 const ACTION_COLUMNS: usize = 44;

@@ -246,19 +246,20 @@ impl Brush<'_> {
         if arrow.text.lines.is_empty() {
             return;
         }
-        let plate = self.halo(element).or((look >= Look::Tried).then_some(palette.run));
-        let fill = plate.map_or(palette.card().gamma_multiply(0.8), |color| palette.tint(color));
-        pen.rect(arrow.label.expand2(vec2(3.0, 0.5)), 3.0, fill, Stroke::NONE);
+        let mark = self.halo(element).or((look >= Look::Tried).then_some(palette.run));
+        let fill = mark.map_or(palette.card().gamma_multiply(0.8), |color| palette.tint(color));
+        let plate = |rect: Rect| pen.rect(rect.expand2(vec2(3.0, 0.5)), 3.0, fill, Stroke::NONE);
         if pen.scaled(FONT_SIZE) >= SMALLEST_DETAIL {
+            plate(arrow.label);
             self.label_lines(arrow, look);
         } else if let Some((Role::Action, action)) = arrow.text.lines.first() {
-            let size = legible(pen, FONT_SIZE, arrow.label.size() * 1.2 / vec2(label::width(action), LINE_HEIGHT));
-            pen.centred_text(
-                arrow.label.center(),
-                action,
-                FontId::monospace(size.min(pen.unscaled(OVERVIEW_ACTION))),
-                palette.text,
-            );
+            let natural = vec2(label::width(action), LINE_HEIGHT);
+            let size = legible(pen, FONT_SIZE, arrow.label.size() * 1.2 / natural).min(pen.unscaled(OVERVIEW_ACTION));
+            // The action alone keeps to the side of the label's place that is nearest to its arrow.
+            let extent = (natural * size / FONT_SIZE).min(arrow.label.size());
+            let centre = arrow.middle().min(arrow.label.max - extent / 2.0).max(arrow.label.min + extent / 2.0);
+            plate(Rect::from_center_size(centre, extent));
+            pen.centred_text(centre, action, FontId::monospace(size), palette.text);
         }
         if arrow.branch.is_none() {
             if self.has_error(element) {

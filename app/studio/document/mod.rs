@@ -10,6 +10,7 @@ use std::collections::BTreeMap;
 
 use cellwright_engine::project::{MachineId, Point, Project};
 
+use super::history::{History, Way};
 use change::{Change, Impact};
 pub use change::{Overview, Part, Traits, unrouted};
 pub use command::{Command, unused_name};
@@ -45,10 +46,17 @@ pub struct Document {
     suggested: Positions,
     revision: Revision,
     last_number: u64,
-    undo: Vec<Step>,
-    redo: Vec<Step>,
+    history: History<Step>,
     /// The gesture that made the newest undo step, while it lasts.
     gesture: Option<Gesture>,
+}
+
+impl Step {
+    /// Returns the step that leads back.
+    fn take(self, project: &mut Project, revision: &mut Revision) -> Self {
+        let changes = self.changes.into_iter().rev().map(|change| change.apply(project)).collect();
+        Self { changes, revision: std::mem::replace(revision, self.revision) }
+    }
 }
 
 impl Document {
@@ -58,8 +66,7 @@ impl Document {
             suggested: Positions::new(),
             revision: Revision::default(),
             last_number: 0,
-            undo: Vec::new(),
-            redo: Vec::new(),
+            history: History::new(),
             gesture: None,
         }
     }
@@ -91,25 +98,24 @@ impl Document {
         // being typed pass through other names without harm.
         if gesture.is_some()
             && gesture == self.gesture
-            && let Some(step) = self.undo.pop()
+            && let Some(step) = self.history.past.pop()
         {
-            self.travel(step);
+            step.take(&mut self.project, &mut self.revision);
         }
         self.gesture = None;
         let changes = command.changes(self);
         let Some(impact) = changes.iter().map(|change| change.impact(&self.project)).max() else { return };
         let changes = changes.into_iter().map(|change| change.apply(&mut self.project)).collect();
-        self.undo.push(Step { changes, revision: self.revision });
-        self.redo.clear();
+        self.history.record(Step { changes, revision: self.revision });
         self.gesture = gesture;
         self.advance(impact);
     }
 
     /// Makes the last two edits one undo step.
     pub fn join_last_steps(&mut self) {
-        if let [.., earlier, later] = &mut self.undo[..] {
+        if let [.., earlier, later] = &mut self.history.past[..] {
             earlier.changes.append(&mut later.changes);
-            self.undo.pop();
+            self.history.past.pop();
         }
     }
 
@@ -124,38 +130,19 @@ impl Document {
     /// Takes back what an unfinished gesture did.
     pub fn abandon_gesture(&mut self) {
         if self.gesture.is_some() {
-            self.undo();
-            self.redo.clear();
+            self.go(Way::Back);
+            self.history.forget_future();
         }
     }
 
-    pub fn can_undo(&self) -> bool {
-        !self.undo.is_empty()
+    pub fn can_go(&self, way: Way) -> bool {
+        self.history.can_go(way)
     }
 
-    pub fn can_redo(&self) -> bool {
-        !self.redo.is_empty()
-    }
-
-    pub fn undo(&mut self) {
-        if let Some(step) = self.undo.pop() {
-            let back = self.travel(step);
-            self.redo.push(back);
-        }
-    }
-
-    pub fn redo(&mut self) {
-        if let Some(step) = self.redo.pop() {
-            let back = self.travel(step);
-            self.undo.push(back);
-        }
-    }
-
-    /// Takes a step and returns the one that leads back.
-    fn travel(&mut self, step: Step) -> Step {
+    /// Undoes or redoes.
+    pub fn go(&mut self, way: Way) {
         self.gesture = None;
-        let changes = step.changes.into_iter().rev().map(|change| change.apply(&mut self.project)).collect();
-        Step { changes, revision: std::mem::replace(&mut self.revision, step.revision) }
+        self.history.go(way, |step| step.take(&mut self.project, &mut self.revision));
     }
 
     fn advance(&mut self, impact: Impact) {

@@ -119,10 +119,10 @@ fn random_edits_keep_arrows_attached_and_undo_and_redo_exactly() {
         }
         for version in versions.iter().rev() {
             assert_eq!((document.project(), document.revision()), (&version.0, version.1), "seed {seed}");
-            document.undo();
+            document.go(Way::Back);
         }
         assert_eq!(project::write(document.project(), Some(SAMPLES[0].text)), SAMPLES[0].text);
-        versions.iter().for_each(|_| document.redo());
+        versions.iter().for_each(|_| document.go(Way::Forward));
         assert_eq!(*document.project(), versions[versions.len() - 1].0, "seed {seed}");
     }
 }
@@ -132,7 +132,7 @@ fn a_long_drag_is_one_change_and_no_change_if_it_ends_where_it_began() {
     let mut document = distributor();
     let mut drag_to = |x| {
         document.apply(Command::MoveStates(vec![(RECEIVER, 0, Point(x, 0.0))]), Some(Gesture::new("drag")));
-        (document.undo.iter().map(|step| step.changes.len()).collect::<Vec<_>>(), document.revision().meaning)
+        (document.history.past.iter().map(|step| step.changes.len()).collect::<Vec<_>>(), document.revision().meaning)
     };
     assert!((1..100).all(|x| drag_to(x as f32) == (vec![1], 0)));
     assert_eq!(drag_to(0.0), (vec![], 0));
@@ -159,6 +159,6 @@ fn deleting_a_state_moves_none_of_those_that_were_laid_out() {
     document.suggest([(RECEIVER, vec![Point(1.0, 0.0), Point(2.0, 0.0), Point(3.0, 0.0)])].into());
     document.apply(Command::Delete([Element::State(RECEIVER, 0)].into()), None);
     assert_eq!([0, 1].map(|state| document.position(RECEIVER, state)), [Point(2.0, 0.0), Point(3.0, 0.0)]);
-    document.undo();
+    document.go(Way::Back);
     assert_eq!(*document.project(), project);
 }

@@ -4,7 +4,7 @@ use std::any::TypeId;
 use std::ops::Range;
 use std::sync::Arc;
 
-use cellwright_engine::assist::{self, Highlight};
+use cellwright_engine::assist;
 use cellwright_engine::diagnostic::{Diagnostic, Place, Severity};
 use cellwright_engine::syntax::Dialect;
 use egui::text::{CCursor, CCursorRange, CharIndex, LayoutJob};
@@ -15,11 +15,9 @@ use egui_phosphor::regular as icon;
 use super::problems;
 use crate::studio::request::Request;
 use crate::studio::session::{Replacement, Session, Text};
-use crate::studio::shell::Action;
 use crate::studio::theme::Palette;
 use crate::studio::widgets::{self, named, sentence};
 
-const LEAST_SHARE_OF_WINDOW: f32 = 0.34;
 /// The whole text is laid out at once, which takes some hundred bytes for each character.
 const MOST_KILOBYTES: usize = 500;
 const MISTAKES_IN_SIGHT: usize = 2;
@@ -46,8 +44,7 @@ pub fn show(ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) -> bool
     let Some(text) = &session.storage.ispl else { return false };
     let id = Id::new(("ISPL text", &session.storage.path));
     let mut memory: Memory = ui.data_mut(|data| data.remove_temp(id)).unwrap_or_default();
-    ui.set_min_width(LEAST_SHARE_OF_WINDOW * ui.ctx().content_rect().width());
-    ui.horizontal(|ui| heading(ui, session, &mut memory, requests));
+    ui.horizontal(|ui| heading(ui, &mut memory));
     let takes_panel = !memory.shows_inspector;
     if takes_panel && text.as_str().len() > MOST_KILOBYTES * 1000 {
         ui.weak(format!("A text of more than {MOST_KILOBYTES} kB cannot be edited here."));
@@ -88,14 +85,7 @@ pub fn coloured<'a>(
         let fault =
             faults.iter().find(|(fault, _)| fault.start < span.end && span.start < fault.end.max(fault.start + 1));
         format.underline = fault.map_or(Stroke::NONE, |(_, color)| Stroke::new(1.5, *color));
-        format.color = match kind {
-            Highlight::Keyword => palette.accent,
-            Highlight::Modal => palette.setting,
-            Highlight::Literal => palette.run,
-            Highlight::Comment => palette.good,
-            Highlight::Invalid => palette.bad,
-            Highlight::Name | Highlight::Member | Highlight::Symbol => palette.text,
-        };
+        format.color = palette.highlight(kind);
         end = span.end;
         job.append(&text[span], 0.0, format.clone());
     }
@@ -103,23 +93,13 @@ pub fn coloured<'a>(
     job
 }
 
-fn heading(ui: &mut Ui, session: &Session, memory: &mut Memory, requests: &mut Vec<Request>) {
+fn heading(ui: &mut Ui, memory: &mut Memory) {
     ui.spacing_mut().item_spacing.x = 0.0;
     for (shows_inspector, name) in [(false, "Text"), (true, "Inspector")] {
         if widgets::tab(ui, memory.shows_inspector == shows_inspector, name, name).clicked() {
             memory.shows_inspector = shows_inspector;
         }
     }
-    widgets::right_aligned(ui, |ui| {
-        for (action, icon, name, is_enabled) in [
-            (Action::Redo, icon::ARROW_U_UP_RIGHT, "Redo in the text", session.can_redo()),
-            (Action::Undo, icon::ARROW_U_UP_LEFT, "Undo in the text", session.can_undo()),
-            (Action::Save, icon::FLOPPY_DISK, "Save the text", session.has_unsaved_work()),
-        ] {
-            let button = ui.add_enabled_ui(is_enabled, |ui| widgets::icon_button(ui, icon, name)).inner;
-            requests.extend(button.clicked().then_some(Request::Do(action)));
-        }
-    });
 }
 
 fn mistakes(ui: &mut Ui, session: &Session, memory: &mut Memory) {

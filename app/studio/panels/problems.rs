@@ -60,7 +60,7 @@ pub fn fix(session: &Session, problem: &Diagnostic) -> Option<Fix> {
 
 /// Nothing if the problem was found in an older text, which its span may no longer fit.
 pub fn carry_out(session: &Session, fix: &Fix) -> Option<Request> {
-    let fixed = session.analysis.knows(session.document.revision()).then(|| fix.apply(session.project()))??;
+    let fixed = session.analysis.knows(session.revision()).then(|| fix.apply(session.project()))??;
     Some(Request::Edit(Command::Become(Box::new(fixed)), None))
 }
 

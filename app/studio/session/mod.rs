@@ -5,6 +5,7 @@ mod addition;
 mod analysis;
 mod draft;
 mod finding;
+mod layouts;
 mod player;
 mod recheck;
 mod settings;
@@ -17,15 +18,15 @@ mod verdicts;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use cellwright_engine::ispl;
-use cellwright_engine::project::{Element, Machine, Project};
+use cellwright_engine::project::{Element, Project};
 use cellwright_engine::source::Source;
 use cellwright_engine::step::Simulator;
 use egui::Context;
 
-use super::canvas::{Marks, layout};
+use super::canvas::Marks;
 use super::document::{Command, Document, Positions, Revision};
 use super::elements;
+use super::history::Way;
 use super::request::Request;
 use super::worker::Job;
 pub use crate::text::{Replacement, Text};
@@ -47,6 +48,8 @@ pub enum ResultsTab {
     Properties,
     Settings,
     Problems,
+    /// Where the simulator has a panel of its own, this shows the properties.
+    Simulator,
 }
 
 pub struct Session {
@@ -89,9 +92,7 @@ pub struct Session {
 
 impl Session {
     pub fn new(window: &Context, opened: Opened) -> Self {
-        let has_unplaced = opened.project.machines().any(|(_, machine)| has_unplaced_states(machine));
-        let suggesting = has_unplaced.then(|| opened.project.clone());
-        let suggesting = suggesting.map(|project| Job::spawn(window, move |_| suggest_positions(&project)));
+        let suggesting = layouts::suggest_if_needed(window, &opened.project);
         let mut session = Self {
             document: Document::new(opened.project),
             storage: opened.storage,
@@ -138,12 +139,10 @@ impl Session {
         self.storage.ispl.is_none()
     }
 
-    pub fn can_undo(&self) -> bool {
-        self.storage.ispl.as_ref().map_or(self.document.can_undo(), Text::can_undo)
-    }
-
-    pub fn can_redo(&self) -> bool {
-        self.storage.ispl.as_ref().map_or(self.document.can_redo(), Text::can_redo)
+    /// Whether there is something to undo or redo.
+    pub fn can_go(&self, way: Way) -> bool {
+        self.takes_back_setting(way)
+            || self.storage.ispl.as_ref().map_or(self.document.can_go(way), |text| text.can_go(way))
     }
 
     pub fn has_unsaved_work(&self) -> bool {
@@ -193,15 +192,7 @@ impl Session {
 
     /// Takes in what the jobs have sent, starts those that are due, and advances playback.
     pub fn update(&mut self) {
-        if let Some(positions) = Job::poll(&mut self.suggesting) {
-            self.document.suggest(positions.unwrap_or_default());
-            self.redraws += 1;
-        }
-        if let Some(Ok((version, command))) = Job::poll(&mut self.arranging)
-            && version == self.document.revision().file
-        {
-            self.document.apply(command, None);
-        }
+        self.poll_layout();
         if let Some(started) = Job::poll(&mut self.starting) {
             let started = started.flatten();
             (self.start_failure, self.player) = (started.as_ref().err().cloned(), started.ok());
@@ -262,22 +253,20 @@ impl Session {
         }
     }
 
-    /// Undoes or redoes.
-    pub fn travel(&mut self, step: fn(&mut Document)) {
-        step(&mut self.document);
-        self.forget_missing();
+    /// Undoes or redoes: in the setting that is being typed, in an ISPL file's text, or in the project.
+    pub fn go(&mut self, way: Way) {
+        if self.takes_back_setting(way) {
+            self.tune(Tuning::GoBack);
+        } else if let Some(text) = &mut self.storage.ispl {
+            text.go(way);
+        } else {
+            self.document.go(way);
+            self.forget_missing();
+        }
     }
 
-    /// Undoes or redoes typing that is not in the project: in a setting, or in an ISPL file.
-    /// Returns whether the command was for those.
-    pub fn travel_in_text(&mut self, is_back: bool) -> bool {
-        match &mut self.storage.ispl {
-            _ if is_back && self.draft.typing.is_some() => self.tune(Tuning::GoBack),
-            Some(text) if is_back => text.undo(),
-            Some(text) => text.redo(),
-            None => return false,
-        }
-        true
+    fn takes_back_setting(&self, way: Way) -> bool {
+        way == Way::Back && self.draft.typing.is_some()
     }
 
     pub fn play(&mut self, act: impl FnMut(&mut Player)) {
@@ -305,19 +294,6 @@ impl Session {
         }));
     }
 
-    /// Lays out the machines of the tab on show, as one undo step.
-    pub fn arrange(&mut self) {
-        let shown = self.project().machines().filter(|(id, _)| self.tab.shows(*id));
-        let machines: Vec<_> = shown.map(|(id, machine)| (id, machine.clone())).collect();
-        let version = self.document.revision().file;
-        self.arranging = Some(Job::spawn(&self.window, move |_| {
-            let moves = machines.iter().flat_map(|(id, machine)| {
-                layout::arrange(machine).into_iter().enumerate().map(|(index, at)| (*id, index, at))
-            });
-            (version, Command::Arrange(moves.collect()))
-        }));
-    }
-
     fn use_settings(&mut self, on: bool) {
         self.with_settings = on;
         self.redraws += 1;
@@ -338,27 +314,6 @@ impl Session {
         self.selection.retain(|element| elements::name(project, *element).is_some());
         if matches!(self.tab, Tab::Machine(id) if project.machine(id).is_none()) {
             self.tab = Tab::All;
-        }
-    }
-
-    /// Draws an ISPL text anew once it has compiled.
-    fn follow_text(&mut self) {
-        if let Some(Ok(Some((project, positions)))) = Job::poll(&mut self.drawing) {
-            self.document = Document::new(project);
-            self.document.suggest(positions);
-            self.redraws += 1;
-            self.forget_missing();
-        }
-        let Some(text) = &self.storage.ispl else { return };
-        let version = text.version();
-        if self.drawing.is_none() && self.analysis.model(version).is_some() && self.drawn_version != Some(version) {
-            let text = text.as_str().to_owned();
-            self.drawn_version = Some(version);
-            self.drawing = Some(Job::spawn(&self.window, move |_| {
-                let project = ispl::draw(&text).ok()?;
-                let positions = suggest_positions(&project);
-                Some((project, positions))
-            }));
         }
     }
 
@@ -387,13 +342,4 @@ impl Session {
         let properties = self.project().properties.clone();
         Snapshot { source: self.source(), revision: self.revision(), properties, is_open: self.is_open }
     }
-}
-
-fn has_unplaced_states(machine: &Machine) -> bool {
-    machine.states.iter().any(|state| state.at.is_none())
-}
-
-fn suggest_positions(project: &Project) -> Positions {
-    let unplaced = project.machines().filter(|(_, machine)| has_unplaced_states(machine));
-    unplaced.map(|(id, machine)| (id, layout::suggest(machine))).collect()
 }

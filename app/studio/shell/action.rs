@@ -6,6 +6,7 @@ use egui_phosphor::regular as icon;
 
 use crate::studio::canvas::label::around;
 use crate::studio::canvas::placing::Alignment;
+use crate::studio::history::Way;
 use crate::studio::request::Request;
 use crate::studio::session::{Session, Tab};
 use crate::studio::widgets::named;
@@ -165,8 +166,8 @@ impl Action {
         let (analysis, player) = (&session.analysis, session.current_player());
         let is_broken = analysis.refuses(session.revision());
         Some(match self {
-            Self::Undo if !session.can_undo() => "There is nothing to undo.",
-            Self::Redo if !session.can_redo() => "There is nothing to redo.",
+            Self::Undo if !session.can_go(Way::Back) => "There is nothing to undo.",
+            Self::Redo if !session.can_go(Way::Forward) => "There is nothing to redo.",
             Self::Arrange if session.is_laying_out() => "A layout is being worked out.",
             Self::Cancel if !analysis.is_running() => "No job is running.",
             Self::Check | Self::Synthesize if analysis.is_running() => "A job is running. Wait for it or cancel it.",

@@ -83,11 +83,7 @@ pub fn top(ui: &mut Ui, session: Option<&Session>, requests: &mut Vec<Request>) 
         widgets::right_aligned(ui, |ui| {
             Action::SwitchTheme.icon_button(ui, session, requests);
             if let Some(session) = session {
-                let note = match session.is_editable() {
-                    true if session.has_unsaved_work() => "  ·  unsaved changes",
-                    true => "",
-                    false => "  ·  read-only",
-                };
+                let note = if session.has_unsaved_work() { "  ·  unsaved changes" } else { "" };
                 widgets::line(ui, RichText::new(session.title() + note).weak());
             }
         });

@@ -242,9 +242,9 @@ impl Filing {
         *workspace = opened.map(|opened| Workspace::new(&self.window, opened));
         self.home.turn_over(shelter);
         self.watch = None;
-        if let Some(session) = session(workspace) {
-            session.recheck.is_on = !self.home.preferences.checks_only_when_asked;
-            self.follow_file(session);
+        if let Some(workspace) = workspace {
+            workspace.adopt(&self.home.preferences);
+            self.follow_file(&workspace.session);
         }
     }
 

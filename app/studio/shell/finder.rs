@@ -16,7 +16,7 @@ const ROWS: f32 = 12.0;
 pub struct Finder {
     query: String,
     /// The best first, with the version of the project that they were found in.
-    matches: Option<(u64, Vec<Entry>)>,
+    matches: Option<((u64, u64), Vec<Entry>)>,
     cursor: usize,
 }
 
@@ -49,7 +49,7 @@ impl Finder {
         if !field.has_focus() {
             field.request_focus();
         }
-        let version = session.document.revision().file;
+        let version = session.drawing_version();
         if self.matches.take_if(|(found_in, _)| field.changed() || *found_in != version).is_some() {
             self.cursor = 0;
         }

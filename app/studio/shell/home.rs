@@ -23,6 +23,11 @@ pub struct Preferences {
     /// The newest first.
     pub recent: Vec<PathBuf>,
     pub checks_only_when_asked: bool,
+    /// Dragged states do not snap.
+    pub moves_freely: bool,
+    /// The theme follows the system's until the user picks one.
+    pub is_dark: Option<bool>,
+    pub scale: Option<f32>,
 }
 
 #[derive(Default)]

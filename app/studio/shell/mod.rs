@@ -18,5 +18,6 @@ pub use dialog::Purpose;
 pub use export::Export;
 pub use filing::{Departure, Filing};
 pub use finder::Finder;
+pub use home::Preferences;
 pub use picture_dialog::PictureDialog;
 pub use recovery::Leftover;

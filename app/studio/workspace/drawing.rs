@@ -47,7 +47,6 @@ impl Workspace {
             Action::Straighten => edit(placing::straightened(session)),
             Action::Align(alignment) => edit(placing::aligned(session, alignment)),
             Action::Paint(colour) => edit(placing::coloured(session, colour)),
-            Action::Snap => return self.canvas.moves_freely ^= true,
             _ => return,
         };
         self.handle(request);

@@ -13,6 +13,9 @@ use crate::model::{AgentId, Domain, ENVIRONMENT, ExprId, Model, VarId};
 use crate::project::{Audience, Definition, Machine, Outcome, Project, Property, State, Transition, Variable};
 use crate::syntax::Name;
 
+/// The condition of the outcome in which an agent stays, since no line of its evolution fires.
+pub const OTHERWISE: &str = "otherwise";
+
 /// Lines with different effects that lead to one state share an arrow if there are more than this.
 const MAX_PARALLEL_OUTCOMES: usize = 2;
 
@@ -178,11 +181,8 @@ impl<'f> Lines<'f> {
         }
         // When no line fires, the agent stays. A loop that is there anyway shows that too.
         if !must_fire {
-            let condition = if arrivals.is_empty() {
-                Residual::Decided(true)
-            } else {
-                Residual::Open("otherwise".to_owned(), None)
-            };
+            let condition =
+                if arrivals.is_empty() { Residual::Decided(true) } else { Residual::Open(OTHERWISE.to_owned(), None) };
             arrivals.entry(from).or_insert(vec![(condition, "")]);
         }
         let side_effects = shortened(side_effects, "; ");

@@ -17,6 +17,7 @@ use crate::diagnostic::{Diagnostic, Place, Span};
 use crate::model::{Language, Model};
 use crate::project::{Project, Setting};
 use crate::source::Options;
+pub use drawing::OTHERWISE;
 use grammar::File;
 use names::Names;
 

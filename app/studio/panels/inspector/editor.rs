@@ -1,6 +1,6 @@
 //! A text field for names and expressions, with colours, underlined mistakes and completion.
 
-use cellwright_engine::assist::{self, Completion, Highlight};
+use cellwright_engine::assist::{self, Completion};
 use cellwright_engine::diagnostic::Span;
 use cellwright_engine::syntax::Dialect;
 use egui::text::{CCursor, CCursorRange, LayoutJob};
@@ -147,7 +147,7 @@ impl Editor<'_> {
         for part in cuts.windows(2) {
             let word = words.get(words.partition_point(|(span, _)| span.end <= part[0]));
             let mut format =
-                TextFormat::simple(font.clone(), word.map_or(palette.text, |(_, kind)| color(palette, *kind)));
+                TextFormat::simple(font.clone(), word.map_or(palette.text, |(_, kind)| palette.highlight(*kind)));
             if let Some((_, color)) = faults.iter().find(|(span, _)| span.contains(&part[0])) {
                 (format.color, format.underline) = (*color, Stroke::new(1.5, *color));
             }
@@ -210,17 +210,6 @@ impl List {
         self.rect = popup.map_or(Rect::NOTHING, |popup| popup.response.rect);
         self.chosen = clicked.unwrap_or(self.chosen);
         clicked.is_some()
-    }
-}
-
-fn color(palette: &Palette, kind: Highlight) -> Color32 {
-    match kind {
-        Highlight::Keyword => palette.accent,
-        Highlight::Modal => palette.setting,
-        Highlight::Literal => palette.run,
-        Highlight::Comment => palette.good,
-        Highlight::Name | Highlight::Member | Highlight::Symbol => palette.text,
-        Highlight::Invalid => palette.bad,
     }
 }
 

@@ -17,6 +17,7 @@ use crate::studio::theme::Palette;
 use crate::studio::widgets::{self, named, sentence};
 
 const LABEL_WIDTH: f32 = 72.0;
+const EDITED_AS_TEXT: &str = "An ISPL file is edited in the Text tab.";
 
 pub struct Form<'a> {
     pub ui: &'a mut Ui,
@@ -61,7 +62,7 @@ impl<'a> Form<'a> {
 
     /// An editor that marks the field's mistakes, and takes the cursor if a jump leads here.
     pub fn editor<'e>(&self, field: Field, hint: &'e str) -> Editor<'e> {
-        let is_exact = self.session.analysis.knows(self.session.document.revision());
+        let is_exact = self.session.analysis.knows(self.session.revision());
         let faults = self.problems(field).into_iter().filter_map(|problem| match &problem.place {
             Place::Field(.., span) if is_exact => {
                 Some((span.clone(), problems::appearance(Palette::of(self.ui), problem.severity).0))
@@ -92,7 +93,7 @@ impl<'a> Form<'a> {
 
     pub fn flag(&mut self, label: &str, value: &mut bool, help: &str) {
         let response = self.ui.add_enabled(self.session.is_editable(), egui::Checkbox::new(value, label));
-        response.on_hover_text(help).on_disabled_hover_text("An ISPL file is read-only.");
+        response.on_hover_text(help).on_disabled_hover_text(EDITED_AS_TEXT);
     }
 
     pub fn choice<T: PartialEq + Clone>(&mut self, label: &str, value: &mut T, options: &[(T, &str)]) {
@@ -169,7 +170,7 @@ impl<'a> Form<'a> {
         self.labelled(label, |ui| {
             let menu =
                 ComboBox::from_id_salt(id).height(320.0).width(ui.available_width()).truncate().selected_text(current);
-            named(menu.show_ui(ui, options).response, label).on_disabled_hover_text("An ISPL file is read-only.")
+            named(menu.show_ui(ui, options).response, label).on_disabled_hover_text(EDITED_AS_TEXT)
         });
     }
 

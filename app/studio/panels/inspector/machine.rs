@@ -79,7 +79,7 @@ fn action_fairness(form: &mut Form, id: MachineId, machine: &Machine, traits: &m
     }
     // Any edit here is followed by a moment without a current model, in which the rows must stay.
     let memory = form.id("actions with arguments");
-    let model = form.session.analysis.model(form.session.document.revision().meaning);
+    let model = form.session.analysis.model(form.session.revision().meaning);
     let agent = model.and_then(|model| model.agents.iter().find(|agent| agent.machine == id));
     let labels: Vec<String> = match agent {
         Some(agent) => {

@@ -27,19 +27,22 @@ pub fn show(ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
     if let Some(element) = only.filter(|element| has_usages(session, *element)) {
         Form::new(ui, session, only, requests).usages(element, asks_for_usages);
     }
-    egui::ScrollArea::vertical().id_salt(("inspector", only)).auto_shrink(false).show(ui, |ui| {
-        let mut form = Form::new(ui, session, only, requests);
-        let command = match only {
-            None if session.selection.is_empty() => project(&mut form),
-            None if session.is_editable() => return several::show(&mut form),
-            None => return,
-            Some(Element::Machine(id)) => machine::traits(&mut form, id),
-            Some(element) => part(&mut form, element),
-        };
-        form.element = only;
-        form.general_remarks();
-        form.requests.extend(command.map(|command| Request::Edit(command, form.gesture)));
-    });
+    egui::ScrollArea::vertical().id_salt(("inspector", only)).auto_shrink(false).min_scrolled_height(0.0).show(
+        ui,
+        |ui| {
+            let mut form = Form::new(ui, session, only, requests);
+            let command = match only {
+                None if session.selection.is_empty() => project(&mut form),
+                None if session.is_editable() => return several::show(&mut form),
+                None => return,
+                Some(Element::Machine(id)) => machine::traits(&mut form, id),
+                Some(element) => part(&mut form, element),
+            };
+            form.element = only;
+            form.general_remarks();
+            form.requests.extend(command.map(|command| Request::Edit(command, form.gesture)));
+        },
+    );
 }
 
 fn has_usages(session: &Session, element: Element) -> bool {

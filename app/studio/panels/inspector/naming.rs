@@ -132,7 +132,7 @@ impl Form<'_> {
     /// The list stays open until something else is selected.
     pub fn usages(&mut self, element: Element, is_asked: bool) {
         let (memory, project) = (self.id("usages"), self.session.project());
-        let (pass, version) = (self.ui.ctx().cumulative_pass_nr(), self.session.document.revision().file);
+        let (pass, version) = (self.ui.ctx().cumulative_pass_nr(), self.session.revision().file);
         let open = self.ui.data(|data| data.get_temp::<Found>(memory)).filter(|found| found.shown_in_pass + 1 >= pass);
         if open.is_some() == is_asked {
             return self.ui.data_mut(|data| data.remove::<Found>(memory));

@@ -1,0 +1,43 @@
+//! The window's theme, scale and arrangement.
+
+use cellwright::studio::Studio;
+use egui::accesskit::Toggled;
+use egui::{Key, Theme};
+use egui_kittest::kittest::NodeT;
+
+use crate::user::User;
+
+#[test]
+fn theme_scale_and_snapping_outlast_the_window() {
+    let home = tempfile::tempdir().unwrap();
+    let snaps = |user: &User| user.widget("Snap or move freely").accesskit_node().toggled();
+    let mut user = User::with_home(home.path());
+    user.click("Sample Distributor");
+    assert_eq!((user.harness.ctx.theme(), snaps(&user)), (Theme::Dark, Some(Toggled::True)));
+    [Key::T, Key::Minus, Key::G].into_iter().for_each(|key| user.command(key));
+    drop(user);
+    let mut user = User::with_home(home.path());
+    user.command(Key::N);
+    assert_eq!((user.harness.ctx.zoom_factor(), snaps(&user)), (0.9, Some(Toggled::False)));
+    // The harness sets a theme of its own.
+    let window = egui::Context::default();
+    Studio::with_home(&window, None, Some(home.path().to_owned()));
+    assert_eq!(window.theme(), Theme::Light);
+}
+
+#[test]
+fn a_narrow_window_has_the_simulator_as_a_tab() {
+    let mut user = User::with_distributor();
+    let roomy = user.rect("Check");
+    assert!(!user.sees("Simulator tab"));
+    user.harness.set_size(egui::vec2(640.0, 360.0));
+    user.settle();
+    user.click("Simulator tab");
+    user.click("Step");
+    user.expect(&["Step 1 of 1"]);
+    assert!(user.rect("Graph").right() <= 640.0);
+    user.harness.set_size(egui::vec2(1500.0, 900.0));
+    user.settle();
+    user.expect(&["exclusive: not checked", "Step 1 of 1"]);
+    assert_eq!(user.rect("Check"), roomy);
+}
