@@ -90,10 +90,7 @@ impl<'l, 's, S: Space> Refuter<'l, 's, S> {
                 let is_sought = *quantifier == Quantifier::Exists;
                 self.linear(Claim::new(path, is_sought), claim.value == is_sought, at)
             }
-            // With fairness, or with rounds that lead nowhere, more moves can help either side.
-            Formula::Strategy(coalition, goal)
-                if logic.space.model().fairness.is_empty() && logic.space.refusing()?.is_empty() =>
-            {
+            Formula::Strategy(coalition, goal) if logic.space.model().fairness.is_empty() => {
                 self.strategy(coalition, &Way::all(Quantifier::Exists, goal)[0], claim.value, at)
             }
             _ => self.keep_everything(),
@@ -124,8 +121,12 @@ impl<'l, 's, S: Space> Refuter<'l, 's, S> {
         let contested = at.intersect(&self.logic.states_with(way)?)?;
         self.no_path(way, &at.minus(&contested)?)?;
         let (inner, seen) = self.surroundings(way, &contested)?;
+        // Where a round leads nowhere, one more move can help either side.
+        let unclear = inner.intersect(&self.logic.space.refusing()?)?;
         for &(agent, action) in &self.targets.actions {
-            self.keep_where_offered(agent, action, &inner, coalition.contains(&agent) == wins)?;
+            let is_winner = coalition.contains(&agent) == wins;
+            self.keep_where_offered(agent, action, &inner, is_winner)?;
+            self.keep_where_offered(agent, action, &unclear, !is_winner)?;
         }
         let mut operands = way.hold.iter().chain(&way.goal);
         operands.try_for_each(|claim| self.where_right(if wins { *claim } else { claim.opposite() }, &seen))
