@@ -23,7 +23,7 @@ pub struct Task {
 pub enum Synthesis {
     Configurable(Box<Solution>),
     /// No settings exist. `conflict` is a minimal set of properties that none can meet together;
-    /// it is empty if none can keep the model running without a fault.
+    /// it is empty if none leave every agent a legal action and a fair run without a fault.
     Impossible {
         conflict: Vec<PropertyId>,
         warnings: Vec<String>,

@@ -19,6 +19,9 @@ pub const FIRST_REVIEW: usize = 30_000;
 const WORTHWHILE_SHARE: f64 = 0.7;
 /// A group stops moving in one direction once the sample has grown by this factor.
 const TOLERATED_GROWTH: f64 = 1.3;
+/// A job that spends its time on many small diagrams would lose more by starting again than it gains.
+const SMALL_SAMPLE: usize = 3_000;
+const MOST_WORK_PER_NODE: usize = 500;
 const SHORTEST_SIFTING: Duration = Duration::from_millis(300);
 /// What a sample may take for each of its nodes, while it is made and when it has grown.
 const SAMPLE_NODE_BYTES: usize = 1_000;
@@ -71,7 +74,8 @@ impl Reviewer {
             return;
         }
         self.next_review.set(2 * work);
-        if diagrams.clone().map(Bdd::size).sum::<usize>() > self.control.memory_limit() / SAMPLE_NODE_BYTES {
+        let sizes = work / MOST_WORK_PER_NODE..=self.control.memory_limit() / SAMPLE_NODE_BYTES;
+        if !sizes.contains(&diagrams.clone().map(Bdd::size).sum::<usize>().saturating_sub(SMALL_SAMPLE.min(work))) {
             return;
         }
         let sample = Sample::of(diagrams);
