@@ -2,6 +2,7 @@
 
 pub mod cli;
 pub mod files;
+mod history;
 pub mod samples;
 pub mod studio;
 pub mod text;

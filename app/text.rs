@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use dissimilar::Chunk;
 
-use crate::studio::history::{History, Way};
+use crate::history::{History, Way};
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 

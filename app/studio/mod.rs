@@ -4,7 +4,6 @@
 mod canvas;
 mod document;
 mod elements;
-mod history;
 mod panels;
 mod request;
 mod session;

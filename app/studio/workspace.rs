@@ -6,12 +6,12 @@ use cellwright_engine::project::{MachineId, Point};
 use egui::{CentralPanel, Context, Frame, Id, Margin, Panel, Ui, Vec2};
 
 use super::canvas::{Canvas, NUDGES};
-use super::history::Way;
 use super::panels::{self, SimulatorPanel, Tree};
 use super::request::Request;
 use super::session::{Opened, Player, Session};
 use super::shell::{Action, Finder, PictureDialog, Preferences, bars};
 use super::theme::Palette;
+use crate::history::Way;
 
 const ZOOM_STEP: f32 = 1.25;
 /// A narrower window has no tree, and one lower panel in which the simulator is a tab.

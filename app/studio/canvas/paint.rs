@@ -248,18 +248,12 @@ impl Brush<'_> {
         }
         let mark = self.halo(element).or((look >= Look::Tried).then_some(palette.run));
         let fill = mark.map_or(palette.card().gamma_multiply(0.8), |color| palette.tint(color));
-        let plate = |rect: Rect| pen.rect(rect.expand2(vec2(3.0, 0.5)), 3.0, fill, Stroke::NONE);
-        if pen.scaled(FONT_SIZE) >= SMALLEST_DETAIL {
-            plate(arrow.label);
+        let brief = self.brief_label(arrow);
+        pen.rect(brief.map_or(arrow.label, |(rect, ..)| rect).expand2(vec2(3.0, 0.5)), 3.0, fill, Stroke::NONE);
+        if let Some((rect, action, size)) = brief {
+            pen.centred_text(rect.center(), action, FontId::monospace(size), palette.text);
+        } else if pen.scaled(FONT_SIZE) >= SMALLEST_DETAIL {
             self.label_lines(arrow, look);
-        } else if let Some((Role::Action, action)) = arrow.text.lines.first() {
-            let natural = vec2(label::width(action), LINE_HEIGHT);
-            let size = legible(pen, FONT_SIZE, arrow.label.size() * 1.2 / natural).min(pen.unscaled(OVERVIEW_ACTION));
-            // The action alone keeps to the side of the label's place that is nearest to its arrow.
-            let extent = (natural * size / FONT_SIZE).min(arrow.label.size());
-            let centre = arrow.middle().min(arrow.label.max - extent / 2.0).max(arrow.label.min + extent / 2.0);
-            plate(Rect::from_center_size(centre, extent));
-            pen.centred_text(centre, action, FontId::monospace(size), palette.text);
         }
         if arrow.branch.is_none() {
             if self.has_error(element) {
@@ -269,6 +263,18 @@ impl Brush<'_> {
             let reason = || label::around(", ", held_back.map_or("", String::as_str), "");
             pen.announce(element, arrow.label, || spoken(machine, arrow, look) + &reason());
         }
+    }
+
+    /// Zoomed far out, a label is only its action: this is its place, text and font size. It keeps
+    /// to the side of the whole label's place that is nearest to the arrow.
+    fn brief_label<'t>(&self, arrow: &'t Arrow) -> Option<(Rect, &'t str, f32)> {
+        let is_far = self.pen.scaled(FONT_SIZE) < SMALLEST_DETAIL;
+        let (_, action) = arrow.text.lines.first().filter(|(role, _)| is_far && *role == Role::Action)?;
+        let (natural, room) = (vec2(label::width(action), LINE_HEIGHT), arrow.label);
+        let size = legible(self.pen, FONT_SIZE, room.size() * 1.2 / natural).min(self.pen.unscaled(OVERVIEW_ACTION));
+        let extent = (natural * size / FONT_SIZE).min(room.size());
+        let centre = arrow.middle().min(room.max - extent / 2.0).max(room.min + extent / 2.0);
+        Some((Rect::from_center_size(centre, extent), action, size))
     }
 
     fn label_lines(&self, arrow: &Arrow, look: Look) {
@@ -305,13 +311,11 @@ impl Brush<'_> {
         let (pen, palette, sign) = (self.pen, self.pen.palette, arrow.path[arrow.path.len() / 4]);
         pen.circle(sign, 6.5, palette.bad, Stroke::NONE);
         pen.line(&[sign - vec2(4.0, 0.0), sign + vec2(4.0, 0.0)], pen.stroke(2.2, palette.canvas), Pattern::Solid);
-        let gap = vec2(0.0, LINE_HEIGHT / 2.0);
-        let at = if arrow.label.center().y < arrow.middle().y {
-            arrow.label.left_top() - gap
-        } else {
-            arrow.label.left_bottom() + gap
-        };
-        pen.text(at, word, FontId::proportional(FONT_SIZE), palette.bad);
+        let label = self.brief_label(arrow).map_or(arrow.label, |(rect, ..)| rect);
+        let size = legible(pen, FONT_SIZE, Vec2::splat(1.6));
+        let gap = vec2(0.0, size * 0.6);
+        let at = if label.center().y < arrow.middle().y { label.left_top() - gap } else { label.left_bottom() + gap };
+        pen.text(at, word, FontId::proportional(size), palette.bad);
     }
 
     fn error_mark(&self, at: Pos2) {

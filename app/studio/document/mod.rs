@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 
 use cellwright_engine::project::{MachineId, Point, Project};
 
-use super::history::{History, Way};
+use crate::history::{History, Way};
 use change::{Change, Impact};
 pub use change::{Overview, Part, Traits, unrouted};
 pub use command::{Command, unused_name};

@@ -87,10 +87,9 @@ fn scope(ui: &mut Ui, session: &Session, verdicts: &Verdicts) {
         return widgets::remark(ui, palette.doubt, icon::QUESTION, &format!("The check did not finish: {failure}."));
     }
     let (Some(report), Some(model)) = (&verdicts.report, &verdicts.model) else { return };
-    let states = report
-        .reachable_states
-        .as_ref()
-        .map_or("states not counted".to_owned(), |count| format!("{count} reachable states"));
+    let states = report.reachable_states.as_ref().map_or("states not counted".to_owned(), |count| {
+        format!("{count} reachable state{}", if count == "1" { "" } else { "s" })
+    });
     let fairness = match model.fairness.len() {
         0 => "no fairness assumed".to_owned(),
         count => counted(count, "fairness assumption"),

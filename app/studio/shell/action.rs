@@ -4,9 +4,9 @@ use cellwright_engine::project::{Colour, Element};
 use egui::{Button, Context, Key, KeyboardShortcut, Modifiers, Ui};
 use egui_phosphor::regular as icon;
 
+use crate::history::Way;
 use crate::studio::canvas::label::around;
 use crate::studio::canvas::placing::Alignment;
-use crate::studio::history::Way;
 use crate::studio::request::Request;
 use crate::studio::session::{Session, Tab};
 use crate::studio::widgets::named;
