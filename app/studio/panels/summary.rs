@@ -46,7 +46,7 @@ fn outcome(ui: &mut Ui, session: &Session, finding: &Finding, requests: &mut Vec
 
 fn impossible(finding: &Finding, conflict: &[String]) -> String {
     let aim = match conflict {
-        [] => "keep the model running without a fault".to_owned(),
+        [] => "keep the model free of faults, with a legal action for every agent and a fair run".to_owned(),
         [only] => format!("make {only} hold"),
         [most @ .., last] => format!("make {} and {last} hold together", most.join(", ")),
     };

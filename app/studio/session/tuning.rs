@@ -13,6 +13,7 @@ use super::{ResultsTab, Session, Trial};
 use crate::studio::document::{Command, Gesture, unused_name};
 use crate::studio::elements;
 use crate::studio::shell::Export;
+use crate::text::Text;
 
 pub enum Tuning {
     AnotherSolution,
@@ -98,7 +99,8 @@ impl Session {
     pub fn export(&self, format: ExportFormat) -> Option<Export> {
         let trial = self.tried_settings()?;
         let (model, tables) = (trial.verdicts.model.clone()?, trial.tables.clone());
-        let (source, settings) = (self.source(), trial.verdicts.settings.clone());
+        let (ispl, settings) =
+            (self.storage.ispl.as_ref().map(|text| text.bytes().to_vec()), trial.verdicts.settings.clone());
         let (title, extension) = match format {
             ExportFormat::Csv => ("Export the settings as a table", "csv"),
             ExportFormat::StructuredText => ("Export the settings as Structured Text", "st"),
@@ -106,13 +108,15 @@ impl Session {
         };
         let caution = (!self.is_solution(trial)).then_some("These settings are not known to meet every property.");
         let mut export = Export::new(title, extension, move |control| {
-            let (text, remarks) = match (format, &source) {
+            let (text, remarks) = match (format, &ispl) {
                 (ExportFormat::Csv, _) => (export::csv(&tables), Vec::new()),
                 (ExportFormat::StructuredText, _) => (export::structured_text(&model, &tables), Vec::new()),
-                (ExportFormat::Ispl, Source::Ispl(text)) => {
-                    (ispl::configure(text, &settings).map_err(list)?, Vec::new())
+                (ExportFormat::Ispl, Some(bytes)) => {
+                    let mut text = Text::new(bytes.clone());
+                    text.replace_parts(ispl::configuring_edits(text.as_str(), &settings).map_err(list)?);
+                    return Ok((text.bytes_after_mark().to_vec(), Vec::new()));
                 }
-                (ExportFormat::Ispl, Source::Project(_)) => {
+                (ExportFormat::Ispl, None) => {
                     let written = export::ispl(&model, &Question::whole(&model).properties, control);
                     written.map(|ispl| (ispl.text, ispl.warnings)).map_err(|error| error.to_string())?
                 }

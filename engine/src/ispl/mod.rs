@@ -39,14 +39,8 @@ pub fn draw(text: &str) -> Result<Project, Vec<Diagnostic>> {
     Ok(drawing::project(&mut Compiler::run(text, &file, &Options::default())?))
 }
 
-/// The file with its protocols rewritten so that the settings are in force.
-pub fn configure(text: &str, settings: &[Setting]) -> Result<String, Vec<Diagnostic>> {
-    // MCMAS does not read a byte-order mark.
-    let body = text.len() - text.trim_start_matches('\u{feff}').len()..text.len();
-    Ok(crate::project::rewrite(text, &body, configuring_edits(text, settings)?))
-}
-
-/// The parts of the text that [`configure`] replaces, in order, each with its new text.
+/// The parts of the protocols to replace so that the settings are in force, in order, each with its
+/// new text.
 pub fn configuring_edits(text: &str, settings: &[Setting]) -> Result<Vec<(Span, String)>, Vec<Diagnostic>> {
     let file = parse(text)?;
     let compiler = Compiler::run(text, &file, &Options { settings: settings.to_vec(), ..Options::default() })?;

@@ -295,7 +295,7 @@ fn rewritten_protocols_allow_what_the_settings_do() {
             guard: guard.to_string(),
         };
         let settings: Vec<Setting> = actions.iter().zip(&choice).map(setting).collect();
-        let text = configure(CELL, &settings).unwrap();
+        let text = crate::project::rewrite(CELL, &(0..CELL.len()), configuring_edits(CELL, &settings).unwrap());
         assert!(text.contains("-- the usual"));
         let (rewritten, restricted) =
             (model(&text), compile(CELL, &Options { settings, ..Options::default() }).unwrap());
