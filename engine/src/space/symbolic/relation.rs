@@ -13,6 +13,9 @@ use crate::space::{StateSet, grow};
 
 /// Up to this many nodes, any product of factors is kept.
 const CLUSTER_NODES: usize = 100_000;
+/// A smaller product would count for less than the factors, and an order that suits only them can
+/// be ruinous for their product.
+const REVIEWED_PRODUCT: usize = 20_000;
 const LARGEST_CLUSTER: usize = 1_000_000;
 
 /// One condition on a round, with the levels that it may read.
@@ -145,7 +148,12 @@ pub fn cluster(
         if product.is_empty() {
             break;
         }
-        kernel.review(&[&product]);
+        if size_bound > REVIEWED_PRODUCT && size_bound < CLUSTER_NODES {
+            size_bound = product.size();
+        }
+        if size_bound > REVIEWED_PRODUCT {
+            kernel.review(&[&product]);
+        }
         factor.support.iter().for_each(|level| readers[*level as usize] -= 1);
         let finished = |readers: &[usize]| {
             kernel
