@@ -2,6 +2,8 @@
 //! machines.
 
 pub mod assist;
+pub mod budget;
+pub mod chance;
 pub mod check;
 pub mod compile;
 pub mod control;
@@ -11,8 +13,10 @@ pub mod ispl;
 mod logic;
 pub mod model;
 pub mod project;
+pub mod proof;
 pub mod source;
 mod space;
 pub mod step;
+pub mod strategy;
 pub mod syntax;
 pub mod synthesis;

@@ -37,6 +37,17 @@ macro_rules! text_at {
                 (Element::Proposition(at), Field::Text) => $($borrow)+ $project.propositions.$get(at)?.text,
                 (Element::Group(at), Field::Name) => $($borrow)+ $project.groups.$get(at)?.name,
                 (Element::Group(at), Field::Text) => $($borrow)+ $project.groups.$get(at)?.text,
+                (Element::Message(at), _) => field_of!($project.messages.$get(at)?, field, [$($borrow)+], Name name, Text text),
+                (Element::Lemma(at), _) => field_of!($project.lemmas.$get(at)?, field, [$($borrow)+], Name name, Text text),
+                (Element::Resource(at), _) => field_of!($project.resources.$get(at)?, field, [$($borrow)+], Name name, Capacity capacity),
+                (Element::Condition(id, at), _) => {
+                    field_of!($project.$machine(id)?.conditions.$get(at)?, field, [$($borrow)+], Name name, Text text)
+                }
+                (Element::Behaviour(id, at), _) => {
+                    field_of!($project.$machine(id)?.behaviours.$get(at)?, field, [$($borrow)+], Name name, Text text)
+                }
+                (Element::Machine(id), Field::Mailbox) => $($borrow)+ $project.$machine(id)?.mailbox,
+                (Element::State(id, at), Field::Runs) => $($borrow)+ $project.$machine(id)?.states.$get(at)?.runs,
                 (Element::Fairness(at), Field::Text) => $project.fairness.$get(at)?,
                 (Element::Property(at), Field::Formula) => $($borrow)+ $project.properties.$get(at)?.formula,
                 (Element::Machine(id), Field::Name) => $($borrow)+ $project.$machine(id)?.name,
@@ -48,11 +59,11 @@ macro_rules! text_at {
                 }
                 (Element::Transition(id, at), _) => {
                     field_of!($project.$machine(id)?.transitions.$get(at)?, field, [$($borrow)+],
-                        From from, Action action, Parameters parameters, Guard guard)
+                        From from, Action action, Parameters parameters, Guard guard, Cost cost)
                 }
                 (Element::Outcome(id, at, number), _) => {
                     field_of!($project.$machine(id)?.transitions.$get(at)?.outcomes.$get(number)?, field, [$($borrow)+],
-                        To to, Condition condition, Effects effects)
+                        To to, Condition condition, Probability probability, Effects effects)
                 }
                 (Element::Reaction(id, at), _) => {
                     field_of!($project.$machine(id)?.reactions.$get(at)?, field, [$($borrow)+],

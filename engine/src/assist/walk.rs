@@ -185,7 +185,8 @@ impl<'p> Scope<'p> {
             Modal::Knows(agent, _) | Modal::Obliged(agent, _) => return self.visit(agent),
             Modal::GroupKnows(_, members, _) => return self.members(members),
             Modal::Branching(_, temporal) | Modal::Linear(temporal) => (&[][..], temporal),
-            Modal::Strategy(members, temporal) | Modal::Chance(members, _, temporal) => (&members[..], temporal),
+            Modal::Chance(members, ..) => return self.members(members.as_deref().unwrap_or_default()),
+            Modal::Strategy(members, temporal) => (&members[..], temporal),
             Modal::Budget(members, amounts, temporal) => {
                 amounts.iter().flat_map(|(_, amount)| amount).for_each(|amount| self.visit(amount));
                 (&members[..], temporal)

@@ -2,7 +2,7 @@
 
 use super::patterns::BLANK;
 use crate::compile::{allowed_action, family_as_forall};
-use crate::model::{Knowledge, Quantifier};
+use crate::model::{Knowledge, Quantifier, Query, Relation};
 use crate::project::Project;
 use crate::syntax::{self, Binder, Comparison, DomainKind, Kind, Logic, Modal, Node, Quantified, Temporal};
 
@@ -185,11 +185,9 @@ impl Speaker<'_> {
                 let amounts = Vec::from_iter(amounts).join(" and ");
                 format!("with {amounts}, {} can make sure that {}", group(members), self.on_a_run(goal))
             }
-            Modal::Chance(members, bound, goal) if members.is_empty() => {
-                format!("with the chance {bound}, {}", self.on_a_run(goal))
-            }
-            Modal::Chance(members, bound, goal) => {
-                format!("with the chance {bound}, {} can bring about that {}", group(members), self.on_a_run(goal))
+            Modal::Chance(None, query, path) => format!("{} that {}", chance(*query), self.say(path)),
+            Modal::Chance(Some(members), query, path) => {
+                format!("if {} play best, {} that {}", group(members), chance(*query), self.say(path))
             }
         }
     }
@@ -227,6 +225,23 @@ impl Speaker<'_> {
                     deadline.as_ref().map_or("sooner or later".to_owned(), |at| format!("within {}", rounds(at)));
                 format!("{when} {}, and until then {}", self.part(goal), self.last(hold))
             }
+        }
+    }
+}
+
+fn chance(query: Query) -> String {
+    match query {
+        Query::Maximum => "how high the chance can be".to_owned(),
+        Query::Minimum => "how low the chance can be".to_owned(),
+        Query::Plain => "what the chance is".to_owned(),
+        Query::Threshold(relation, numerator, denominator) => {
+            let relation = match relation {
+                Relation::Less => "less than",
+                Relation::AtMost => "at most",
+                Relation::Greater => "more than",
+                Relation::AtLeast => "at least",
+            };
+            format!("there is a chance of {relation} {}", numerator as f64 / denominator as f64)
         }
     }
 }

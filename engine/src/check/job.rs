@@ -158,7 +158,11 @@ fn answer<'s, S: Space>(
         return Ok(Answer { evidence: Some(evidence), ..verdict.into() });
     }
     let shows_a_run = evidence.runs.iter().any(|run| !run.trace.rounds.is_empty());
-    Ok(Answer { verdict, evidence: shows_a_run.then_some(evidence), warnings: vacuity::of_formula(logic, formula)? })
+    Ok(Answer {
+        evidence: shows_a_run.then_some(evidence),
+        warnings: vacuity::of_formula(logic, formula)?,
+        ..verdict.into()
+    })
 }
 
 fn locked<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -5,6 +5,7 @@ mod glimpse;
 mod hazards;
 mod job;
 mod report;
+mod routing;
 #[cfg(test)]
 mod tests;
 mod vacuity;
@@ -18,7 +19,8 @@ use crate::model::{Model, PropertyId};
 pub use crate::space::Engine;
 use crate::space::run;
 use job::{CheckJob, Finding};
-pub use report::{Answer, Evidence, FaultFound, Lookalike, Report, Run, Verdict};
+pub use report::{Answer, Detail, Evidence, FaultFound, Lookalike, Report, Run, Verdict};
+pub use routing::check;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Question {
@@ -38,9 +40,8 @@ impl Question {
     }
 }
 
-/// Answers a question, calling `on_answer` for each property as soon as its answer is complete.
-/// Whatever `control` cuts short is `unknown`.
-pub fn check(
+/// Answers what is decided on sets of states.
+fn check_on_sets(
     model: &Arc<Model>,
     question: &Question,
     control: &Control,

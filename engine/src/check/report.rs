@@ -1,8 +1,11 @@
 //! The answers of a check.
 
+use std::sync::Arc;
+
 use crate::diagnostic::Diagnostic;
 use crate::model::{AgentId, MoveId, PropertyId};
 use crate::step::Trace;
+use crate::{budget, chance, proof, strategy};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Report {
@@ -26,13 +29,25 @@ pub struct Answer {
     pub verdict: Verdict,
     /// What shows a failure or an error, or a success that is about some run.
     pub evidence: Option<Evidence>,
+    pub detail: Option<Detail>,
     pub warnings: Vec<String>,
+}
+
+/// What a method has found besides the verdict.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Detail {
+    Budget(Arc<budget::Finding>),
+    Chance(Arc<chance::Finding>),
+    Proof(Arc<proof::Finding>),
+    Strategy(Arc<strategy::Finding>),
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Verdict {
     Holds,
     Fails,
+    /// The answer to `=?`, which is in the detail.
+    Value,
     /// With the reason: a limit, or a method that is incomplete.
     Unknown(String),
     Error(Diagnostic),
@@ -77,6 +92,7 @@ impl Verdict {
         match self {
             Self::Holds => "holds",
             Self::Fails => "fails",
+            Self::Value => "value",
             Self::Unknown(_) => "unknown",
             Self::Error(_) => "error",
         }
@@ -85,6 +101,6 @@ impl Verdict {
 
 impl From<Verdict> for Answer {
     fn from(verdict: Verdict) -> Self {
-        Self { verdict, evidence: None, warnings: Vec::new() }
+        Self { verdict, evidence: None, detail: None, warnings: Vec::new() }
     }
 }

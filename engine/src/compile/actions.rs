@@ -174,6 +174,7 @@ impl<'p> Compiler<'p> {
                 action,
                 guard: ExprId::FALSE,
                 transitions: Vec::from_iter(transition),
+                costs: Vec::new(),
                 origin: Place::Element(element),
             }
         });

@@ -29,6 +29,7 @@ impl Context<'_, '_> {
         match &node.kind {
             Kind::Boolean(truth) => Ok(Value::boolean(self.exprs().constant((*truth).into()))),
             Kind::Number(number) => Ok(Value::integer(self.exprs().constant(*number))),
+            Kind::Decimal(..) => Err(self.error(&node.span, "only a whole number can stand here")),
             Kind::Nobody => Ok(Value { expr: ZERO, kind: Type::Nobody }),
             Kind::Myself | Kind::Name(_) | Kind::Member(..) | Kind::Index(..) => self.path_value(node),
             Kind::Call(callee, arguments) => self.call(node, callee, arguments).map(Value::boolean),

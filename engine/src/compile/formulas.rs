@@ -6,8 +6,8 @@ use super::survey::{allowed_action, is_plain};
 use super::types::Type;
 use super::{Checked, Global, Reported};
 use crate::diagnostic::{Diagnostic, Place, Span};
-use crate::model::{AgentId, ExprId, Formula};
-use crate::syntax::{self, Binder, Kind, Modal, Node, Quantified, Scope, Sentence, Vocabulary};
+use crate::model::{AgentId, Amount, ExprId, Formula};
+use crate::syntax::{self, Binder, Kind, Node, Quantified, Scope, Sentence, Vocabulary};
 
 /// Evidence can name the instance of a quantifier that fails. Past this many copies, a quantifier
 /// over an ordinary expression stays one atom instead.
@@ -16,15 +16,6 @@ const MAX_NAMED_COPIES: u64 = 1_000;
 impl Context<'_, '_> {
     pub fn formula(&mut self, sentence: &Sentence) -> Checked<Formula> {
         self.survey(&sentence.body)?;
-        let has = |test: fn(&Modal) -> bool| {
-            sentence.body.contains(&|node| matches!(&node.kind, Kind::Modal(modal) if test(modal)))
-        };
-        if has(|modal| matches!(modal, Modal::Budget(..))) {
-            return Ok(Formula::Unsupported("formulas with budgets cannot be checked yet".to_owned()));
-        }
-        if has(|modal| matches!(modal, Modal::Chance(..))) {
-            return Ok(Formula::Unsupported("formulas with probabilities cannot be checked yet".to_owned()));
-        }
         // The survey has recorded the faults, under the right conditions.
         let lowered = self.elsewhere(false, |context| syntax::lower(sentence, context));
         lowered.map(simplify).map_err(|error| self.adopt(error))
@@ -171,6 +162,14 @@ impl<'t> Vocabulary<'t> for Context<'_, '_> {
 
     fn members(&mut self, node: &Node<'t>) -> Result<Vec<AgentId>, Diagnostic> {
         Ok(Context::members(self, node)?)
+    }
+
+    fn amounts(
+        &mut self,
+        coalition: &[AgentId],
+        amounts: &[syntax::Amount<'t>],
+    ) -> Option<Result<Vec<Amount>, Diagnostic>> {
+        Some(self.elsewhere(true, |context| context.budget(coalition, amounts)).map_err(Diagnostic::from))
     }
 
     fn constant(&mut self, node: &Node<'t>) -> Result<i64, Diagnostic> {

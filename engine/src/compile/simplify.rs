@@ -1,7 +1,7 @@
 //! Removes from a formula the tests that expanding its quantifiers has decided, such as `i != j`.
 //! Left in, they would look like premises that are never reached.
 
-use crate::model::{ExprId, Formula, Temporal};
+use crate::model::{Budget, ExprId, Formula, Odds, Temporal};
 
 /// The atom for a test that reads nothing.
 pub(super) fn truth(value: bool) -> Formula {
@@ -30,6 +30,8 @@ pub(super) fn simplify(formula: Formula) -> Formula {
         Formula::Paths(quantifier, operand) => Formula::Paths(quantifier, boxed(operand)),
         Formula::Branching(quantifier, goal) => Formula::Branching(quantifier, temporal(*goal)),
         Formula::Strategy(agents, goal) => Formula::Strategy(agents, temporal(*goal)),
+        Formula::Budget(budget) => Formula::Budget(Box::new(Budget { goal: temporal(*budget.goal), ..*budget })),
+        Formula::Chance(odds) => Formula::Chance(Box::new(Odds { path: simplify(odds.path), ..*odds })),
         Formula::Linear(goal) => Formula::Linear(temporal(*goal)),
         Formula::Atom(..) | Formula::Allowed(..) | Formula::Robust(_) | Formula::Unsupported(_) => formula,
     }

@@ -2,8 +2,10 @@
 
 use index_vec::IndexVec;
 
+use super::chances::Probability;
 use super::context::{Access, Context, Subject, Text};
 use super::exclusion::stands_alone;
+use super::resources::Cost;
 use super::types::Value;
 use super::writes::{Source, Write};
 use super::{Checked, Compiler};
@@ -23,7 +25,9 @@ pub(super) struct Consequence<'p> {
 struct Arrow<'p> {
     from: Option<i64>,
     guard: (Text<'p>, Checked<Option<Node<'p>>>),
+    cost: Cost<'p>,
     outcomes: Vec<(Option<i64>, Consequence<'p>)>,
+    probabilities: Vec<Probability<'p>>,
 }
 
 /// The agent for which a text is lowered, and the values of the names that are bound around it.
@@ -112,7 +116,12 @@ impl<'p> Compiler<'p> {
         own
     }
 
-    fn context_for<'c>(&'c mut self, text: Text<'c>, access: Access, occasion: &Occasion) -> Context<'c, 'p> {
+    pub(super) fn context_for<'c>(
+        &'c mut self,
+        text: Text<'c>,
+        access: Access,
+        occasion: &Occasion,
+    ) -> Context<'c, 'p> {
         let mut context = self.context(text, access, Some(occasion.subject));
         (context.bound, context.copies) = (occasion.bound.clone(), occasion.copies);
         context
@@ -136,7 +145,10 @@ impl<'p> Compiler<'p> {
             let to = self.state_named(blueprint, Text::field(element, Field::To, &outcome.to));
             (to, self.parse_consequence(element, &outcome.condition, &outcome.effects))
         };
-        Arrow { from, guard, outcomes: transition.outcomes.iter().enumerate().map(parse_outcome).collect() }
+        let outcomes = transition.outcomes.iter().enumerate().map(parse_outcome).collect();
+        let (cost, probabilities) =
+            (self.parse_cost(element, transition), self.parse_probabilities(id, index, transition));
+        Arrow { from, guard, cost, outcomes, probabilities }
     }
 
     fn state_named(&mut self, blueprint: usize, name: Text) -> Option<i64> {
@@ -181,13 +193,16 @@ impl<'p> Compiler<'p> {
         let guard = self.model.exprs.and([is_there, guard]);
         self.model.agents[agent].moves[picked].guard = guard;
         let is_picked = if guard == ExprId::FALSE { guard } else { self.model.exprs.picked(agent, picked) };
+        self.model.agents[agent].moves[picked].costs = self.lower_cost(&arrow.cost, occasion, is_picked);
         let lower =
             |(_, outcome): &(_, Consequence)| self.lower_test(&outcome.condition, Access::Round, occasion, is_picked);
         let conditions: Vec<ExprId> = arrow.outcomes.iter().map(lower).collect();
+        let (conditions, chances) = self.lower_chances(&arrow.probabilities, conditions, occasion, is_picked);
         let is_alone = stands_alone(&self.model.exprs, &conditions);
         for (position, (to, outcome)) in arrow.outcomes.iter().enumerate() {
             let when = self.model.exprs.and([is_picked, conditions[position]]);
             let mut rule = self.rule(agent, outcome, occasion, when, is_alone[position]);
+            rule.chance = chances[position];
             if let (Some(location), Some(to)) = (self.model.agents[agent].location, to.filter(|_| *to != arrow.from)) {
                 rule.assignments.insert(0, (location, self.model.exprs.constant(to)));
             }
@@ -213,7 +228,7 @@ impl<'p> Compiler<'p> {
         let by_variable = own.chunk_by(|a, b| a.variable == b.variable);
         let assignments =
             by_variable.map(|writes| (writes[0].variable, self.merge_own_writes(writes, fires))).collect();
-        Rule { when, assignments, origin: Place::Element(outcome.element) }
+        Rule { when, assignments, chance: None, origin: Place::Element(outcome.element) }
     }
 
     fn lower_wait(&mut self, subject: Subject) {
@@ -231,6 +246,6 @@ impl<'p> Compiler<'p> {
 }
 
 /// False for a condition that never holds, and otherwise true.
-fn liveness(condition: ExprId) -> ExprId {
+pub(super) fn liveness(condition: ExprId) -> ExprId {
     if condition == ExprId::FALSE { condition } else { ExprId::TRUE }
 }

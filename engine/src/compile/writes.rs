@@ -83,7 +83,7 @@ impl Compiler<'_> {
             let merged = merger.round(&own, &mut others);
             let (when, value) = merger.result(&merged);
             let origin = self.model.variables[variable].origin.clone();
-            let rules = index_vec![Rule { when, assignments: vec![(variable, value)], origin }];
+            let rules = index_vec![Rule { when, assignments: vec![(variable, value)], chance: None, origin }];
             self.model.updates.push(Update { owner: ENVIRONMENT, rules });
         }
     }

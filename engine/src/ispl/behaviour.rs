@@ -51,7 +51,13 @@ impl Compiler<'_> {
         for (action, (guards, first_line)) in enabling.into_iter_enumerated() {
             let guard = self.model.exprs.or(guards);
             let origin = Place::File(first_line.unwrap_or(&written.name.span).clone());
-            self.model.agents[agent].moves.push(Move { action, guard, transitions: Vec::new(), origin });
+            self.model.agents[agent].moves.push(Move {
+                action,
+                guard,
+                transitions: Vec::new(),
+                costs: Vec::new(),
+                origin,
+            });
         }
     }
 
@@ -79,6 +85,11 @@ impl Compiler<'_> {
             }
             assignments.push((variable, value));
         }
-        Ok(Rule { when: reader.condition(&line.condition)?, assignments, origin: Place::File(line.span.clone()) })
+        Ok(Rule {
+            when: reader.condition(&line.condition)?,
+            assignments,
+            chance: None,
+            origin: Place::File(line.span.clone()),
+        })
     }
 }

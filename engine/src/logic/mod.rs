@@ -42,6 +42,8 @@ pub(crate) fn unsupported(model: &Model, formula: &Formula) -> Option<String> {
     let has_fair_actions = model.fairness.len() > model.recurring_formulas().count();
     let own_reason = |formula: &Formula| match formula {
         Formula::Unsupported(reason) => Some(reason.clone()),
+        Formula::Budget(_) => Some("a budget can be checked as a property, but not used here".to_owned()),
+        Formula::Chance(_) => Some("a probability can be checked as a property, but not used here".to_owned()),
         Formula::Strategy(..) if model.timing == Timing::Interleaved => {
             Some("strategies need synchronous timing".to_owned())
         }
@@ -203,7 +205,7 @@ impl<'s, S: Space> Logic<'s, S> {
             Formula::Paths(Quantifier::Exists, path) => self.states_with_path(Claim::new(path, true)),
             Formula::Paths(Quantifier::All, path) => world.minus(&self.states_with_path(Claim::new(path, false))?),
             Formula::Robust(formula) => world.minus(Pruning::solve(self, Claim::new(formula, false))?.enforceable()),
-            Formula::Linear(_) | Formula::Unsupported(_) => {
+            Formula::Linear(_) | Formula::Budget(_) | Formula::Chance(_) | Formula::Unsupported(_) => {
                 unreachable!("this is not a state formula that can be decided")
             }
         }

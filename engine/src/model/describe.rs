@@ -1,6 +1,6 @@
 //! Formulas as text, for messages.
 
-use super::{AgentId, Formula, Knowledge, Model, Quantifier, Temporal};
+use super::{AgentId, Amount, Budget, Formula, Knowledge, Model, Odds, Quantifier, Query, Relation, Size, Temporal};
 
 /// How many parts of a long conjunction or disjunction are spelt out.
 const SHOWN_PARTS: usize = 4;
@@ -35,6 +35,8 @@ impl Model {
                 format!("O({}, {})", self.agents[*agent].name, self.describe(formula))
             }
             Formula::Strategy(agents, goal) => format!("<{}> {}", self.list_agents(agents), self.temporal(goal)),
+            Formula::Budget(budget) => self.budget(budget),
+            Formula::Chance(odds) => self.odds(odds),
             Formula::Paths(quantifier, path) => format!("{} {}", letter(quantifier), self.operand(path)),
             Formula::Linear(temporal) => self.temporal(temporal),
             Formula::Robust(formula) => format!("{} whatever the environment withholds", self.operand(formula)),
@@ -53,6 +55,46 @@ impl Model {
 
     pub fn list_agents(&self, agents: &[AgentId]) -> String {
         shortened(agents.iter().map(|agent| self.agents[*agent].name.clone()), ", ")
+    }
+
+    /// Such as `energy` or `Robot[1].energy`.
+    pub fn amount_name(&self, amount: &Amount) -> String {
+        let holder = amount.holder.map_or_else(String::new, |holder| format!("{}.", self.agents[holder].name));
+        holder + &self.resources[amount.resource].name
+    }
+
+    fn budget(&self, budget: &Budget) -> String {
+        let amounts = budget.amounts.iter().map(|amount| match amount.size {
+            Size::Given(size) => format!("{}={size}", self.amount_name(amount)),
+            Size::Asked => format!("{}=?", self.amount_name(amount)),
+            Size::Remaining => format!("{}=remaining", self.amount_name(amount)),
+        });
+        format!(
+            "<{} : {}> {}",
+            self.list_agents(&budget.coalition),
+            shortened(amounts, ", "),
+            self.temporal(&budget.goal)
+        )
+    }
+
+    fn odds(&self, odds: &Odds) -> String {
+        let coalition =
+            odds.coalition.as_ref().map_or_else(String::new, |agents| format!("<{}> ", self.list_agents(agents)));
+        let query = match odds.query {
+            Query::Maximum => "max=?".to_owned(),
+            Query::Minimum => "min=?".to_owned(),
+            Query::Plain => "=?".to_owned(),
+            Query::Threshold(relation, numerator, denominator) => {
+                let sign = match relation {
+                    Relation::Less => "<",
+                    Relation::AtMost => "<=",
+                    Relation::Greater => ">",
+                    Relation::AtLeast => ">=",
+                };
+                format!("{sign}{}", numerator as f64 / denominator as f64)
+            }
+        };
+        format!("{coalition}P{query} [{}]", self.describe(&odds.path))
     }
 
     fn operand(&self, formula: &Formula) -> String {

@@ -1,6 +1,6 @@
 //! Formulas, with names resolved and quantifiers over agents expanded.
 
-use super::{ActionId, AgentId, ExprId};
+use super::{ActionId, AgentId, ExprId, ResourceId};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Formula {
@@ -25,15 +25,72 @@ pub enum Formula {
     },
     /// ATL: the agents can force the goal.
     Strategy(Vec<AgentId>, Box<Temporal>),
+    Budget(Box<Budget>),
+    Chance(Box<Odds>),
     /// CTL*: a quantifier over infinite paths. Its operand may hold [`Formula::Linear`] below
     /// boolean and linear operators. An LTL formula is `Paths(All, …)`.
     Paths(Quantifier, Box<Formula>),
-    /// A temporal operator on the path that the enclosing [`Formula::Paths`] chose.
+    /// A temporal operator on the path that the enclosing [`Formula::Paths`] or [`Formula::Chance`] is about.
     Linear(Box<Temporal>),
     /// Holds however the environment prunes its own moves. Only the engine makes these.
     Robust(Box<Formula>),
     /// A formula of a logic that cannot be checked. Its verdict is `unknown`, with this reason.
     Unsupported(String),
+}
+
+/// The coalition can force the goal without ever having spent more than the amounts.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Budget {
+    pub coalition: Vec<AgentId>,
+    /// A resource is either pooled or held by single members. What is not listed is unlimited.
+    pub amounts: Vec<Amount>,
+    pub goal: Box<Temporal>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Amount {
+    pub resource: ResourceId,
+    /// Without one, the members pool the resource.
+    pub holder: Option<AgentId>,
+    pub size: Size,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Size {
+    /// Never negative.
+    Given(i64),
+    /// `?`: the least that suffices.
+    Asked,
+    /// What the enclosing budget has left.
+    Remaining,
+}
+
+/// A question about the probability of a path formula, which holds [`Formula::Linear`] below
+/// boolean and linear operators.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Odds {
+    /// Nothing if the formula has no `<…>`.
+    pub coalition: Option<Vec<AgentId>>,
+    pub query: Query,
+    pub path: Formula,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Query {
+    Maximum,
+    Minimum,
+    /// `P=?`, which has an answer only where choices make no difference.
+    Plain,
+    /// With the numerator and denominator of a fraction from 0 to 1.
+    Threshold(Relation, i64, i64),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Relation {
+    Less,
+    AtMost,
+    Greater,
+    AtLeast,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -60,26 +117,25 @@ pub enum Knowledge {
 
 /// One body for the shared and the exclusive borrow of a formula's operands.
 macro_rules! operands {
-    ($formula:expr, $iter:ident, $borrow:ident) => {
-        match $formula {
-            Formula::Atom(..) | Formula::Allowed(..) | Formula::Unsupported(_) => Vec::new(),
+    ($formula:expr, $iter:ident, $($borrow:tt)+) => {{
+        let temporal = match $formula {
+            Formula::Atom(..) | Formula::Allowed(..) | Formula::Unsupported(_) => return Vec::new(),
             Formula::Not(formula)
             | Formula::Knows(_, _, formula)
             | Formula::Obliged { formula, .. }
             | Formula::Paths(_, formula)
-            | Formula::Robust(formula) => vec![formula],
-            Formula::And(parts) | Formula::Or(parts) => parts.$iter().collect(),
-            Formula::Implies(left, right) | Formula::Iff(left, right) => vec![left, right],
-            Formula::Branching(_, temporal) | Formula::Strategy(_, temporal) | Formula::Linear(temporal) => {
-                match temporal.$borrow() {
-                    Temporal::Next(formula) | Temporal::Eventually(formula, _) | Temporal::Always(formula, _) => {
-                        vec![formula]
-                    }
-                    Temporal::Until(hold, goal, _) => vec![hold, goal],
-                }
-            }
+            | Formula::Robust(formula) => return vec![formula],
+            Formula::Chance(odds) => return vec![$($borrow)+ odds.path],
+            Formula::And(parts) | Formula::Or(parts) => return parts.$iter().collect(),
+            Formula::Implies(left, right) | Formula::Iff(left, right) => return vec![left, right],
+            Formula::Branching(_, temporal) | Formula::Strategy(_, temporal) | Formula::Linear(temporal) => temporal,
+            Formula::Budget(budget) => $($borrow)+ budget.goal,
+        };
+        match $($borrow)+ **temporal {
+            Temporal::Next(formula) | Temporal::Eventually(formula, _) | Temporal::Always(formula, _) => vec![formula],
+            Temporal::Until(hold, goal, _) => vec![hold, goal],
         }
-    };
+    }};
 }
 
 impl Temporal {
@@ -94,11 +150,11 @@ impl Temporal {
 impl Formula {
     /// The formulas directly below this one.
     pub fn operands(&self) -> Vec<&Formula> {
-        operands!(self, iter, as_ref)
+        operands!(self, iter, &)
     }
 
     pub fn operands_mut(&mut self) -> Vec<&mut Formula> {
-        operands!(self, iter_mut, as_mut)
+        operands!(self, iter_mut, &mut)
     }
 
     /// Whether the outermost operator is a boolean one.

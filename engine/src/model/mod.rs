@@ -17,7 +17,7 @@ use crate::project::MachineId;
 pub use crate::project::Timing;
 pub(crate) use describe::shortened;
 pub use expr::{Arithmetic, Bounds, Expr, ExprId, Exprs, Reads};
-pub use formula::{Formula, Knowledge, Quantifier, Temporal};
+pub use formula::{Amount, Budget, Formula, Knowledge, Odds, Quantifier, Query, Relation, Size, Temporal};
 
 define_index_type! { pub struct VarId = u32; }
 define_index_type! { pub struct AgentId = u32; }
@@ -36,6 +36,7 @@ define_index_type! {
 }
 define_index_type! { pub struct FaultId = u32; }
 define_index_type! { pub struct PropertyId = u32; }
+define_index_type! { pub struct ResourceId = u32; }
 
 /// The environment is the first agent of every model, even where the source has none.
 pub const ENVIRONMENT: AgentId = AgentId::from_raw_unchecked(0);
@@ -52,6 +53,7 @@ pub struct Model {
     /// No variable is assigned by two updates.
     pub updates: IndexVec<UpdateId, Update>,
     pub faults: IndexVec<FaultId, Fault>,
+    pub resources: IndexVec<ResourceId, Resource>,
     /// The initial states are all those that satisfy this.
     pub initial: ExprId,
     pub timing: Timing,
@@ -137,6 +139,18 @@ pub struct Move {
     pub guard: ExprId,
     /// The transitions of the agent's drawing that this move can follow.
     pub transitions: Vec<usize>,
+    /// In the order of the resources. A cost reads only the agent's view, and a negative one is production.
+    pub costs: Vec<(ResourceId, ExprId)>,
+    pub origin: Place,
+}
+
+#[derive(Clone, Debug)]
+pub struct Resource {
+    pub name: String,
+    /// Production above this is lost.
+    pub capacity: Option<i64>,
+    /// A round costs the largest of the agents' costs, and not their sum.
+    pub by_maximum: bool,
     pub origin: Place,
 }
 
@@ -155,7 +169,17 @@ pub struct Rule {
     pub when: ExprId,
     /// At most one for each variable.
     pub assignments: Vec<(VarId, ExprId)>,
+    /// In a round without a fault, either none of an update's rules that hold has a chance, or all
+    /// have positive ones that sum to 1. Updates draw independently.
+    pub chance: Option<Chance>,
     pub origin: Place,
+}
+
+/// An exact fraction, which may read what a rule's condition may. The denominator is positive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Chance {
+    pub numerator: ExprId,
+    pub denominator: ExprId,
 }
 
 #[derive(Clone, Debug)]

@@ -6,12 +6,16 @@
 mod condition;
 mod configure;
 mod file;
+pub mod floor;
+pub mod scenario;
 
 use serde::{Deserialize, Serialize};
 
 pub use configure::apply_settings;
 pub(crate) use configure::rewrite;
 pub use file::{FormatVersion, locate, locate_configuration, read, write};
+pub use floor::Floor;
+pub use scenario::Scenario;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -28,8 +32,12 @@ pub struct Project {
     pub constants: Vec<Constant>,
     /// Named types, such as `{red, green}` or `0..N`.
     pub types: Vec<Definition>,
+    /// Each with its fields, such as `price: 0..3`.
+    pub messages: Vec<Definition>,
+    pub resources: Vec<Resource>,
     pub environment: Machine,
     pub templates: Vec<Machine>,
+    pub floor: Option<Floor>,
     /// Named conditions on the global state, for use in formulas.
     pub propositions: Vec<Definition>,
     /// Named lists of agents and templates, for use in formulas.
@@ -37,6 +45,9 @@ pub struct Project {
     /// Conditions that hold infinitely often on a fair run.
     pub fairness: Vec<String>,
     pub properties: Vec<Property>,
+    /// Invariants that help a proof for any number of agents. They are proved, never assumed.
+    pub lemmas: Vec<Definition>,
+    pub scenarios: Vec<Scenario>,
     /// Config-settings that are kept with the project.
     pub configurations: Vec<Configuration>,
 }
@@ -64,7 +75,18 @@ pub struct Definition {
     pub text: String,
 }
 
-/// The environment, or a template for agents.
+/// Something that transitions consume or produce.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Resource {
+    pub name: String,
+    /// A constant expression above which production is lost. Empty means no limit.
+    pub capacity: String,
+    /// A round costs the largest of the agents' costs, as time does, and not their sum.
+    pub by_maximum: bool,
+}
+
+/// The environment, a template for agents, or a sub-network.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Machine {
@@ -72,9 +94,19 @@ pub struct Machine {
     /// How many agents a template gives, as a constant expression. Empty means one agent that
     /// needs no index.
     pub count: String,
+    /// A sub-network gives no agents. It runs inside the states that name it.
+    pub is_network: bool,
+    /// The templates whose agents this one may send messages to.
+    pub acquaintances: Vec<String>,
+    /// How many messages each incoming mailbox holds, as a constant expression.
+    pub mailbox: String,
     /// Allows `wait` at any time, not only when nothing else is legal.
     pub may_wait: bool,
     pub variables: Vec<Variable>,
+    /// Named guards.
+    pub conditions: Vec<Definition>,
+    /// Named effects.
+    pub behaviours: Vec<Definition>,
     pub states: Vec<State>,
     pub transitions: Vec<Transition>,
     /// The environment's answers to actions. Templates have none.
@@ -122,6 +154,8 @@ pub struct State {
     /// A machine in a final state only waits.
     #[serde(rename = "final")]
     pub is_final: bool,
+    /// The sub-network that runs to a final state before this state can be left.
+    pub runs: String,
     /// The centre on the canvas. A state without one is placed by automatic layout.
     pub at: Option<Point>,
     pub colour: Option<Colour>,
@@ -173,6 +207,8 @@ pub struct Transition {
     /// What the action ranges over, such as `i in Receiver`.
     pub parameters: String,
     pub guard: String,
+    /// Such as `energy: 3, money: -1`. A negative cost is production.
+    pub cost: String,
     pub outcomes: Vec<Outcome>,
     /// Of the whole arrow, or of its stem if it forks.
     pub route: Route,
@@ -187,6 +223,8 @@ pub struct Outcome {
     pub to: String,
     /// May read every environment variable and the round's actions.
     pub condition: String,
+    /// Such as `0.1` or `1/3`. Empty leaves the choice among outcomes open.
+    pub probability: String,
     pub effects: String,
     /// Of this outcome's branch, if the arrow forks.
     pub route: Route,
@@ -242,8 +280,12 @@ pub enum MachineId {
 pub enum Element {
     Constant(usize),
     Type(usize),
+    Message(usize),
+    Resource(usize),
     Machine(MachineId),
     Variable(MachineId, usize),
+    Condition(MachineId, usize),
+    Behaviour(MachineId, usize),
     State(MachineId, usize),
     Transition(MachineId, usize),
     /// A transition, then one of its outcomes.
@@ -254,6 +296,9 @@ pub enum Element {
     Group(usize),
     Fairness(usize),
     Property(usize),
+    Lemma(usize),
+    Scenario(usize),
+    Floor(floor::Part),
 }
 
 /// A text field of an [`Element`], named as in the element's struct.
@@ -274,6 +319,11 @@ pub enum Field {
     Effects,
     On,
     Formula,
+    Capacity,
+    Mailbox,
+    Runs,
+    Cost,
+    Probability,
 }
 
 impl Project {

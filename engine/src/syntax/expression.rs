@@ -46,7 +46,8 @@ impl<'t> Parser<'t> {
             Token::Or => Some(Level::Or),
             Token::And => Some(Level::And),
             Token::Name | Token::Keyword => {
-                (matches!(self.logic, Some(Logic::Ltl | Logic::CtlStar)) && self.word() == "U").then_some(Level::Until)
+                let is_linear = self.is_in_brackets || matches!(self.logic, Some(Logic::Ltl | Logic::CtlStar));
+                (is_linear && self.word() == "U").then_some(Level::Until)
             }
             token => comparison(token).map(|_| Level::Compare).or(operator(token).map(|(_, level)| level)),
         }
@@ -215,6 +216,9 @@ impl<'t> Parser<'t> {
     fn leaf(&mut self) -> Parsed<Kind<'t>> {
         let kind = match (self.token(), self.word()) {
             (Token::Number | Token::Minus, _) => return self.integer().map(Kind::Number),
+            (Token::Decimal, _) if self.allows_decimals => {
+                return self.decimal().map(|(digits, scale)| Kind::Decimal(digits, scale));
+            }
             (Token::Keyword, "true") => Kind::Boolean(true),
             (Token::Keyword, "false") => Kind::Boolean(false),
             (Token::Keyword, "none") => Kind::Nobody,

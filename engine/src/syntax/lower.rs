@@ -1,8 +1,8 @@
 //! Turns the logical and modal skeleton of a formula into a [`Formula`], for both front ends.
 
-use super::{Error, Kind, Logic, Modal, Node, Sentence, Temporal};
+use super::{Amount, Error, Kind, Logic, Modal, Node, Sentence, Temporal};
 use crate::diagnostic::{Diagnostic, Place, Span};
-use crate::model::{self, AgentId, ExprId, Formula, Knowledge, Quantifier};
+use crate::model::{self, AgentId, Budget, ExprId, Formula, Knowledge, Odds, Quantifier};
 
 type Lowered<T> = Result<T, Diagnostic>;
 
@@ -22,6 +22,11 @@ pub trait Vocabulary<'t> {
 
     /// The value of a deadline.
     fn constant(&mut self, node: &Node<'t>) -> Lowered<i64>;
+
+    /// What a coalition has to spend. Nothing, in a language without resources.
+    fn amounts(&mut self, _coalition: &[AgentId], _amounts: &[Amount<'t>]) -> Option<Lowered<Vec<model::Amount>>> {
+        None
+    }
 
     /// Where the agent behaves correctly, for `O`.
     fn green(&mut self, _agent: AgentId) -> ExprId {
@@ -65,8 +70,19 @@ fn state_formula<'t>(node: &Node<'t>, logic: Logic, vocabulary: &mut impl Vocabu
 fn modal<'t>(modal: &Modal<'t>, span: &Span, scope: Scope, vocabulary: &mut impl Vocabulary<'t>) -> Lowered<Formula> {
     let refuse = |message: &str| Err(Error::new(span.clone(), message).at(|span| vocabulary.place(span)));
     match modal {
-        Modal::Budget(..) => refuse("budget formulas are not supported"),
-        Modal::Chance(..) => refuse("probability formulas are not supported"),
+        Modal::Budget(members, amounts, goal) => {
+            let coalition = group(members, vocabulary)?;
+            let amounts = vocabulary.amounts(&coalition, amounts).unwrap_or_else(|| {
+                Err(Diagnostic::error(vocabulary.place(span.clone()), "budgets need a project with resources"))
+            })?;
+            let goal = temporal(goal, scope, vocabulary)?;
+            Ok(Formula::Budget(Box::new(Budget { coalition, amounts, goal })))
+        }
+        Modal::Chance(members, query, path) => {
+            let coalition = members.as_ref().map(|members| group(members, vocabulary)).transpose()?;
+            let path = lower_part(path, Scope { on_path: true, ..scope }, vocabulary)?;
+            Ok(Formula::Chance(Box::new(Odds { coalition, query: *query, path })))
+        }
         Modal::Linear(_) if !scope.on_path => {
             refuse("this temporal operator needs an \"A\" or \"E\" above it, with no knowledge operator between")
         }

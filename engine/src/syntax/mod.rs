@@ -44,6 +44,21 @@ pub fn effects(text: &str) -> Parsed<Vec<Effect<'_>>> {
     Parser::whole(text, Dialect::Project, Parser::effects)
 }
 
+/// An expression that may hold decimal numbers.
+pub fn probability(text: &str) -> Parsed<Node<'_>> {
+    Parser::whole(text, Dialect::Project, |parser| {
+        parser.allows_decimals = true;
+        parser.expression()
+    })
+}
+
+/// Such as `energy: 3, money: -1`, or nothing.
+pub fn costs(text: &str) -> Parsed<Vec<(Name<'_>, Node<'_>)>> {
+    Parser::whole(text, Dialect::Project, |parser| {
+        if parser.at(Token::End) { Ok(vec![]) } else { parser.separated(Parser::cost) }
+    })
+}
+
 pub fn domain(text: &str) -> Parsed<Domain<'_>> {
     Parser::whole(text, Dialect::Project, Parser::domain)
 }

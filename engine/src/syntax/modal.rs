@@ -1,8 +1,8 @@
 //! The operators of time, knowledge, obligation and strategy.
 
 use super::expression::Level;
-use super::{Amount, Dialect, Error, Kind, Logic, Modal, Node, Parsed, Parser, Sentence, Temporal, Token};
-use crate::model::{Knowledge, Quantifier};
+use super::{Amount, Dialect, Error, Kind, Logic, Modal, Name, Node, Parsed, Parser, Sentence, Temporal, Token};
+use crate::model::{Knowledge, Quantifier, Query, Relation};
 
 impl<'t> Parser<'t> {
     /// A formula, with its prefix if it has one.
@@ -31,6 +31,7 @@ impl<'t> Parser<'t> {
             ("K" | "GK" | "DK" | "GCK", _) | ("O" | "A" | "E", Logic::Branching) => called(),
             ("AX" | "EX" | "AF" | "EF" | "AG" | "EG", Logic::Branching) => applied(),
             ("X" | "F" | "G", Logic::Ltl | Logic::CtlStar) | ("A" | "E", Logic::CtlStar) => applied(),
+            ("X" | "F" | "G", Logic::Branching) => self.is_in_brackets && applied(),
             ("<", Logic::Branching) => true,
             ("<>", Logic::Branching) => self.dialect == Dialect::Project,
             (_, Logic::Branching) => self.at_chance(),
@@ -57,19 +58,25 @@ impl<'t> Parser<'t> {
     fn at_chance(&self) -> bool {
         matches!(self.word(), "P" | "Pmax" | "Pmin")
             && matches!(self.peek(2).0, Token::Number | Token::Decimal | Token::Question)
-            && self.peek(3).0 == Token::OpenBracket
+            && (self.peek(3).0 == Token::OpenBracket
+                || self.peek(3).0 == Token::Slash
+                    && self.peek(4).0 == Token::Number
+                    && self.peek(5).0 == Token::OpenBracket)
     }
 
     pub(super) fn modal(&mut self) -> Parsed<Box<Modal<'t>>> {
         let quantifier = if self.word().starts_with('A') { Quantifier::All } else { Quantifier::Exists };
+        let was_in_brackets = self.is_in_brackets;
+        self.is_in_brackets &= self.at_unary_temporal();
         let modal = match self.word() {
             "<" | "<>" => self.strategy(),
-            "P" | "Pmax" | "Pmin" => self.chance(Vec::new()),
+            "P" | "Pmax" | "Pmin" => self.chance(None),
             "K" | "O" | "GK" | "DK" | "GCK" => self.attitude(),
             "X" | "F" | "G" => self.unary_temporal().map(Modal::Linear),
             "A" | "E" => self.quantified_path(quantifier),
             _ => self.unary_temporal().map(|temporal| Modal::Branching(quantifier, temporal)),
         };
+        self.is_in_brackets = was_in_brackets;
         modal.map(Box::new)
     }
 
@@ -152,8 +159,10 @@ impl<'t> Parser<'t> {
 
     fn strategy(&mut self) -> Parsed<Modal<'t>> {
         let (members, budget) = self.coalition()?;
-        if self.at_chance() {
-            self.chance(members)
+        if self.at_chance() && !budget.is_empty() {
+            Err(Error::new(self.advance().span, "a probability cannot be combined with a budget"))
+        } else if self.at_chance() {
+            self.chance(Some(members))
         } else if budget.is_empty() {
             self.goal().map(|goal| Modal::Strategy(members, goal))
         } else {
@@ -184,26 +193,55 @@ impl<'t> Parser<'t> {
         Ok((members, budget))
     }
 
+    pub(super) fn cost(&mut self) -> Parsed<(Name<'t>, Node<'t>)> {
+        let resource = self.name("a resource and its cost, as in \"energy: 3\"")?;
+        // Budgets are written with "=", so people write costs that way too.
+        if !self.eat(Token::Equal) {
+            self.expect_word(":")?;
+        }
+        Ok((resource, self.expression()?))
+    }
+
     fn amount(&mut self) -> Parsed<Amount<'t>> {
         let resource = self.nested(Self::path)?;
+        if resource.as_name() == Some("remaining") && !self.at(Token::Equal) {
+            return Ok((resource.clone(), Some(resource)));
+        }
         self.expect_word("=")?;
         Ok((resource, if self.eat(Token::Question) { None } else { Some(self.tighter_than(Level::Compare)?) }))
     }
 
-    fn chance(&mut self, members: Vec<Node<'t>>) -> Parsed<Modal<'t>> {
+    fn chance(&mut self, members: Option<Vec<Node<'t>>>) -> Parsed<Modal<'t>> {
+        let query = self.query()?;
+        self.is_in_brackets = true;
+        self.enclosed("[", "]").map(|path| Modal::Chance(members, query, path))
+    }
+
+    fn query(&mut self) -> Parsed<Query> {
         let start = self.start();
-        while !self.at(Token::OpenBracket) {
-            self.advance();
-        }
-        let question = &self.text[self.since(start)];
+        let (word, sign) = (self.advance().text, self.token());
         self.advance();
-        let goal = if self.at_unary_temporal() {
-            self.unary_temporal()?
-        } else {
-            self.boxed(Level::Loosest).and_then(|hold| self.until(hold, Level::Loosest))?
+        let relation = match (word, sign, self.eat(Token::Question)) {
+            ("Pmax", Token::Equal, true) => return Ok(Query::Maximum),
+            ("Pmin", Token::Equal, true) => return Ok(Query::Minimum),
+            ("P", Token::Equal, true) => return Ok(Query::Plain),
+            ("P", Token::Less, false) => Relation::Less,
+            ("P", Token::AtMost, false) => Relation::AtMost,
+            ("P", Token::Greater, false) => Relation::Greater,
+            ("P", Token::AtLeast, false) => Relation::AtLeast,
+            _ => {
+                let error = Error::new(self.since(start), "this is no question about a probability");
+                return Err(error.with_remedy("write \"Pmax=?\", \"Pmin=?\", or \"P\" with one of <, <=, > and >="));
+            }
         };
-        self.expect_word("]")?;
-        Ok(Modal::Chance(members, question, goal))
+        let start = self.start();
+        let is_whole = self.at(Token::Number);
+        let (numerator, scale) = self.decimal()?;
+        let denominator = if is_whole && self.eat(Token::Slash) { self.integer()? } else { scale };
+        if denominator == 0 || numerator > denominator {
+            return Err(Error::new(self.since(start), "a probability is a number from 0 to 1"));
+        }
+        Ok(Query::Threshold(relation, numerator, denominator))
     }
 
     pub(super) fn expected_formula(&self) -> Error {

@@ -18,6 +18,9 @@ pub struct Parser<'t> {
     pub(super) dialect: Dialect,
     /// Set inside a formula.
     pub(super) logic: Option<Logic>,
+    /// Set in the brackets after `P`, outside any operator that has paths of its own.
+    pub(super) is_in_brackets: bool,
+    pub(super) allows_decimals: bool,
     lexer: Lexer<'t>,
     token: Token,
     span: Span,
@@ -31,7 +34,19 @@ impl<'t> Parser<'t> {
     pub fn new(text: &'t str, dialect: Dialect) -> Self {
         let mut lexer = Lexer::new(text, dialect, 0);
         let (token, span) = lexer.next_token();
-        Self { text, dialect, logic: None, lexer, token, span, previous_end: 0, depth: 0, deepest: 0 }
+        Self {
+            text,
+            dialect,
+            logic: None,
+            is_in_brackets: false,
+            allows_decimals: false,
+            lexer,
+            token,
+            span,
+            previous_end: 0,
+            depth: 0,
+            deepest: 0,
+        }
     }
 
     /// Reads a text that holds one `rule` and nothing more.
@@ -105,6 +120,17 @@ impl<'t> Parser<'t> {
         let size = digits.parse().ok().filter(|size| crate::model::Bounds::LIMIT.contains(*size));
         size.map(|size| sign * size)
             .ok_or_else(|| Error::new(self.since(start), "this number is too large; the limit is 2^60"))
+    }
+
+    /// A decimal number, as its digits and the power of ten to divide them by.
+    pub(super) fn decimal(&mut self) -> Parsed<(i64, i64)> {
+        let Name { text, span } = self.advance();
+        let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
+        let fraction = fraction.trim_end_matches('0');
+        let digits = format!("{whole}{fraction}").parse().ok();
+        let exact = digits.zip(10_i64.checked_pow(fraction.len() as u32));
+        let fits = |(digits, scale): &(i64, i64)| crate::model::Bounds::LIMIT.contains(*digits.max(scale));
+        exact.filter(fits).ok_or_else(|| Error::new(span, "this number has too many digits; the limit is 18"))
     }
 
     /// One or more items with commas between them.

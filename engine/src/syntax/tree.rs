@@ -1,7 +1,7 @@
 //! Untyped syntax trees. Long runs of one operator are one node, so depth comes only from nesting.
 
 use crate::diagnostic::Span;
-use crate::model::{Knowledge, Quantifier};
+use crate::model::{Knowledge, Quantifier, Query};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Name<'t> {
@@ -22,6 +22,8 @@ pub enum Kind<'t> {
     Boolean(bool),
     /// A minus sign directly before the digits is part of the number.
     Number(i64),
+    /// Only in a probability: the digits, and the power of ten to divide them by.
+    Decimal(i64, i64),
     /// `none`.
     Nobody,
     /// `self`.
@@ -146,11 +148,11 @@ pub enum Modal<'t> {
     Strategy(Vec<Node<'t>>, Temporal<'t>),
     /// `<A : energy=6> F p`.
     Budget(Vec<Node<'t>>, Vec<Amount<'t>>, Temporal<'t>),
-    /// `<A> P>=0.5 [F p]` or `Pmax=? [F p]`, with the part before the bracket as written.
-    Chance(Vec<Node<'t>>, &'t str, Temporal<'t>),
+    /// `<A> P>=0.5 [F p]` or `Pmax=? [F p]`, with the coalition if there is one.
+    Chance(Option<Vec<Node<'t>>>, Query, Node<'t>),
 }
 
-/// A resource and how much of it there is, which is `None` for `?`.
+/// A resource and how much of it there is, which is `None` for `?`. A bare `remaining` stands on both sides.
 pub type Amount<'t> = (Node<'t>, Option<Node<'t>>);
 
 /// The optional node is a deadline, as in `AF<=12`.
@@ -206,7 +208,9 @@ impl<'t> Node<'t> {
     /// The nodes directly below this one, except those that name agents or values to range over.
     pub fn operands(&self) -> Vec<&Node<'t>> {
         match &self.kind {
-            Kind::Boolean(_) | Kind::Number(_) | Kind::Nobody | Kind::Myself | Kind::Name(_) => Vec::new(),
+            Kind::Boolean(_) | Kind::Number(_) | Kind::Decimal(..) | Kind::Nobody | Kind::Myself | Kind::Name(_) => {
+                Vec::new()
+            }
             Kind::Member(only, _) | Kind::Negate(only) | Kind::Complement(only) | Kind::Not(only) => vec![only],
             Kind::Index(left, right)
             | Kind::Compare(_, left, right)
@@ -230,14 +234,17 @@ impl<'t> Node<'t> {
 impl<'t> Modal<'t> {
     pub fn operands(&self) -> Vec<&Node<'t>> {
         match self {
-            Self::Paths(_, only) | Self::Knows(_, only) | Self::GroupKnows(_, _, only) | Self::Obliged(_, only) => {
+            Self::Paths(_, only)
+            | Self::Knows(_, only)
+            | Self::GroupKnows(_, _, only)
+            | Self::Obliged(_, only)
+            | Self::Chance(_, _, only) => {
                 vec![only]
             }
             Self::Branching(_, temporal)
             | Self::Linear(temporal)
             | Self::Strategy(_, temporal)
-            | Self::Budget(_, _, temporal)
-            | Self::Chance(_, _, temporal) => match temporal {
+            | Self::Budget(_, _, temporal) => match temporal {
                 Temporal::Next(only) | Temporal::Eventually(only, _) | Temporal::Always(only, _) => vec![only],
                 Temporal::Until(hold, goal, _) => vec![hold, goal],
             },

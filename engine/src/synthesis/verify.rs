@@ -41,7 +41,7 @@ pub fn confirmed(
         match &answer.verdict {
             Verdict::Holds => {}
             Verdict::Unknown(reason) => return Synthesis::Unknown(reason.clone()),
-            Verdict::Fails | Verdict::Error(_) => {
+            Verdict::Fails | Verdict::Value | Verdict::Error(_) => {
                 return rejected(format!("do not satisfy {}", model.properties[*id].name));
             }
         }

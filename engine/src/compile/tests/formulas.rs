@@ -43,8 +43,6 @@ fn formulas_expand_and_name_their_atoms() {
     assert_eq!(lowered("forall i in 1..2: i < 2 -> AG x[i + 1]"), "Branching(x[1 + 1])");
     assert_eq!(lowered("GK(all, allowed(R[2].pass))"), "K[0, 1, 2](And(allowed 2 0, allowed 2 1))");
     assert_eq!(lowered("K(R[1], allowed(R[1].pass(2)))"), "K[1](allowed 1 1)");
-    assert_eq!(lowered("<R : energy=3> F R[1].b"), "formulas with budgets cannot be checked yet");
-    assert_eq!(lowered("<R> P>=0.5 [F R[1].b]"), "formulas with probabilities cannot be checked yet");
 }
 
 #[test]

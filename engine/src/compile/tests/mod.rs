@@ -1,7 +1,9 @@
 //! The meaning of projects, seen through the stepper and a naive search.
 
+mod chances;
 mod formulas;
 mod mistakes;
+mod resources;
 mod rounds;
 mod samples;
 mod settings;

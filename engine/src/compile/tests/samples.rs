@@ -47,7 +47,7 @@ fn verdicts(project: &Project) -> String {
     String::from_iter(answers.map(|answer| match answer.verdict {
         Verdict::Holds => '+',
         Verdict::Fails => '-',
-        Verdict::Unknown(_) | Verdict::Error(_) => '?',
+        Verdict::Value | Verdict::Unknown(_) | Verdict::Error(_) => '?',
     }))
 }
 

@@ -149,7 +149,7 @@ fn rule_out_faults(model: &Model, properties: &[PropertyId], control: &Control) 
                     "the verdicts are right only if no model fault is reachable; {reason} in the search for one"
                 ));
             }
-            Verdict::Holds | Verdict::Fails => {}
+            Verdict::Holds | Verdict::Fails | Verdict::Value => {}
         }
     }
     Ok(warning)

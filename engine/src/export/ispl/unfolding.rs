@@ -87,7 +87,11 @@ impl Unfolder<'_> {
                 }
                 unfolded => return Ok(unfolded),
             },
-            Formula::Obliged { .. } | Formula::Robust(_) | Formula::Unsupported(_) => {
+            Formula::Obliged { .. }
+            | Formula::Budget(_)
+            | Formula::Chance(_)
+            | Formula::Robust(_)
+            | Formula::Unsupported(_) => {
                 return Err("budgets, probabilities or an open environment".to_owned());
             }
             _ => return Ok(None),
@@ -162,7 +166,7 @@ fn record(model: &mut Model, id: AgentId, moves: &[MoveId]) -> Formula {
     let origin = Place::Element(Element::Machine(agent.machine));
     let variable = Variable { name: name.clone(), owner: ENVIRONMENT, domain: Domain::Boolean, origin: origin.clone() };
     let variable = model.variables.push(variable);
-    let rules = index_vec![Rule { when: ExprId::TRUE, assignments: vec![(variable, taken)], origin }];
+    let rules = index_vec![Rule { when: ExprId::TRUE, assignments: vec![(variable, taken)], chance: None, origin }];
     model.updates.push(Update { owner: ENVIRONMENT, rules });
     let recorded = model.read(variable);
     let [unrecorded, illegal] = [recorded, legal].map(|test| model.exprs.not(test));

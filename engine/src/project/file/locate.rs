@@ -37,7 +37,11 @@ fn element_node(root: &Node, element: Element) -> Option<&Node> {
     match element {
         Element::Constant(index) => entry(root, "constants", index),
         Element::Type(index) => entry(root, "types", index),
+        Element::Message(index) => entry(root, "messages", index),
+        Element::Resource(index) => entry(root, "resources", index),
         Element::Machine(id) => machine(id),
+        Element::Condition(id, index) => entry(machine(id)?, "conditions", index),
+        Element::Behaviour(id, index) => entry(machine(id)?, "behaviours", index),
         Element::Variable(id, index) => entry(machine(id)?, "variables", index),
         Element::State(id, index) => entry(machine(id)?, "states", index),
         Element::Transition(id, index) => entry(machine(id)?, "transitions", index),
@@ -50,6 +54,9 @@ fn element_node(root: &Node, element: Element) -> Option<&Node> {
         Element::Group(index) => entry(root, "groups", index),
         Element::Fairness(index) => entry(root, "fairness", index),
         Element::Property(index) => entry(root, "properties", index),
+        Element::Lemma(index) => entry(root, "lemmas", index),
+        Element::Scenario(index) => entry(root, "scenarios", index),
+        Element::Floor(_) => child(root, "floor"),
     }
 }
 
@@ -70,6 +77,11 @@ fn key(field: Field) -> &'static str {
         Field::Effects => "effects",
         Field::On => "on",
         Field::Formula => "formula",
+        Field::Capacity => "capacity",
+        Field::Mailbox => "mailbox",
+        Field::Runs => "runs",
+        Field::Cost => "cost",
+        Field::Probability => "probability",
     }
 }
 

@@ -1,0 +1,44 @@
+//! Hands each property to the method that decides it.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::{Answer, Question, Report, Verdict, check_on_sets};
+use crate::control::Control;
+use crate::model::{Formula, Model, PropertyId};
+use crate::{budget, chance};
+
+/// Answers a question, calling `on_answer` for each property as soon as its answer is complete.
+/// Whatever `control` cuts short is `unknown`.
+pub fn check(
+    model: &Arc<Model>,
+    question: &Question,
+    control: &Control,
+    mut on_answer: impl FnMut(PropertyId, &Answer),
+) -> Report {
+    let uses = |id: &PropertyId, test: fn(&Formula) -> bool| {
+        model.properties[*id].formula.as_ref().is_ok_and(|formula| formula.contains(&test))
+    };
+    let (chances, rest): (Vec<_>, Vec<_>) =
+        question.properties.iter().copied().partition(|id| uses(id, |part| matches!(part, Formula::Chance(_))));
+    let (budgets, properties): (Vec<_>, Vec<_>) =
+        rest.into_iter().partition(|id| uses(id, |part| matches!(part, Formula::Budget(_))));
+    let mut report = check_on_sets(model, &Question { properties, ..question.clone() }, control, &mut on_answer);
+
+    let mut answers: BTreeMap<PropertyId, Answer> = report.properties.drain(..).collect();
+    let mut note = |id, answer| {
+        on_answer(id, &answer);
+        answers.insert(id, answer);
+    };
+    let closed_only = "budgets and probabilities cannot be combined with an open environment";
+    let obstacle = report.fault.as_ref().map(|fault| Verdict::Error(fault.diagnostic.clone()));
+    match obstacle.or(question.open_environment.then(|| Verdict::Unknown(closed_only.to_owned()))) {
+        Some(verdict) => budgets.iter().chain(&chances).for_each(|id| note(*id, verdict.clone().into())),
+        None => {
+            budget::check(model, &budgets, control, &mut note);
+            chance::check(model, &chances, control, &mut note);
+        }
+    }
+    report.properties = question.properties.iter().map(|id| (*id, answers[id].clone())).collect();
+    report
+}

@@ -1,0 +1,4 @@
+//! Strategies as evidence.
+
+#[derive(Debug, PartialEq)]
+pub struct Finding {}
