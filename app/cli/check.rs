@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::arguments::Check;
 use super::input::Input;
 use super::messages::{Texts, tell};
-use super::{Outcome, Output, Refusal, Status, progress, traces};
+use super::{Outcome, Output, Refusal, Status, details, progress, traces};
 
 /// Longer names, which are formulas, do not widen the table.
 const MAX_NAME_WIDTH: usize = 24;
@@ -47,7 +47,7 @@ fn answers(report: &Report) -> impl Iterator<Item = &Answer> {
 
 fn status(report: &Report) -> Status {
     let of_answer = |answer: &Answer| match answer.verdict {
-        Verdict::Holds => Status::Success,
+        Verdict::Holds | Verdict::Value => Status::Success,
         Verdict::Fails => Status::Failure,
         Verdict::Unknown(_) => Status::Unknown,
         Verdict::Error(_) => Status::Error,
@@ -90,14 +90,17 @@ pub fn summary(model: &Model, report: &Report) -> Vec<String> {
         let row = format!("{:<8} {name:<width$}  {}", answer.verdict.name(), if text == name { "" } else { text });
         lines.push(row.trim_end().to_owned());
         let warnings = answer.warnings.iter().map(|warning| format!("warning: {warning}"));
-        lines.extend(reason(&answer.verdict).into_iter().chain(warnings).map(|note| format!("{:8} {note}", "")));
+        let details = answer.detail.iter().flat_map(|detail| details::to_lines(model, detail));
+        lines.extend(
+            reason(&answer.verdict).into_iter().chain(details).chain(warnings).map(|note| format!("{:8} {note}", "")),
+        );
     }
     lines
 }
 
 fn reason(verdict: &Verdict) -> Option<String> {
     match verdict {
-        Verdict::Holds | Verdict::Fails => None,
+        Verdict::Holds | Verdict::Fails | Verdict::Value => None,
         Verdict::Unknown(reason) => Some(reason.clone()),
         Verdict::Error(mistake) => Some(mistake.to_string()),
     }
@@ -158,6 +161,7 @@ fn with_answer(mut value: Value, model: &Model, answer: &Answer, texts: &Texts) 
     if let Verdict::Error(mistake) = &answer.verdict {
         value["error"] = texts.to_json(mistake);
     }
+    answer.detail.iter().for_each(|detail| details::add_to_json(&mut value, model, detail));
     value["warnings"] = json!(answer.warnings);
     if let [main, others @ ..] = runs(answer) {
         value["trace"] = run_to_json(model, main);

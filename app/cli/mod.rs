@@ -4,6 +4,7 @@ mod arguments;
 mod check;
 mod convert;
 mod deadline;
+mod details;
 mod input;
 mod messages;
 mod output;

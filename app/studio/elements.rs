@@ -16,6 +16,13 @@ fn appearance(element: Element) -> (&'static str, &'static str) {
     match element {
         Element::Constant(_) => ("Constant", icon::HASH),
         Element::Type(_) => ("Type", icon::BRACKETS_CURLY),
+        Element::Message(_) => ("Message", icon::ENVELOPE_SIMPLE),
+        Element::Resource(_) => ("Resource", icon::BATTERY_MEDIUM),
+        Element::Condition(..) => ("Condition", icon::DIAMOND),
+        Element::Behaviour(..) => ("Behaviour", icon::FUNCTION),
+        Element::Lemma(_) => ("Lemma", icon::STAIRS),
+        Element::Scenario(_) => ("Scenario", icon::FILM_STRIP),
+        Element::Floor(_) => ("Floor", icon::FACTORY),
         Element::Machine(MachineId::Environment) => ("Environment", icon::GLOBE_SIMPLE),
         Element::Machine(_) => ("Template", icon::ROBOT),
         Element::Variable(..) => ("Variable", icon::CUBE),
@@ -28,6 +35,23 @@ fn appearance(element: Element) -> (&'static str, &'static str) {
         Element::Fairness(_) => ("Fairness condition", icon::SCALES),
         Element::Property(_) => ("Property", icon::SHIELD_CHECK),
     }
+}
+
+/// The kind and the icon of an element of this project, where a template may be a sub-network.
+pub fn look(project: &Project, element: Element) -> (&'static str, &'static str) {
+    match element {
+        Element::Machine(id) if project.machine(id).is_some_and(|machine| machine.is_network) => {
+            ("Sub-network", icon::FLOW_ARROW)
+        }
+        _ => appearance(element),
+    }
+}
+
+/// The sub-network that a state runs.
+pub fn network_of(project: &Project, element: Element) -> Option<MachineId> {
+    let Element::State(id, index) = element else { return None };
+    let name = &project.machine(id)?.states.get(index)?.runs;
+    project.machines().find(|(_, machine)| machine.is_network && machine.name == *name).map(|(id, _)| id)
 }
 
 pub fn machine_name(id: MachineId, machine: &Machine) -> &str {
@@ -49,6 +73,13 @@ pub fn name(project: &Project, element: Element) -> Option<&str> {
         Element::Note(id, index) => project.machine(id)?.notes.get(index)?.text.lines().next().unwrap_or_default(),
         Element::Proposition(index) => &project.propositions.get(index)?.name,
         Element::Group(index) => &project.groups.get(index)?.name,
+        Element::Message(index) => &project.messages.get(index)?.name,
+        Element::Resource(index) => &project.resources.get(index)?.name,
+        Element::Lemma(index) => &project.lemmas.get(index)?.name,
+        Element::Scenario(index) => &project.scenarios.get(index)?.name,
+        Element::Condition(id, index) => &project.machine(id)?.conditions.get(index)?.name,
+        Element::Behaviour(id, index) => &project.machine(id)?.behaviours.get(index)?.name,
+        Element::Floor(_) => &project.floor.as_ref()?.name,
         Element::Fairness(index) => project.fairness.get(index)?,
         Element::Property(index) => &project.properties.get(index)?.name,
     })
@@ -58,6 +89,8 @@ pub fn machine_of(element: Element) -> Option<MachineId> {
     match element {
         Element::Machine(id)
         | Element::Variable(id, _)
+        | Element::Condition(id, _)
+        | Element::Behaviour(id, _)
         | Element::State(id, _)
         | Element::Transition(id, _)
         | Element::Outcome(id, ..)
@@ -95,7 +128,15 @@ pub fn all(project: &Project) -> impl Iterator<Item = Element> {
     let of_machines = project.machines().flat_map(|(id, machine)| {
         let variables = (0..machine.variables.len()).map(move |index| Element::Variable(id, index));
         let reactions = (0..machine.reactions.len()).map(move |index| Element::Reaction(id, index));
-        [Element::Machine(id)].into_iter().chain(variables).chain(drawn(id, machine)).chain(reactions)
+        let conditions = (0..machine.conditions.len()).map(move |index| Element::Condition(id, index));
+        let behaviours = (0..machine.behaviours.len()).map(move |index| Element::Behaviour(id, index));
+        [Element::Machine(id)]
+            .into_iter()
+            .chain(variables)
+            .chain(conditions)
+            .chain(behaviours)
+            .chain(drawn(id, machine))
+            .chain(reactions)
     });
     of_machines
         .chain((0..project.properties.len()).map(Element::Property))
@@ -104,4 +145,8 @@ pub fn all(project: &Project) -> impl Iterator<Item = Element> {
         .chain((0..project.propositions.len()).map(Element::Proposition))
         .chain((0..project.groups.len()).map(Element::Group))
         .chain((0..project.fairness.len()).map(Element::Fairness))
+        .chain((0..project.messages.len()).map(Element::Message))
+        .chain((0..project.resources.len()).map(Element::Resource))
+        .chain((0..project.lemmas.len()).map(Element::Lemma))
+        .chain((0..project.scenarios.len()).map(Element::Scenario))
 }

@@ -2,13 +2,22 @@
 //! session, and then carries out what they requested.
 
 mod canvas;
+mod chance;
+mod charts;
 mod document;
 mod elements;
+mod evidence;
+mod explorer;
+mod floor;
 mod panels;
+mod proof;
 mod request;
 mod session;
 mod shell;
+mod strategy;
+mod sweep;
 mod theme;
+mod views;
 mod widgets;
 mod worker;
 mod workspace;

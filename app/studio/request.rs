@@ -6,10 +6,20 @@ use cellwright_engine::check::Evidence;
 use cellwright_engine::model::{AgentId, MoveId};
 use cellwright_engine::project::{Element, MachineId};
 
+use super::chance::ChanceRequest;
+use super::charts::ChartsRequest;
 use super::document::{Command, Gesture};
+use super::evidence::EvidenceRequest;
+use super::explorer::ExplorerRequest;
+use super::floor::FloorRequest;
+use super::proof::ProofRequest;
 use super::session::{Addition, Replacement, ResultsTab, Tab, Tuning};
 use super::shell::{Action, Departure, Export, Leftover};
+use super::strategy::StrategyRequest;
+use super::sweep::SweepRequest;
+use super::views::Pane;
 
+#[allow(dead_code, reason = "not every view has a request yet")]
 pub enum Request {
     Do(Action),
     Leave(Departure),
@@ -25,6 +35,16 @@ pub enum Request {
     Light(Element),
     FocusInspector,
     ShowTab(Tab),
+    /// Nothing brings the inspector back.
+    ShowPane(Option<Pane>),
+    Charts(ChartsRequest),
+    Evidence(EvidenceRequest),
+    Strategy(StrategyRequest),
+    Chance(ChanceRequest),
+    Proof(ProofRequest),
+    Sweep(SweepRequest),
+    Floor(FloorRequest),
+    Explorer(ExplorerRequest),
     ShowResults(ResultsTab),
     UseSettings(bool),
     OpenEnvironment(bool),

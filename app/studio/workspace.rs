@@ -11,16 +11,19 @@ use super::request::Request;
 use super::session::{Opened, Player, Session};
 use super::shell::{Action, Finder, PictureDialog, Preferences, bars};
 use super::theme::Palette;
+use super::views::{Pages, Slot};
 use crate::history::Way;
 
 const ZOOM_STEP: f32 = 1.25;
 /// A narrower window has no tree, and one lower panel in which the simulator is a tab.
 const ROOMY_WIDTH: f32 = 900.0;
+const PANE_SHARE: f32 = 0.36;
 const LOWER_HEIGHT: f32 = 270.0;
 
 pub struct Workspace {
     pub session: Session,
     canvas: Canvas,
+    pages: Pages,
     tree: Tree,
     simulator: SimulatorPanel,
     hides_panels: bool,
@@ -38,6 +41,7 @@ impl Workspace {
         Self {
             session,
             canvas: Canvas::default(),
+            pages: Pages::default(),
             tree: Tree::default(),
             simulator: SimulatorPanel::default(),
             hides_panels: false,
@@ -69,14 +73,27 @@ impl Workspace {
             tree.show(ui, |ui| self.tree.show(ui, session, requests));
         }
         // A text needs more room than a form, so each has a width of its own.
-        let (id, width) = if session.is_editable() { ("inspector", 280.0) } else { ("text", size.x * 0.34) };
+        let (id, width) = match session.pane {
+            Some(_) => ("pane", size.x * PANE_SHARE),
+            None if session.is_editable() => ("inspector", 280.0),
+            None => ("text", size.x * 0.34),
+        };
         let inspector = Panel::right(Id::new((id, size.x < ROOMY_WIDTH)))
             .frame(padded)
             .default_size(width)
-            .size_range(260.0..=size.x * 0.5);
-        inspector.show(ui, |ui| panels::inspector(ui, session, requests));
+            .size_range(260.0..=size.x * 0.6);
+        inspector.show(ui, |ui| {
+            panels::pane_tabs(ui, session, requests);
+            match session.pane.and_then(|pane| self.pages.at(Slot::Pane(pane))) {
+                Some(page) => page.show(ui, session, requests),
+                None => panels::inspector(ui, session, requests),
+            }
+        });
         Panel::top("tabs").show(ui, |ui| panels::tabs(ui, session, &self.canvas, requests));
-        CentralPanel::no_frame().show(ui, |ui| self.canvas.show(ui, session, requests));
+        CentralPanel::no_frame().show(ui, |ui| match self.pages.at(Slot::Tab(session.tab)) {
+            Some(page) => page.show(ui, session, requests),
+            None => self.canvas.show(ui, session, requests),
+        });
         self.finder.take_if(|finder| !finder.show(ui.ctx(), session, requests));
         let picture = || self.canvas.picture(session, Palette::of(ui));
         self.picture_dialog.take_if(|picture_dialog| !picture_dialog.show(ui.ctx(), picture));

@@ -84,6 +84,10 @@ impl Pasted {
         append_named(&mut project.constants, clip.constants, |item| &mut item.name, Element::Constant, added);
         append_named(&mut project.types, clip.types, |item| &mut item.name, Element::Type, added);
         append_named(&mut project.propositions, clip.propositions, |item| &mut item.name, Element::Proposition, added);
+        append_named(&mut project.messages, clip.messages, |item| &mut item.name, Element::Message, added);
+        append_named(&mut project.resources, clip.resources, |item| &mut item.name, Element::Resource, added);
+        append_named(&mut project.lemmas, clip.lemmas, |item| &mut item.name, Element::Lemma, added);
+        append_named(&mut project.scenarios, clip.scenarios, |item| &mut item.name, Element::Scenario, added);
         append_named(&mut project.groups, clip.groups, |item| &mut item.name, Element::Group, added);
         append_named(&mut project.properties, clip.properties, |item| &mut item.name, Element::Property, added);
         let template = |index| Element::Machine(MachineId::Template(index));
@@ -102,6 +106,10 @@ fn copy_shared(document: &Document, selection: &BTreeSet<Element>) -> Project {
         types: chosen(&project.types, selection, Element::Type),
         templates: templates.map(|id| placed(document, id)).collect(),
         propositions: chosen(&project.propositions, selection, Element::Proposition),
+        messages: chosen(&project.messages, selection, Element::Message),
+        resources: chosen(&project.resources, selection, Element::Resource),
+        lemmas: chosen(&project.lemmas, selection, Element::Lemma),
+        scenarios: chosen(&project.scenarios, selection, Element::Scenario),
         groups: chosen(&project.groups, selection, Element::Group),
         fairness: chosen(&project.fairness, selection, Element::Fairness),
         properties: chosen(&project.properties, selection, Element::Property),
@@ -131,6 +139,8 @@ fn copy_parts(document: &Document, id: MachineId, selection: &BTreeSet<Element>)
         |list: &[String]| list.iter().filter(|name| transitions.iter().any(|t| t.action == **name)).cloned().collect();
     Machine {
         variables: chosen(&machine.variables, selection, |index| Element::Variable(id, index)),
+        conditions: chosen(&machine.conditions, selection, |index| Element::Condition(id, index)),
+        behaviours: chosen(&machine.behaviours, selection, |index| Element::Behaviour(id, index)),
         reactions: chosen(&machine.reactions, selection, |index| Element::Reaction(id, index)),
         notes: chosen(&machine.notes, selection, |index| Element::Note(id, index)),
         configurable: marked(&machine.configurable),
@@ -175,6 +185,20 @@ fn merge(id: MachineId, machine: &mut Machine, mut parts: Machine, added: &mut B
     machine.weakly_fair.extend(parts.weakly_fair.into_iter().filter(is_new));
     machine.strongly_fair.extend(parts.strongly_fair.into_iter().filter(is_new));
     append(&mut machine.transitions, parts.transitions, |index| Element::Transition(id, index), added);
+    append_named(
+        &mut machine.conditions,
+        parts.conditions,
+        |item| &mut item.name,
+        |index| Element::Condition(id, index),
+        added,
+    );
+    append_named(
+        &mut machine.behaviours,
+        parts.behaviours,
+        |item| &mut item.name,
+        |index| Element::Behaviour(id, index),
+        added,
+    );
     append(&mut machine.notes, parts.notes, |index| Element::Note(id, index), added);
     append(&mut machine.reactions, parts.reactions, |index| Element::Reaction(id, index), added);
     append_named(

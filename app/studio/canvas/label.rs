@@ -39,10 +39,12 @@ impl Text {
     pub fn add_trigger(&mut self, transition: &Transition) {
         self.add(Role::Action, &action(transition));
         self.add(Role::Detail, &around("[", &transition.guard, "]"));
+        self.add(Role::Detail, &cost(transition));
     }
 
     pub fn add_outcome(&mut self, outcome: &Outcome) {
         self.add(Role::Detail, &condition(outcome));
+        self.add(Role::Detail, &probability(outcome));
         self.add(Role::Detail, &around("/ ", &outcome.effects, ""));
     }
 
@@ -63,18 +65,21 @@ impl Text {
 
 /// The whole of a transition's text, as `action [guard] / effects`.
 pub fn in_full(transition: &Transition) -> String {
-    let mut text = action(transition) + &around(" [", &transition.guard, "]");
+    let mut text = action(transition) + &around(" [", &transition.guard, "]") + &around(" ", &cost(transition), "");
     for outcome in &transition.outcomes {
         if transition.outcomes.len() > 1 {
             text += &around("\n→ ", &outcome.to, "");
         }
-        text += &(around(" ", &condition(outcome), "") + &around(" / ", &outcome.effects, ""));
+        text += &(around(" ", &condition(outcome), "")
+            + &around(" ", &probability(outcome), "")
+            + &around(" / ", &outcome.effects, ""));
     }
     text
 }
 
 pub fn title(id: MachineId, machine: &Machine) -> String {
-    elements::machine_name(id, machine).to_owned() + &around(" × ", &machine.count, "")
+    let kind = if machine.is_network { " (sub-network)".to_owned() } else { around(" × ", &machine.count, "") };
+    elements::machine_name(id, machine).to_owned() + &kind
 }
 
 pub fn variable(variable: &Variable) -> String {
@@ -125,6 +130,14 @@ pub fn drawn_outcomes(transition: &Transition) -> Vec<(usize, &Outcome)> {
 
 fn condition(outcome: &Outcome) -> String {
     around(if outcome.condition == OTHERWISE { "" } else { "if " }, &outcome.condition, "")
+}
+
+fn cost(transition: &Transition) -> String {
+    around("costs ", &transition.cost, "")
+}
+
+fn probability(outcome: &Outcome) -> String {
+    around("p = ", &outcome.probability, "")
 }
 
 fn action(transition: &Transition) -> String {

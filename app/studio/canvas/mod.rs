@@ -1,7 +1,7 @@
 //! The canvas in the middle of the window: the machines' diagrams, or the system's overview.
 
 mod arrows;
-mod camera;
+pub mod camera;
 pub mod clipboard;
 mod diagram;
 mod drawings;
@@ -10,19 +10,19 @@ pub mod label;
 pub mod layout;
 mod marks;
 mod menu;
-mod overlay;
+pub mod overlay;
 mod paint;
 mod picture;
 pub mod placing;
 mod raster;
 mod reshape;
 mod route;
-mod scene;
+pub mod scene;
 mod sheet;
 mod system;
 #[cfg(test)]
 mod tests;
-mod tool;
+pub mod tool;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;

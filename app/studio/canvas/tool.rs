@@ -11,6 +11,7 @@ use super::placing::{self, Snapped};
 use super::reshape::{self, Grasp};
 use super::sheet::Sheet;
 use crate::studio::document::Gesture;
+use crate::studio::elements;
 use crate::studio::request::Request;
 use crate::studio::session::{Addition, Session, Tab};
 use crate::studio::shell::Action;
@@ -185,6 +186,11 @@ impl<'a> Surroundings<'a> {
             }
             Some((_, Hit::Element(Element::Machine(id)))) if self.session.tab == Tab::All => {
                 Request::ShowTab(Tab::Machine(id))
+            }
+            Some((_, Hit::Element(state)))
+                if let Some(network) = elements::network_of(self.session.project(), state) =>
+            {
+                Request::ShowTab(Tab::Machine(network))
             }
             Some(_) => Request::Do(Action::Rename),
             None => {

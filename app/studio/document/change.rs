@@ -5,7 +5,7 @@ use std::mem::{replace, swap};
 
 use cellwright_engine::project::{
     Configuration, Constant, Definition, Element, Machine, MachineId, Note, Outcome, Project, Property, Reaction,
-    Route, State, Timing, Transition, Variable,
+    Resource, Route, Scenario, State, Timing, Transition, Variable,
 };
 
 #[derive(Clone, Debug)]
@@ -31,6 +31,8 @@ pub enum Part {
     Note(Note),
     Fairness(String),
     Property(Property),
+    Resource(Resource),
+    Scenario(Scenario),
 }
 
 /// What a project has besides its lists.
@@ -48,6 +50,8 @@ pub struct Overview {
 pub struct Traits {
     pub name: String,
     pub count: String,
+    pub acquaintances: Vec<String>,
+    pub mailbox: String,
     pub may_wait: bool,
     pub configurable: Vec<String>,
     pub weakly_fair: Vec<String>,
@@ -110,9 +114,11 @@ impl Change {
             {
                 Impact::File
             }
-            Self::Insert(Element::Property(_), _)
-            | Self::Replace(Element::Property(_), _)
-            | Self::Remove(Element::Property(_)) => Impact::Source,
+            Self::Insert(element, _) | Self::Replace(element, _) | Self::Remove(element)
+                if matches!(element, Element::Property(_) | Element::Lemma(_) | Element::Scenario(_)) =>
+            {
+                Impact::Source
+            }
             _ => Impact::Meaning,
         }
     }
@@ -134,7 +140,13 @@ impl Part {
             Element::Transition(id, index) => Self::Transition(project.machine(id)?.transitions.get(index)?.clone()),
             Element::Reaction(id, index) => Self::Reaction(project.machine(id)?.reactions.get(index)?.clone()),
             Element::Note(id, index) => Self::Note(project.machine(id)?.notes.get(index)?.clone()),
-            Element::Outcome(..) => return None,
+            Element::Message(index) => Self::Definition(project.messages.get(index)?.clone()),
+            Element::Resource(index) => Self::Resource(project.resources.get(index)?.clone()),
+            Element::Lemma(index) => Self::Definition(project.lemmas.get(index)?.clone()),
+            Element::Scenario(index) => Self::Scenario(project.scenarios.get(index)?.clone()),
+            Element::Condition(id, index) => Self::Definition(project.machine(id)?.conditions.get(index)?.clone()),
+            Element::Behaviour(id, index) => Self::Definition(project.machine(id)?.behaviours.get(index)?.clone()),
+            Element::Outcome(..) | Element::Floor(_) => return None,
         })
     }
 
@@ -175,6 +187,8 @@ impl Traits {
         Self {
             name: machine.name.clone(),
             count: machine.count.clone(),
+            acquaintances: machine.acquaintances.clone(),
+            mailbox: machine.mailbox.clone(),
             may_wait: machine.may_wait,
             configurable: machine.configurable.clone(),
             weakly_fair: machine.weakly_fair.clone(),
@@ -189,6 +203,8 @@ impl Traits {
     fn exchange(mut self, machine: &mut Machine) -> Self {
         swap(&mut self.name, &mut machine.name);
         swap(&mut self.count, &mut machine.count);
+        swap(&mut self.acquaintances, &mut machine.acquaintances);
+        swap(&mut self.mailbox, &mut machine.mailbox);
         swap(&mut self.may_wait, &mut machine.may_wait);
         swap(&mut self.configurable, &mut machine.configurable);
         swap(&mut self.weakly_fair, &mut machine.weakly_fair);
@@ -237,6 +253,14 @@ fn splice(project: &mut Project, element: Element, take: bool, put: Option<Part>
         Element::Transition(id, index) => within!(machine(project, id).transitions, index, Transition),
         Element::Reaction(id, index) => within!(machine(project, id).reactions, index, Reaction),
         Element::Note(id, index) => within!(machine(project, id).notes, index, Note),
-        Element::Machine(MachineId::Environment) | Element::Outcome(..) => unreachable!("{element:?} is in no list"),
+        Element::Message(index) => within!(project.messages, index, Definition),
+        Element::Resource(index) => within!(project.resources, index, Resource),
+        Element::Lemma(index) => within!(project.lemmas, index, Definition),
+        Element::Scenario(index) => within!(project.scenarios, index, Scenario),
+        Element::Condition(id, index) => within!(machine(project, id).conditions, index, Definition),
+        Element::Behaviour(id, index) => within!(machine(project, id).behaviours, index, Definition),
+        Element::Machine(MachineId::Environment) | Element::Outcome(..) | Element::Floor(_) => {
+            unreachable!("{element:?} is in no list")
+        }
     }
 }

@@ -21,19 +21,29 @@ pub fn between(old: &Project, new: &Project) -> Vec<Change> {
     compare(&Element::Constant, old.constants.len(), new.constants.len());
     compare(&Element::Type, old.types.len(), new.types.len());
     compare(&Element::Proposition, old.propositions.len(), new.propositions.len());
+    compare(&Element::Message, old.messages.len(), new.messages.len());
+    compare(&Element::Resource, old.resources.len(), new.resources.len());
+    compare(&Element::Lemma, old.lemmas.len(), new.lemmas.len());
+    compare(&Element::Scenario, old.scenarios.len(), new.scenarios.len());
     compare(&Element::Group, old.groups.len(), new.groups.len());
     compare(&Element::Fairness, old.fairness.len(), new.fairness.len());
     compare(&Element::Property, old.properties.len(), new.properties.len());
     compare(&|index| Element::Machine(MachineId::Template(index)), old.templates.len(), new.templates.len());
-    let kept: Vec<(MachineId, &Machine, &Machine)> =
-        old.machines().zip(new.machines()).map(|((id, old), (_, new))| (id, old, new)).collect();
+    let pairs = old.machines().zip(new.machines()).map(|((id, old), (_, new))| (id, old, new));
+    let (kept, converted): (Vec<(MachineId, &Machine, &Machine)>, Vec<_>) =
+        pairs.partition(|(id, old, new)| *id == MachineId::Environment || old.is_network == new.is_network);
     for &(id, old, new) in &kept {
         compare(&|index| Element::Variable(id, index), old.variables.len(), new.variables.len());
         compare(&|index| Element::State(id, index), old.states.len(), new.states.len());
         compare(&|index| Element::Transition(id, index), old.transitions.len(), new.transitions.len());
         compare(&|index| Element::Reaction(id, index), old.reactions.len(), new.reactions.len());
+        compare(&|index| Element::Condition(id, index), old.conditions.len(), new.conditions.len());
+        compare(&|index| Element::Behaviour(id, index), old.behaviours.len(), new.behaviours.len());
         compare(&|index| Element::Note(id, index), old.notes.len(), new.notes.len());
     }
     changes.extend(kept.into_iter().map(|(id, _, new)| Change::Traits(id, Traits::of(new))));
+    let replace =
+        |(id, _, new): (_, _, &Machine)| Change::Replace(Element::Machine(id), Part::Machine(Box::new(new.clone())));
+    changes.extend(converted.into_iter().map(replace));
     changes
 }

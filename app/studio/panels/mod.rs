@@ -1,8 +1,8 @@
 //! The panels around the canvas.
 
-mod inspector;
+pub mod inspector;
 mod ispl_editor;
-mod problems;
+pub mod problems;
 mod properties;
 mod results;
 mod run_graph;
@@ -21,7 +21,7 @@ use super::request::Request;
 use super::session::Session;
 pub use results::results;
 pub use simulator::SimulatorPanel;
-pub use tabs::tabs;
+pub use tabs::{pane_tabs, tabs};
 pub use tree::Tree;
 
 /// An ISPL file is edited as text, so its editor shares the inspector's place.
@@ -32,7 +32,7 @@ pub fn inspector(ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
 }
 
 /// Hovering lights the element up on the canvas, and clicking goes there.
-fn link(response: &Response, element: Element, requests: &mut Vec<Request>) {
+pub fn link(response: &Response, element: Element, requests: &mut Vec<Request>) {
     requests.extend(response.hovered().then_some(Request::Light(element)));
     requests.extend(response.clicked().then_some(Request::Reveal(element)));
 }

@@ -12,6 +12,7 @@ use crate::studio::elements;
 use crate::studio::request::Request;
 use crate::studio::session::{Addition, Session, Verdicts};
 use crate::studio::theme::Palette;
+use crate::studio::views::VIEWS;
 use crate::studio::widgets::{self, counted, named, sentence};
 
 /// One line of the list.
@@ -172,6 +173,9 @@ fn property_line(ui: &mut Ui, session: &Session, index: usize, property: &Proper
         .on_hover_text("Include in Check and Synthesize")
         .on_disabled_hover_text("The formulas of an ISPL file are edited in its text.");
     });
+    if let Some((answer, true)) = answer {
+        VIEWS.iter().for_each(|view| (view.below_verdict)(ui, session, index, answer, requests));
+    }
     if on == property.off {
         requests.push(Request::Edit(
             Command::Set(element, Part::Property(Property { off: !on, ..property.clone() })),
@@ -234,6 +238,7 @@ impl Entry<'_> {
             }
             Verdict::Holds => (palette.good, icon::CHECK_CIRCLE),
             Verdict::Fails => (palette.bad, icon::X_CIRCLE),
+            Verdict::Value => (palette.accent, icon::EQUALS),
             Verdict::Unknown(_) => (palette.doubt, icon::QUESTION),
             Verdict::Error(_) => (palette.bad, icon::WARNING_OCTAGON),
         };

@@ -46,14 +46,15 @@ impl Tree {
     fn rows(&self, session: &Session) -> Vec<Row> {
         let project = session.project();
         let mut rows = vec![Row { depth: 0, content: Content::Project }];
-        let (branch, count) = ((None, "Machines"), project.templates.len() + 1);
-        let is_open = !self.toggled.contains(&branch);
-        rows.push(Row {
-            depth: 0,
-            content: Content::Heading { branch, count, is_open, addition: Some(Addition::Template) },
-        });
-        for (id, machine) in project.machines().filter(|_| is_open) {
-            self.add_machine(&mut rows, id, machine);
+        for (title, addition) in [("Machines", Addition::Template), ("Sub-networks", Addition::Network)] {
+            let machines =
+                || project.machines().filter(|(_, machine)| machine.is_network == (addition == Addition::Network));
+            let (branch, count, addition) = ((None, title), machines().count(), Some(addition));
+            let is_open = !self.toggled.contains(&branch);
+            if count > 0 || session.is_editable() {
+                rows.push(Row { depth: 0, content: Content::Heading { branch, count, is_open, addition } });
+            }
+            machines().filter(|_| is_open).for_each(|(id, machine)| self.add_machine(&mut rows, id, machine));
         }
         let mut list = |title, count, addition, element: fn(usize) -> Element| {
             if count > 0 || session.is_editable() {
@@ -62,10 +63,18 @@ impl Tree {
         };
         list("Constants", project.constants.len(), Addition::Constant, Element::Constant);
         list("Types", project.types.len(), Addition::Type, Element::Type);
+        list("Messages", project.messages.len(), Addition::Message, Element::Message);
+        list("Resources", project.resources.len(), Addition::Resource, Element::Resource);
         list("Propositions", project.propositions.len(), Addition::Proposition, Element::Proposition);
         list("Groups", project.groups.len(), Addition::Group, Element::Group);
         list("Fairness", project.fairness.len(), Addition::Fairness, Element::Fairness);
         list("Properties", project.properties.len(), Addition::Property, Element::Property);
+        if !project.lemmas.is_empty() {
+            list("Lemmas", project.lemmas.len(), Addition::Lemma, Element::Lemma);
+        }
+        if !project.scenarios.is_empty() {
+            self.add_list(&mut rows, (None, "Scenarios"), project.scenarios.len(), None, Element::Scenario);
+        }
         rows
     }
 
@@ -81,6 +90,12 @@ impl Tree {
         list("Variables", machine.variables.len(), Some(Addition::Variable(id)), Element::Variable);
         list("States", machine.states.len(), Some(Addition::State(id, None)), Element::State);
         list("Transitions", machine.transitions.len(), None, Element::Transition);
+        if !machine.conditions.is_empty() {
+            list("Conditions", machine.conditions.len(), Some(Addition::Condition(id)), Element::Condition);
+        }
+        if !machine.behaviours.is_empty() {
+            list("Behaviours", machine.behaviours.len(), Some(Addition::Behaviour(id)), Element::Behaviour);
+        }
         if !machine.notes.is_empty() {
             list("Notes", machine.notes.len(), Some(Addition::Note(id, None)), Element::Note);
         }
@@ -173,12 +188,13 @@ fn leaf(
 ) -> bool {
     let (palette, project) = (Palette::of(ui), session.project());
     let name = elements::name(project, element).unwrap_or_default();
-    let spoken = format!("{} {name} in the tree", elements::kind(element));
+    let (kind, sign) = elements::look(project, element);
+    let spoken = format!("{kind} {name} in the tree");
     let response = widgets::row(ui, &spoken, session.selection.contains(&element), |ui| {
         lead(ui);
         match session.analysis.has_error(element) {
             true => ui.colored_label(palette.bad, icon::X_CIRCLE),
-            false => ui.weak(elements::icon(element)),
+            false => ui.weak(sign),
         };
         match element {
             Element::Constant(index) => widgets::line(ui, format!("{name} = {}", project.constants[index].value)),

@@ -1,8 +1,8 @@
 //! New elements, with contents that are valid from the start.
 
 use cellwright_engine::project::{
-    Constant, Definition, Element, Machine, MachineId, Note, Outcome, Point, Property, Reaction, State, Transition,
-    Variable,
+    Constant, Definition, Element, Machine, MachineId, Note, Outcome, Point, Property, Reaction, Resource, State,
+    Transition, Variable,
 };
 
 use super::{Session, Tab};
@@ -12,8 +12,14 @@ use crate::studio::document::{Command, Part, unused_name};
 pub enum Addition {
     Constant,
     Type,
+    Message,
+    Resource,
+    Lemma,
     Template,
+    Network,
     Variable(MachineId),
+    Condition(MachineId),
+    Behaviour(MachineId),
     /// Without a position, it goes to the right of the others.
     State(MachineId, Option<Point>),
     Transition {
@@ -51,7 +57,7 @@ impl Session {
         {
             self.tab = Tab::Machine(id);
         }
-        self.wants_focus = true;
+        (self.wants_focus, self.pane) = (true, None);
     }
 
     fn new_part(&self, addition: Addition) -> Option<(Element, Part)> {
@@ -68,12 +74,27 @@ impl Session {
                 (Element::Constant(project.constants.len()), Part::Constant(Constant { name, value: 2 }))
             }
             Addition::Type => (Element::Type(project.types.len()), definition("Type", &project.types, "0..3")),
-            Addition::Template => {
-                let name = unused_name("Agent", project.machines().map(|(_, machine)| &machine.name));
-                (
-                    Element::Machine(MachineId::Template(project.templates.len())),
-                    Part::Machine(Box::new(template(name))),
-                )
+            Addition::Message => {
+                (Element::Message(project.messages.len()), definition("message", &project.messages, ""))
+            }
+            Addition::Lemma => (Element::Lemma(project.lemmas.len()), definition("lemma", &project.lemmas, "true")),
+            Addition::Resource => {
+                let name = unused_name("resource", project.resources.iter().map(|resource| &resource.name));
+                (Element::Resource(project.resources.len()), Part::Resource(Resource { name, ..Default::default() }))
+            }
+            Addition::Template | Addition::Network => {
+                let name = |stem| unused_name(stem, project.machines().map(|(_, machine)| &machine.name));
+                let machine =
+                    if addition == Addition::Network { network(name("Network")) } else { template(name("Agent")) };
+                (Element::Machine(MachineId::Template(project.templates.len())), Part::Machine(Box::new(machine)))
+            }
+            Addition::Condition(id) => {
+                let conditions = &project.machine(id)?.conditions;
+                (Element::Condition(id, conditions.len()), definition("Condition", conditions, "true"))
+            }
+            Addition::Behaviour(id) => {
+                let behaviours = &project.machine(id)?.behaviours;
+                (Element::Behaviour(id, behaviours.len()), definition("Behaviour", behaviours, ""))
             }
             Addition::Variable(id) => {
                 let name = unused_name("x", project.machines().flat_map(|(_, m)| &m.variables).map(|v| &v.name));
@@ -133,4 +154,13 @@ impl Session {
 pub(super) fn template(name: String) -> Machine {
     let idle = State { name: "idle".to_owned(), initial: true, at: Some(Point::default()), ..Default::default() };
     Machine { name, states: vec![idle], ..Default::default() }
+}
+
+/// With a way to a final state, without which whoever runs it would never come back.
+fn network(name: String) -> Machine {
+    let start = State { name: "start".to_owned(), initial: true, at: Some(Point::default()), ..Default::default() };
+    let done = State { name: "done".to_owned(), is_final: true, at: Some(Point(240.0, 0.0)), ..Default::default() };
+    let outcomes = vec![Outcome { to: done.name.clone(), ..Default::default() }];
+    let finish = Transition { from: start.name.clone(), action: "finish".to_owned(), outcomes, ..Default::default() };
+    Machine { name, is_network: true, states: vec![start, done], transitions: vec![finish], ..Default::default() }
 }

@@ -27,7 +27,9 @@ use super::canvas::Marks;
 use super::document::{Command, Document, Positions, Revision};
 use super::elements;
 use super::request::Request;
+use super::views::{Pane, VIEWS};
 use super::worker::Job;
+use super::{chance, charts, evidence, explorer, floor, proof, strategy, sweep};
 use crate::history::Way;
 pub use crate::text::{Replacement, Text};
 pub use addition::Addition;
@@ -40,8 +42,7 @@ pub use storage::{Edition, Extras, Opened, Saved, Storage};
 pub use tab::Tab;
 pub use trial::Trial;
 pub use tuning::{Applied, ExportFormat, Tuning};
-use verdicts::Snapshot;
-pub use verdicts::Verdicts;
+pub use verdicts::{Snapshot, Verdicts};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ResultsTab {
@@ -71,6 +72,16 @@ pub struct Session {
     /// What the pointer is over in a list.
     pub lit: BTreeSet<Element>,
     pub tab: Tab,
+    /// What stands in the inspector's place.
+    pub pane: Option<Pane>,
+    pub charts: charts::ChartsState,
+    pub evidence: evidence::EvidenceState,
+    pub strategy: strategy::StrategyState,
+    pub chance: chance::ChanceState,
+    pub proof: proof::ProofState,
+    pub sweep: sweep::SweepState,
+    pub floor: floor::FloorState,
+    pub explorer: explorer::ExplorerState,
     pub results_tab: ResultsTab,
     /// The inspector puts the cursor in its first field on the next frame.
     pub wants_focus: bool,
@@ -87,7 +98,7 @@ pub struct Session {
     drawing: Option<Job<Option<(Project, Positions)>>>,
     /// The version of the ISPL text that is drawn, or being drawn.
     drawn_version: Option<u64>,
-    window: Context,
+    pub window: Context,
 }
 
 impl Session {
@@ -107,6 +118,15 @@ impl Session {
             selection: BTreeSet::new(),
             lit: BTreeSet::new(),
             tab: Tab::All,
+            pane: None,
+            charts: Default::default(),
+            evidence: Default::default(),
+            strategy: Default::default(),
+            chance: Default::default(),
+            proof: Default::default(),
+            sweep: Default::default(),
+            floor: Default::default(),
+            explorer: Default::default(),
             results_tab: ResultsTab::Properties,
             wants_focus: false,
             ispl_ticks: opened.extras.ispl_ticks.into_iter().collect(),
@@ -159,6 +179,7 @@ impl Session {
             || self.starting.is_some()
             || self.drawing.is_some()
             || self.is_laying_out()
+            || VIEWS.iter().any(|view| (view.is_busy)(self))
     }
 
     /// Whether a result for this meaning still speaks of what is on the screen.
@@ -181,7 +202,10 @@ impl Session {
     }
 
     pub fn marks(&self) -> Marks {
-        self.current_player().map(|player| Marks::of_player(self.project(), player)).unwrap_or_default()
+        let mut marks =
+            self.current_player().map(|player| Marks::of_player(self.project(), player)).unwrap_or_default();
+        VIEWS.iter().for_each(|view| (view.mark)(self, &mut marks));
+        marks
     }
 
     /// The verdicts on show.
@@ -207,6 +231,7 @@ impl Session {
         self.poll_settings();
         self.follow_text();
         self.recheck_if_due();
+        VIEWS.iter().for_each(|view| (view.update)(self));
         let meaning = self.revision().meaning;
         if let Some(player) = &mut self.player {
             player.is_playing &= player.meaning == meaning;
@@ -226,10 +251,22 @@ impl Session {
             Request::Add(addition) if self.is_editable() => self.add(addition),
             Request::AbandonGesture => self.document.abandon_gesture(),
             Request::Tick(machine, action, ticked) => self.tick(machine, action, ticked),
-            Request::Select(selection) => self.selection = selection,
+            Request::Select(selection) => {
+                self.pane.take_if(|_| !selection.is_empty() && selection != self.selection);
+                self.selection = selection;
+            }
             Request::Reveal(element) => self.reveal(element),
-            Request::FocusInspector => self.wants_focus = true,
+            Request::FocusInspector => (self.wants_focus, self.pane) = (true, None),
             Request::ShowTab(tab) => self.tab = tab,
+            Request::ShowPane(pane) => self.pane = pane,
+            Request::Charts(request) => charts::handle(self, request),
+            Request::Evidence(request) => evidence::handle(self, request),
+            Request::Strategy(request) => strategy::handle(self, request),
+            Request::Chance(request) => chance::handle(self, request),
+            Request::Proof(request) => proof::handle(self, request),
+            Request::Sweep(request) => sweep::handle(self, request),
+            Request::Floor(request) => floor::handle(self, request),
+            Request::Explorer(request) => explorer::handle(self, request),
             Request::ShowResults(tab) => self.results_tab = tab,
             Request::UseSettings(on) => self.use_settings(on),
             Request::OpenEnvironment(on) => self.is_open = on,
@@ -304,7 +341,8 @@ impl Session {
 
     fn reveal(&mut self, element: Element) {
         self.selection = BTreeSet::from([element]);
-        if let (Tab::Machine(_), Some(machine)) = (self.tab, elements::machine_of(element)) {
+        if let (Tab::Machine(_) | Tab::Floor | Tab::Explorer, Some(machine)) = (self.tab, elements::machine_of(element))
+        {
             self.tab = Tab::Machine(machine);
         }
     }
@@ -318,7 +356,7 @@ impl Session {
     }
 
     /// Makes the document equal to a source of its own kind, as one undo step.
-    fn become_source(&mut self, source: Source) {
+    pub fn become_source(&mut self, source: Source) {
         match source {
             Source::Project(project) => self.document.apply(Command::Become(project), None),
             Source::Ispl(new) => self.storage.ispl.iter_mut().for_each(|text| text.become_equal_to(&new)),
@@ -331,14 +369,14 @@ impl Session {
         on.map(|property| property.formula.clone()).collect()
     }
 
-    fn source(&self) -> Source {
+    pub fn source(&self) -> Source {
         match &self.storage.ispl {
             Some(text) => Source::Ispl(text.as_str().to_owned()),
             None => Source::Project(Box::new(self.project().clone())),
         }
     }
 
-    fn snapshot(&self) -> Snapshot {
+    pub fn snapshot(&self) -> Snapshot {
         let properties = self.project().properties.clone();
         Snapshot { source: self.source(), revision: self.revision(), properties, is_open: self.is_open }
     }

@@ -8,6 +8,8 @@ pub enum Tab {
     /// Who sees, writes and reacts to what.
     System,
     Machine(MachineId),
+    Floor,
+    Explorer,
 }
 
 impl Tab {

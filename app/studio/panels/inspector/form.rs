@@ -45,9 +45,10 @@ impl<'a> Form<'a> {
         let choices = || assist::choices(project, element, field);
         let joining = match (element, field) {
             (_, Field::Name | Field::Formula) => None,
-            (_, Field::Effects) => Some(Joining::List("; ")),
-            (Element::Group(_), _) => Some(Joining::List(", ")),
-            (_, Field::Guard | Field::Condition) | (Element::Proposition(_) | Element::Fairness(_), _) => {
+            (_, Field::Effects) | (Element::Behaviour(..), _) => Some(Joining::List("; ")),
+            (Element::Group(_) | Element::Message(_), _) | (_, Field::Cost) => Some(Joining::List(", ")),
+            (_, Field::Guard | Field::Condition)
+            | (Element::Proposition(_) | Element::Fairness(_) | Element::Condition(..) | Element::Lemma(_), _) => {
                 Some(Joining::Condition)
             }
             _ => Some(Joining::Replace),

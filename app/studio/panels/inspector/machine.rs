@@ -1,5 +1,7 @@
 //! The inspector's pages for a machine and what it holds.
 
+use std::collections::BTreeSet;
+
 use cellwright_engine::model::Action;
 use cellwright_engine::project::{Audience, Element, Field, Machine, MachineId, Outcome, State, Transition, Variable};
 use egui::RichText;
@@ -9,7 +11,7 @@ use super::form::Form;
 use crate::studio::document::{Command, Traits};
 use crate::studio::panels::link;
 use crate::studio::request::Request;
-use crate::studio::session::Addition;
+use crate::studio::session::{Addition, Tab};
 use crate::studio::theme::Palette;
 use crate::studio::{elements, widgets};
 
@@ -27,13 +29,31 @@ pub fn traits(form: &mut Form, id: MachineId) -> Option<Command> {
     let machine = form.session.project().machine(id)?;
     let mut traits = Traits::of(machine);
     form.name(Element::Machine(id));
-    if id != MachineId::Environment {
+    if machine.is_network {
+        form.help("A state that runs this network can be left once the network is in a final state.");
+    } else if id != MachineId::Environment {
         form.code("Count", Field::Count, &mut traits.count, "one agent; or 2, or N");
     }
-    form.flag("May wait at any time", &mut traits.may_wait, "Otherwise it waits only when no transition is legal.");
+    if !machine.is_network {
+        form.flag("May wait at any time", &mut traits.may_wait, "Otherwise it waits only when no transition is legal.");
+    }
     form.section("Variables");
     list(form, (0..machine.variables.len()).map(|index| Element::Variable(id, index)));
     add(form, "Add a variable", Addition::Variable(id));
+    if form.session.is_editable() {
+        form.section("Conditions and behaviours");
+        list(form, (0..machine.conditions.len()).map(|index| Element::Condition(id, index)));
+        list(form, (0..machine.behaviours.len()).map(|index| Element::Behaviour(id, index)));
+        add(form, "Name a condition", Addition::Condition(id));
+        add(form, "Name a behaviour", Addition::Behaviour(id));
+    }
+    let has_mail =
+        !(form.session.project().messages.is_empty() && traits.acquaintances.is_empty() && traits.mailbox.is_empty());
+    if has_mail && id != MachineId::Environment && !machine.is_network {
+        form.section("Sends messages to");
+        templates(form, &mut traits.acquaintances, "These agents are its acquaintances.");
+        form.code("Mailbox", Field::Mailbox, &mut traits.mailbox, "holds 1 per sender; or 2");
+    }
     if id == MachineId::Environment && form.session.is_editable() {
         form.section("Reactions");
         list(form, (0..machine.reactions.len()).map(|index| Element::Reaction(id, index)));
@@ -149,14 +169,19 @@ pub fn variable(form: &mut Form, id: MachineId, variable: &mut Variable) {
     ];
     form.choice("Shown to", &mut variable.shown_to, &options);
     if let Audience::Templates(names) = &mut variable.shown_to {
-        let known = form.session.project().templates.iter().map(|template| template.name.clone());
-        for name in known.chain(names.clone()).collect::<std::collections::BTreeSet<_>>() {
-            let mut sees = names.contains(&name);
-            form.flag(&name, &mut sees, "The guards of these agents may read the variable.");
-            if sees != names.contains(&name) {
-                names.retain(|other| *other != name);
-                names.extend(sees.then_some(name));
-            }
+        templates(form, names, "The guards of these agents may read the variable.");
+    }
+}
+
+/// A tick for each template, and for each name in the list that is no template's.
+fn templates(form: &mut Form, names: &mut Vec<String>, help: &str) {
+    let known = form.session.project().templates.iter().filter(|template| !template.is_network);
+    for name in known.map(|template| template.name.clone()).chain(names.clone()).collect::<BTreeSet<_>>() {
+        let mut is_listed = names.contains(&name);
+        form.flag(&name, &mut is_listed, help);
+        if is_listed != names.contains(&name) {
+            names.retain(|other| *other != name);
+            names.extend(is_listed.then_some(name));
         }
     }
 }
@@ -164,6 +189,22 @@ pub fn variable(form: &mut Form, id: MachineId, variable: &mut Variable) {
 pub fn state(form: &mut Form, state: &mut State) {
     form.flag("Initial", &mut state.initial, "A run can begin here.");
     form.flag("Final", &mut state.is_final, "The machine has finished here, and only waits.");
+    let project = form.session.project();
+    let networks = || project.templates.iter().filter(|template| template.is_network);
+    if networks().next().is_none() && state.runs.is_empty() {
+        return;
+    }
+    let nothing = "No sub-network";
+    form.menu("Runs", &if state.runs.is_empty() { nothing.to_owned() } else { state.runs.clone() }, |ui| {
+        ui.selectable_value(&mut state.runs, String::new(), nothing);
+        networks().for_each(|network| drop(ui.selectable_value(&mut state.runs, network.name.clone(), &network.name)));
+    });
+    form.field_remarks(Field::Runs);
+    if let Some(network) = form.element.and_then(|element| elements::network_of(project, element))
+        && form.button(icon::FLOW_ARROW, "Open the sub-network")
+    {
+        form.requests.push(Request::ShowTab(Tab::Machine(network)));
+    }
 }
 
 pub fn transition(form: &mut Form, id: MachineId, index: usize, transition: &mut Transition) {
@@ -171,6 +212,9 @@ pub fn transition(form: &mut Form, id: MachineId, index: usize, transition: &mut
     form.action(id, index);
     form.code("Guard", Field::Guard, &mut transition.guard, "always; or load < 2");
     form.code("For each", Field::Parameters, &mut transition.parameters, "such as i in Robot");
+    if !(form.session.project().resources.is_empty() && transition.cost.is_empty()) {
+        form.code("Cost", Field::Cost, &mut transition.cost, "free; or energy: 3, money: -1");
+    }
     form.state("From", Field::From, &mut transition.from, machine);
     if id != MachineId::Environment {
         setting(form, id, index, &transition.action);
@@ -181,6 +225,9 @@ pub fn transition(form: &mut Form, id: MachineId, index: usize, transition: &mut
         form.section(&if count > 1 { format!("Outcome {}", number + 1) } else { "Outcome".to_owned() });
         form.state("To", Field::To, &mut outcome.to, machine);
         form.code("Condition", Field::Condition, &mut outcome.condition, "always; or not busy");
+        if count > 1 || !outcome.probability.is_empty() {
+            form.code("Probability", Field::Probability, &mut outcome.probability, "left open; or 0.1, or 1/3");
+        }
         form.code("Effects", Field::Effects, &mut outcome.effects, "such as load += 1");
         form.general_remarks();
         if count > 1 && form.button(icon::MINUS, &format!("Remove outcome {}", number + 1)) {

@@ -1,7 +1,7 @@
 //! The inspector: every field of whatever is selected, or of the project if nothing is.
 
-mod editor;
-mod form;
+pub mod editor;
+pub mod form;
 pub(super) mod jump;
 mod machine;
 mod naming;
@@ -51,14 +51,20 @@ fn has_usages(session: &Session, element: Element) -> bool {
 
 /// Whether it has a name that texts can use.
 fn has_name(element: Element) -> bool {
-    use Element::{Constant, Group, Machine, Proposition, State, Type, Variable};
-    matches!(element, Constant(_) | Type(_) | Machine(_) | Variable(..) | State(..) | Proposition(_) | Group(_))
+    use Element::{
+        Behaviour, Condition, Constant, Group, Machine, Message, Proposition, Resource, State, Type, Variable,
+    };
+    matches!(element, Constant(_) | Type(_) | Message(_) | Resource(_) | Machine(_) | Proposition(_) | Group(_))
+        || matches!(element, Variable(..) | State(..) | Condition(..) | Behaviour(..))
 }
 
 /// Whether the user asks to see or hide the usages.
 fn heading(ui: &mut Ui, session: &Session, only: Option<Element>, requests: &mut Vec<Request>) -> bool {
     let title = match only {
-        Some(element) => format!("{}  {}", elements::icon(element), elements::kind(element)),
+        Some(element) => {
+            let (kind, sign) = elements::look(session.project(), element);
+            format!("{sign}  {kind}")
+        }
         None if session.selection.is_empty() => format!("{}  Project", icon::FOLDER_SIMPLE),
         None => format!("{}  {} elements", icon::SELECTION_ALL, session.selection.len()),
     };
@@ -118,6 +124,30 @@ fn part(form: &mut Form, element: Element) -> Option<Command> {
         }
         (Part::Definition(definition), Element::Group(_)) => {
             form.code("Members", Field::Text, &mut definition.text, "such as Robot[1], Crane");
+        }
+        (Part::Definition(definition), Element::Message(_)) => {
+            form.code("Fields", Field::Text, &mut definition.text, "none; or price: 0..3, urgent: bool");
+            form.help("An agent sends it to its acquaintances, which are chosen on its template's page.");
+        }
+        (Part::Definition(definition), Element::Condition(..)) => {
+            form.code("Condition", Field::Text, &mut definition.text, "such as load < 2");
+            form.help("A guard can use it by its name.");
+        }
+        (Part::Definition(definition), Element::Behaviour(..)) => {
+            form.code("Effects", Field::Text, &mut definition.text, "such as load += 1");
+            form.help("Effects can use it by its name.");
+        }
+        (Part::Definition(definition), Element::Lemma(_)) => {
+            form.prose("Name", &mut definition.name, "such as holder_is_inside");
+            form.formula("Invariant", Field::Text, &mut definition.text, "such as forall i in Robot: …");
+            form.help("A proof for any number of agents first proves this, and then uses it.");
+        }
+        (Part::Resource(resource), _) => {
+            form.code("Capacity", Field::Capacity, &mut resource.capacity, "no limit; or 10");
+            form.help("Production above the capacity is lost, as with a full battery.");
+            let options = [(false, "The sum of the costs"), (true, "The largest cost")];
+            form.choice("A round takes", &mut resource.by_maximum, &options);
+            form.help("Agents that work at once add up their energy, but not their time.");
         }
         (Part::Definition(definition), _) => {
             form.formula("Condition", Field::Text, &mut definition.text, "such as Robot[1].busy")
