@@ -2,7 +2,7 @@
 
 use super::{Amount, Error, Kind, Logic, Modal, Node, Sentence, Temporal};
 use crate::diagnostic::{Diagnostic, Place, Span};
-use crate::model::{self, AgentId, Budget, ExprId, Formula, Knowledge, Odds, Quantifier};
+use crate::model::{self, AgentId, Budget, ExprId, Formula, Knowledge, Odds, Quantifier, Query};
 
 type Lowered<T> = Result<T, Diagnostic>;
 
@@ -70,19 +70,8 @@ fn state_formula<'t>(node: &Node<'t>, logic: Logic, vocabulary: &mut impl Vocabu
 fn modal<'t>(modal: &Modal<'t>, span: &Span, scope: Scope, vocabulary: &mut impl Vocabulary<'t>) -> Lowered<Formula> {
     let refuse = |message: &str| Err(Error::new(span.clone(), message).at(|span| vocabulary.place(span)));
     match modal {
-        Modal::Budget(members, amounts, goal) => {
-            let coalition = group(members, vocabulary)?;
-            let amounts = vocabulary.amounts(&coalition, amounts).unwrap_or_else(|| {
-                Err(Diagnostic::error(vocabulary.place(span.clone()), "budgets need a project with resources"))
-            })?;
-            let goal = temporal(goal, scope, vocabulary)?;
-            Ok(Formula::Budget(Box::new(Budget { coalition, amounts, goal })))
-        }
-        Modal::Chance(members, query, path) => {
-            let coalition = members.as_ref().map(|members| group(members, vocabulary)).transpose()?;
-            let path = lower_part(path, Scope { on_path: true, ..scope }, vocabulary)?;
-            Ok(Formula::Chance(Box::new(Odds { coalition, query: *query, path })))
-        }
+        Modal::Budget(members, amounts, goal) => budget(members, amounts, goal, span, scope, vocabulary),
+        Modal::Chance(members, query, path) => odds(members.as_deref(), *query, path, scope, vocabulary),
         Modal::Linear(_) if !scope.on_path => {
             refuse("this temporal operator needs an \"A\" or \"E\" above it, with no knowledge operator between")
         }
@@ -101,6 +90,33 @@ fn modal<'t>(modal: &Modal<'t>, span: &Span, scope: Scope, vocabulary: &mut impl
         Modal::GroupKnows(kind, members, known) => knows(*kind, group(members, vocabulary)?, known, scope, vocabulary),
         Modal::Obliged(agent, formula) => obliged(agent, formula, scope, vocabulary),
     }
+}
+
+fn budget<'t>(
+    members: &[Node<'t>],
+    amounts: &[Amount<'t>],
+    goal: &Temporal<'t>,
+    span: &Span,
+    scope: Scope,
+    vocabulary: &mut impl Vocabulary<'t>,
+) -> Lowered<Formula> {
+    let coalition = group(members, vocabulary)?;
+    let amounts = vocabulary.amounts(&coalition, amounts).unwrap_or_else(|| {
+        Err(Diagnostic::error(vocabulary.place(span.clone()), "budgets need a project with resources"))
+    })?;
+    temporal(goal, scope, vocabulary).map(|goal| Formula::Budget(Box::new(Budget { coalition, amounts, goal })))
+}
+
+fn odds<'t>(
+    members: Option<&[Node<'t>]>,
+    query: Query,
+    path: &Node<'t>,
+    scope: Scope,
+    vocabulary: &mut impl Vocabulary<'t>,
+) -> Lowered<Formula> {
+    let coalition = members.map(|members| group(members, vocabulary)).transpose()?;
+    let path = lower_part(path, Scope { on_path: true, ..scope }, vocabulary)?;
+    Ok(Formula::Chance(Box::new(Odds { coalition, query, path })))
 }
 
 fn knows<'t>(
