@@ -1,5 +1,6 @@
 //! Reads models from disk and saves files without ever leaving half of one.
 
+use std::borrow::Cow;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
@@ -8,6 +9,7 @@ use atomic_write_file::AtomicWriteFile;
 use cellwright_engine::diagnostic::{Diagnostic, Place, line_and_column};
 use cellwright_engine::project;
 use cellwright_engine::source::Source;
+use encoding_rs::{Encoding, UTF_8};
 use serde::{Deserialize, Serialize};
 
 const MAX_FILE_MEGABYTES: u64 = 64;
@@ -76,21 +78,49 @@ pub fn read_source(path: &Path) -> Result<Loaded, FileError> {
 
 pub fn read_source_and_bytes(path: &Path) -> Result<(Loaded, Vec<u8>), FileError> {
     let format = Format::of(path)?;
-    let bytes = read_bytes(path).map_err(|error| FileError::about(path, format!("cannot read the file: {error}")))?;
+    let bytes = read_bytes(path).map_err(|error| unreadable(path, &error))?;
     // An ISPL comment may hold any bytes. Elsewhere, the parser refuses the replacement character.
-    let text = String::from_utf8_lossy(&bytes).into_owned();
-    let source = match (format, str::from_utf8(&bytes)) {
-        (Format::Ispl, _) => Ok(Source::Ispl(text.clone())),
-        (Format::Ron, Ok(text)) => project::read(text).map(|project| Source::Project(Box::new(project))),
-        (Format::Ron, Err(error)) => {
-            let place = Place::File(error.valid_up_to()..error.valid_up_to());
-            Err(vec![Diagnostic::error(place, "this is not UTF-8 text").with_remedy("save the file as UTF-8")])
-        }
+    let text = if format == Format::Ispl { decode(&bytes).0.into_owned() } else { strictly(path, &bytes)? };
+    let source = match format {
+        Format::Ispl => Ok(Source::Ispl(text.clone())),
+        Format::Ron => project::read(&text).map(|project| Source::Project(Box::new(project))),
     };
     match source {
         Ok(source) => Ok((Loaded { source, text }, bytes)),
         Err(diagnostics) => Err(FileError { path: path.to_owned(), text, diagnostics }),
     }
+}
+
+/// The text of any file, without its byte-order mark.
+pub fn read_text(path: &Path) -> Result<String, FileError> {
+    let text = strictly(path, &read_bytes(path).map_err(|error| unreadable(path, &error))?)?;
+    Ok(text.trim_start_matches('\u{feff}').to_owned())
+}
+
+/// The encoding that the byte-order mark names, or UTF-8.
+pub fn encoding(bytes: &[u8]) -> &'static Encoding {
+    Encoding::for_bom(bytes).map_or(UTF_8, |(encoding, _)| encoding)
+}
+
+/// The text, with its byte-order mark so that a save keeps that, and whether any bytes were no text.
+pub fn decode(bytes: &[u8]) -> (Cow<'_, str>, bool) {
+    encoding(bytes).decode_without_bom_handling(bytes)
+}
+
+fn strictly(path: &Path, bytes: &[u8]) -> Result<String, FileError> {
+    let (text, is_broken) = decode(bytes);
+    let text = text.into_owned();
+    // UTF-16 without a byte-order mark reads as UTF-8 that is full of NULs.
+    let Some(at) = text.find(|character| character == '\0' || is_broken && character == char::REPLACEMENT_CHARACTER)
+    else {
+        return Ok(text);
+    };
+    let mistake = Diagnostic::error(Place::File(at..at), format!("this is not {} text", encoding(bytes).name()));
+    Err(FileError { path: path.to_owned(), text, diagnostics: vec![mistake.with_remedy("save the file as UTF-8")] })
+}
+
+fn unreadable(path: &Path, error: &io::Error) -> FileError {
+    FileError::about(path, format!("cannot read the file: {error}"))
 }
 
 fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {

@@ -4,7 +4,9 @@
 use std::ops::Range;
 
 use dissimilar::Chunk;
+use encoding_rs::UTF_8;
 
+use crate::files;
 use crate::history::{History, Way};
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
@@ -33,7 +35,10 @@ struct Step {
 }
 
 impl Text {
+    /// UTF-16, which MCMAS cannot read, becomes UTF-8.
     pub fn new(bytes: Vec<u8>) -> Self {
+        let bytes =
+            if files::encoding(&bytes) == UTF_8 { bytes } else { body(files::decode(&bytes).0.as_bytes()).to_vec() };
         let (text, history) = (decode(&bytes), History::new());
         Self { bytes, text, version: 0, last_version: 0, history, typing_at: None, travelled_to: None }
     }

@@ -10,13 +10,21 @@ fn converting_changes_only_what_is_set() {
 }
 
 #[test]
-fn files_read_the_same_however_they_were_saved() {
+fn a_file_reads_the_same_however_it_was_saved() {
     let folder = Folder::new();
-    let from_windows = |text: &str| format!("\u{feff}{}", text.trim_end().replace('\n', "\r\n").replace("  ", "\t"));
-    folder.write("WINDOWS.RON", from_windows(DISTRIBUTOR));
-    folder.write("windows.ispl", [from_windows(BRIDGE).as_bytes(), b" -- caf\xe9"].concat());
-    for (saved, clean) in [("WINDOWS.RON", "distributor.ron"), ("windows.ispl", "bridge.ispl")] {
-        assert_eq!(folder.run(&format!("check {saved}")).stdout, folder.run(&format!("check {clean}")).stdout);
+    for (text, extension) in [(DISTRIBUTOR, "ron"), (BRIDGE, "ispl")] {
+        let windows = format!("\u{feff}\r\n\r\n{}", text.trim_end().replace('\n', "\r\n"));
+        let utf16 = |bytes: fn(u16) -> [u8; 2]| windows.encode_utf16().flat_map(bytes).collect::<Vec<u8>>();
+        let check = |name: String, contents: &[u8]| {
+            folder.write(&name, contents);
+            let output = folder.command("check --json").arg(name).output().unwrap();
+            (output.status.code(), String::from_utf8(output.stdout).unwrap())
+        };
+        let clean = check(format!("clean.{extension}"), text.as_bytes());
+        assert_eq!(clean.0, Some(1));
+        for contents in [windows.as_bytes(), &utf16(u16::to_le_bytes), &utf16(u16::to_be_bytes)] {
+            assert_eq!(check(format!("Förder band 2.{}", extension.to_uppercase()), contents), clean);
+        }
     }
 }
 
@@ -38,4 +46,14 @@ fn saving_follows_a_link_and_keeps_permissions() {
     fs::set_permissions(&target, Permissions::from_mode(0o440)).unwrap();
     assert_eq!(folder.run("convert distributor.ron link.ron --set N=3").status, 2);
     assert_eq!(folder.read("counter.ron"), DISTRIBUTOR);
+}
+
+#[test]
+fn tabs_and_a_comment_in_an_old_encoding_make_no_difference() {
+    let folder = Folder::new();
+    folder.write("tabs.ron", DISTRIBUTOR.replace("  ", "\t"));
+    folder.write("tabs.ispl", [BRIDGE.replace("  ", "\t").as_bytes(), b" -- caf\xe9"].concat());
+    for (saved, clean) in [("tabs.ron", "distributor.ron"), ("tabs.ispl", "bridge.ispl")] {
+        assert_eq!(folder.run(&format!("check {saved}")).stdout, folder.run(&format!("check {clean}")).stdout);
+    }
 }
