@@ -1,13 +1,12 @@
 use std::process::ExitCode;
 
-use cellwright::cli::{self, Arguments, Status};
-use cellwright::studio;
+use cellwright::cli::{self, Arguments};
 
 fn main() -> ExitCode {
     let arguments = Arguments::read();
     let status = match arguments.command {
         Some(command) => cli::run(&command),
-        None => studio::run(arguments.file).map_or_else(|error| cli::no_window(&error), |()| Status::Success),
+        None => cli::open_studio(arguments.file),
     };
-    status.into()
+    status.code().into()
 }

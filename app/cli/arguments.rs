@@ -9,7 +9,7 @@ use cellwright_engine::diagnostic::{Diagnostic, Place};
 use cellwright_engine::project::Setting;
 use clap::builder::NonEmptyStringValueParser;
 use clap::error::ErrorKind;
-use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum, value_parser};
 
 const MAX_STEPS: i64 = 100_000;
 const EXIT_STATUS: &str = "Exit status: 0 all hold or configurable; 1 a failure, a deadlock or impossible; \
@@ -36,6 +36,10 @@ pub enum Command {
     Simulate(Simulate),
     /// Write a project as RON or ISPL, or its settings as CSV or Structured Text
     Convert(Convert),
+    /// List the built-in sample projects, or write one to a file
+    Sample(Sample),
+    /// Print the script that completes these commands in a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Debug, Args)]
@@ -135,6 +139,14 @@ pub struct Convert {
     pub diagram: Option<String>,
 }
 
+#[derive(Debug, Args)]
+pub struct Sample {
+    /// Such as "distributor"
+    pub name: Option<String>,
+    /// The file to write, which must not exist yet [default: NAME.ron]
+    pub out: Option<PathBuf>,
+}
+
 impl Arguments {
     /// The arguments of this process, which ends here if they are wrong.
     pub fn read() -> Self {
@@ -168,7 +180,8 @@ fn studio_file(text: &str) -> Result<PathBuf, String> {
     let path = PathBuf::from(text);
     let is_file_name = path.extension().is_some() || path.exists();
     is_file_name.then_some(path).ok_or_else(|| {
-        let commands = ["check", "synthesize", "simulate", "convert"];
+        let arguments = Arguments::command();
+        let commands: Vec<&str> = arguments.get_subcommands().map(clap::Command::get_name).collect();
         let message = format!("expected {} or a file to open", commands.join(", "));
         Diagnostic::error(Place::Whole, message).suggesting(text, commands).to_string()
     })

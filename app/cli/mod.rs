@@ -10,15 +10,18 @@ mod messages;
 mod output;
 mod picture;
 mod progress;
+mod sample;
 mod simulate;
 mod suggestions;
 mod synthesize;
 mod traces;
+mod window;
 
 use std::io::{self, BufWriter, ErrorKind, Write};
-use std::process::ExitCode;
 
 pub use arguments::{Arguments, Command};
+use clap::CommandFactory;
+pub use window::open_studio;
 
 /// How a command ended. Of several results, the greatest counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -55,14 +58,16 @@ pub fn run(command: &Command) -> Status {
         Command::Synthesize(arguments) => synthesize::run(arguments),
         Command::Simulate(arguments) => simulate::run(arguments),
         Command::Convert(arguments) => convert::run(arguments),
+        Command::Sample(arguments) => sample::run(arguments),
+        Command::Completions { shell } => Ok(completions(*shell)),
     };
     outcome.and_then(Outcome::print).unwrap_or_else(Refusal::print)
 }
 
-/// Reports that the studio could not start.
-pub fn no_window(error: &dyn std::error::Error) -> Status {
-    let hint = "\"cellwright --help\" lists the commands that need no display";
-    Refusal::new(format!("cannot open the studio: {error}\n{hint}")).print()
+fn completions(shell: clap_complete::Shell) -> Outcome {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), env!("CARGO_PKG_NAME"), &mut script);
+    Outcome { status: Status::Success, output: Output::Stream(Box::new(move |out| out.write_all(&script))) }
 }
 
 impl Outcome {
@@ -99,13 +104,13 @@ impl Refusal {
     }
 }
 
-impl From<Status> for ExitCode {
-    fn from(status: Status) -> Self {
-        Self::from(match status {
-            Status::Success => 0,
-            Status::Failure => 1,
-            Status::Error => 2,
-            Status::Unknown => 3,
-        })
+impl Status {
+    pub fn code(self) -> u8 {
+        match self {
+            Self::Success => 0,
+            Self::Failure => 1,
+            Self::Error => 2,
+            Self::Unknown => 3,
+        }
     }
 }

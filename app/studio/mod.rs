@@ -30,7 +30,7 @@ use egui::{CentralPanel, Context, Panel, Theme, Ui, ViewportCommand};
 pub use canvas::{Picture, PictureFormat};
 use request::Request;
 use session::Session;
-use shell::{Action, Departure, Filing, Purpose};
+use shell::{Action, Departure, Filing, Help, Purpose, Tour};
 use workspace::Workspace;
 
 const NAME: &str = "Cellwright";
@@ -51,6 +51,8 @@ pub fn run(file: Option<PathBuf>) -> eframe::Result {
 pub struct Studio {
     workspace: Option<Workspace>,
     filing: Filing,
+    help: Option<Help>,
+    tour: Option<Tour>,
     window_title: String,
 }
 
@@ -63,7 +65,13 @@ impl Studio {
     /// `home` is the folder for preferences, recent files and recovery copies.
     pub fn with_home(window: &Context, file: Option<PathBuf>, home: Option<PathBuf>) -> Self {
         theme::install(window);
-        let mut studio = Self { workspace: None, filing: Filing::new(window, home), window_title: NAME.to_owned() };
+        let mut studio = Self {
+            workspace: None,
+            filing: Filing::new(window, home),
+            help: None,
+            tour: None,
+            window_title: NAME.to_owned(),
+        };
         let preferences = &studio.filing.home.preferences;
         preferences.is_dark.into_iter().for_each(|is_dark| window.set_theme(Theme::from_dark_mode(is_dark)));
         preferences.scale.into_iter().for_each(|scale| theme::set_scale(window, scale));
@@ -101,6 +109,11 @@ impl Studio {
             Request::Do(Action::SaveAs) if workspace.is_some() => filing.ask_for_path(Purpose::Save, workspace),
             Request::Do(Action::Save) if workspace.is_some() => filing.save(workspace),
             Request::Do(action) if action.obstacle(workspace.as_ref().map(|open| &open.session)).is_some() => {}
+            Request::Do(Action::Help) => self.help = self.help.take().xor(Some(Help::default())),
+            Request::Do(Action::Tour) => {
+                filing.leave(Departure::Sample(Tour::SAMPLE), workspace);
+                self.tour = Some(Tour::default());
+            }
             Request::Do(Action::New) => filing.leave(Departure::New, workspace),
             Request::Do(Action::Close) => filing.leave(Departure::Close, workspace),
             Request::Do(Action::Quit) => filing.leave(Departure::Quit, workspace),
@@ -165,6 +178,11 @@ impl eframe::App for Studio {
             None => {
                 drop(CentralPanel::default().show(ui, |ui| shell::start::show(ui, &self.filing.home, &mut requests)))
             }
+        }
+        self.help.take_if(|help| !help.show(&window));
+        if !self.filing.is_asking() && !self.filing.is_busy() {
+            let session = self.workspace.as_ref().map(|workspace| &workspace.session);
+            self.tour.take_if(|tour| !session.is_some_and(|session| tour.show(&window, session)));
         }
         self.filing.show_dialog(&mut self.workspace);
 

@@ -69,9 +69,3 @@ fn wrong_arguments_name_their_cause() {
         assert_refused(&folder.run(words), cause);
     }
 }
-
-#[cfg(target_os = "linux")]
-#[test]
-fn without_a_display_the_studio_points_to_the_commands() {
-    assert_refused(&Folder::new().run("bridge.ispl"), "commands that need no display");
-}

@@ -6,6 +6,9 @@ mod check;
 mod configurations;
 mod exports;
 mod files;
+mod install;
+#[cfg(unix)]
+mod manual;
 mod pictures;
 mod simulate;
 mod synthesize;

@@ -7,6 +7,7 @@ mod files;
 mod from_scratch;
 mod inspector;
 mod ispl;
+mod learning;
 mod overview;
 mod recheck;
 mod recovery;

@@ -4,6 +4,7 @@ use cellwright_engine::project::{Colour, Element};
 use egui::{Button, Context, Key, KeyboardShortcut, Modifiers, Ui};
 use egui_phosphor::regular as icon;
 
+use super::tour;
 use crate::history::Way;
 use crate::studio::canvas::label::around;
 use crate::studio::canvas::placing::Alignment;
@@ -58,6 +59,8 @@ pub enum Action {
     Forward,
     Play,
     Restart,
+    Help,
+    Tour,
 }
 
 const NONE: Modifiers = Modifiers::NONE;
@@ -110,9 +113,11 @@ const TABLE: &[(Action, &str, &str, Modifiers, Key)] = &[
     (Action::Forward, icon::SKIP_FORWARD, "Forward", NONE, Key::Period),
     (Action::Play, icon::PLAY, "Play", NONE, Key::F8),
     (Action::Restart, icon::ARROW_COUNTER_CLOCKWISE, "Restart", COMMAND, Key::R),
+    (Action::Help, icon::BOOK_OPEN, "Formula operators", NONE, Key::F1),
 ];
 
 const WITHOUT_KEYS: &[(Action, &str, &str)] = &[
+    (Action::Tour, icon::SIGNPOST, "Take the tour"),
     (Action::AddTemplate, icon::ROBOT, "Add a template"),
     (Action::AddSharedVariable, icon::CUBE, "Add a variable to the environment"),
     (Action::ToggleFinal, icon::RADIO_BUTTON, "Final or not"),
@@ -159,7 +164,8 @@ impl Action {
         if matches!(
             self,
             Self::New | Self::Open | Self::Quit | Self::SwitchTheme | Self::Larger | Self::Smaller | Self::NormalSize
-        ) {
+        ) || matches!(self, Self::Help | Self::Tour)
+        {
             return None;
         }
         let Some(session) = session else { return Some("No project is open.") };
@@ -245,6 +251,7 @@ impl Action {
         if let Some(reason) = obstacle {
             ui.ctx().accesskit_node_builder(response.id, |node| node.set_description(reason));
         }
+        tour::spotlight(ui, self, response.rect);
         requests.extend(response.clicked().then_some(Request::Do(self)));
     }
 

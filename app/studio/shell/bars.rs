@@ -74,6 +74,11 @@ pub fn top(ui: &mut Ui, session: Option<&Session>, requests: &mut Vec<Request>) 
             let chosen = SAMPLES.iter().filter(|sample| ui.button(sample.name).clicked());
             requests.extend(chosen.map(|sample| Request::Leave(Departure::Sample(sample))));
         });
+        ui.menu_button("Help", |ui| {
+            menu(ui, &[&[Action::Tour, Action::Help]], session, requests);
+            ui.separator();
+            ui.weak(concat!("Cellwright ", env!("CARGO_PKG_VERSION")));
+        });
         if session.is_some() {
             ui.separator();
             for action in [Action::Open, Action::Save, Action::Undo, Action::Redo, Action::Find] {

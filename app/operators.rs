@@ -1,0 +1,176 @@
+//! What each operator of a formula means, with an example that can be checked on a sample.
+
+pub struct Operator {
+    pub form: &'static str,
+    pub meaning: &'static str,
+    /// The file name of the sample that the example is about.
+    pub sample: &'static str,
+    pub example: &'static str,
+}
+
+const fn of(form: &'static str, meaning: &'static str, sample: &'static str, example: &'static str) -> Operator {
+    Operator { form, meaning, sample, example }
+}
+
+/// By topic.
+pub const OPERATORS: &[(&str, &[Operator])] = &[
+    ("Logic", LOGIC),
+    ("Time", TIME),
+    ("Single runs", SINGLE_RUNS),
+    ("Knowledge", KNOWLEDGE),
+    ("Config-settings", CONFIG_SETTINGS),
+    ("Strategies", STRATEGIES),
+];
+
+const LOGIC: &[Operator] = &[
+    of("not p", "p is false. !p means the same.", "distributor", "AG not Receiver[1].collecting"),
+    of("p and q", "Both are true.", "distributor", "EF(Receiver[1].trying and Receiver[2].trying)"),
+    of("p or q", "At least one is true.", "distributor", "AG(Distributor.empty or Distributor.full)"),
+    of(
+        "p -> q",
+        "If p is true, so is q. Where p is false, nothing is asked.",
+        "distributor",
+        "AG(go[1] -> Distributor.full)",
+    ),
+    of("p <-> q", "Both are true, or both are false.", "distributor", "AG(Distributor.full <-> not Distributor.empty)"),
+    of(
+        "forall i in T: p",
+        "p is true for every agent of a template, or every value of a range. where leaves some out.",
+        "distributor",
+        "forall i, j in Receiver where i != j: AG !(go[i] and go[j])",
+    ),
+    of(
+        "exists i in T: p",
+        "p is true for at least one.",
+        "distributor",
+        "EF exists i in Receiver: Receiver[i].collecting",
+    ),
+    of(
+        "count(i in T: p)",
+        "For how many p is true.",
+        "distributor",
+        "AG count(i in Receiver: Receiver[i].collecting) <= 1",
+    ),
+    of(
+        "if p then a else b",
+        "a where p is true, and b elsewhere.",
+        "distributor",
+        "AG(if go[1] then Distributor.full else true)",
+    ),
+];
+
+const TIME: &[Operator] = &[
+    of(
+        "AG p",
+        "Always: p is true at every step of every run.",
+        "distributor",
+        "AG !(Receiver[1].collecting and Receiver[2].collecting)",
+    ),
+    of(
+        "AF p",
+        "Eventually: every run comes to a step where p is true.",
+        "distributor",
+        "AG(Receiver[1].trying -> AF Receiver[1].collecting)",
+    ),
+    of(
+        "AX p",
+        "Next: p is true after the next round, whatever happens in it.",
+        "distributor",
+        "AG(go[1] -> AX Distributor.full)",
+    ),
+    of(
+        "A(p U q)",
+        "Until: every run comes to q, and p is true at each step before.",
+        "distributor",
+        "A(Distributor.empty U req[1])",
+    ),
+    of(
+        "EF p",
+        "Possibly: some run comes to p. AG EF p says that p can always still be reached.",
+        "distributor",
+        "AG EF Receiver[1].waiting",
+    ),
+    of("EG p", "On some run, p is true forever.", "distributor", "EG Receiver[1].waiting"),
+    of("EX p", "Some next round makes p true.", "distributor", "EX Receiver[1].trying"),
+    of(
+        "E(p U q)",
+        "Some run comes to q, with p true at each step before.",
+        "distributor",
+        "E(Receiver[2].waiting U Receiver[1].collecting)",
+    ),
+    of("AF<=k p", "A deadline of k rounds. It can follow any F, G or U.", "distributor", "AG(req[1] -> AF<=4 go[1])"),
+];
+
+const SINGLE_RUNS: &[Operator] = &[
+    of(
+        "LTL f",
+        "f is true of every run. In f, X, F, G and U stand alone and nest freely.",
+        "distributor",
+        "LTL G F Receiver[1].trying -> G F go[1]",
+    ),
+    of(
+        "X f, F f, G f",
+        "On this run, f is true after the next round; at some time; at all times.",
+        "distributor",
+        "LTL G(go[1] -> X F Receiver[1].waiting)",
+    ),
+    of(
+        "f U g",
+        "On this run, g becomes true, and f is true until then.",
+        "distributor",
+        "LTL Distributor.empty U Distributor.full",
+    ),
+    of(
+        "CTL* A f, CTL* E f",
+        "f is true of every run, or of some. A and E can stand inside f too.",
+        "distributor",
+        "CTL* E G F Receiver[1].collecting",
+    ),
+];
+
+const KNOWLEDGE: &[Operator] = &[
+    of(
+        "K(a, p)",
+        "Agent a knows p: p is true in every reachable state that looks the same to it.",
+        "distributor",
+        "AG(go[1] -> K(Receiver[1], !go[2]))",
+    ),
+    of(
+        "GK(g, p)",
+        "Everybody in the group knows p.",
+        "distributor",
+        "AG(Distributor.full -> GK(Receiver, Distributor.full))",
+    ),
+    of(
+        "DK(g, p)",
+        "The group would know p if its members pooled what they see.",
+        "distributor",
+        "AG(go[1] -> DK({Receiver[1], Receiver[2]}, go[1]))",
+    ),
+    of(
+        "GCK(g, p)",
+        "Common knowledge: everybody knows p, knows that everybody knows it, and so on.",
+        "distributor",
+        "AG GCK(Receiver, !(go[1] and go[2]))",
+    ),
+    of(
+        "O(a, p)",
+        "p is true wherever agent a behaves correctly, which in an ISPL file is outside its red states.",
+        "distributor",
+        "O(Receiver[1], !(go[1] and go[2]))",
+    ),
+];
+
+const CONFIG_SETTINGS: &[Operator] = &[of(
+    "allowed(a.x)",
+    "The settings let agent a take action x here, whether or not its guard holds.",
+    "distributor",
+    "AG(allowed(Receiver[1].collect) -> go[1])",
+)];
+
+const STRATEGIES: &[Operator] = &[of(
+    "<A> F p",
+    "The agents A can force this, whatever the others do, if they see the whole state. The goal is X, F, G or U.",
+    "distributor",
+    "<Receiver[1]> F Receiver[1].collecting",
+)];
