@@ -87,15 +87,8 @@ impl<'a> Possibility<'a> {
             Expr::Picked(who, picked) if who == pick.0 || self.model.timing == Timing::Interleaved => {
                 exprs.constant(((who, picked) == pick).into())
             }
-            Expr::Constant(_) | Expr::Variable(_) | Expr::Picked(..) => id,
             Expr::Fired(..) => return None,
-            Expr::Not(_) => exprs.not(parts[0]),
-            Expr::And(_) => exprs.and(parts),
-            Expr::Or(_) => exprs.or(parts),
-            Expr::Equal(..) => exprs.equal(parts[0], parts[1]),
-            Expr::Less(..) => exprs.less(parts[0], parts[1]),
-            Expr::Arithmetic(operator, ..) => exprs.arithmetic(operator, parts[0], parts[1])?,
-            Expr::If(..) => exprs.if_else(parts[0], parts[1], parts[2]),
+            _ => exprs.with_operands(id, &parts),
         };
         done.insert(id, result);
         Some(result)

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use index_vec::{IndexVec, define_index_type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{AgentId, MoveId, RuleId, UpdateId, VarId};
+use super::{AgentId, MoveId, RuleId, Table, UpdateId, VarId};
 
 define_index_type! {
     /// An expression's operands always have smaller ids than it has.
@@ -35,6 +35,8 @@ pub enum Expr {
     Arithmetic(Arithmetic, ExprId, ExprId),
     /// A condition, the value where it holds, and the value elsewhere.
     If(ExprId, ExprId, ExprId),
+    /// The table's value at an index, whose bounds lie within the table.
+    Lookup(Table, ExprId),
 }
 
 /// Division rounds towards minus infinity, so a remainder has the divisor's sign. Both give 0 for
@@ -141,7 +143,7 @@ impl Expr {
     pub fn operands(&self) -> Vec<ExprId> {
         match self {
             Self::Constant(_) | Self::Variable(_) | Self::Picked(..) | Self::Fired(..) => Vec::new(),
-            Self::Not(operand) => vec![*operand],
+            Self::Not(operand) | Self::Lookup(_, operand) => vec![*operand],
             Self::And(parts) | Self::Or(parts) => parts.to_vec(),
             Self::Equal(left, right) | Self::Less(left, right) | Self::Arithmetic(_, left, right) => {
                 vec![*left, *right]
@@ -187,6 +189,7 @@ impl Expr {
                 Some(_) => of(*then),
                 None => of(*then).hull(of(*otherwise)),
             },
+            Self::Lookup(table, index) => of(*index).only().map_or(table.bounds(), |at| Bounds::exactly(table.get(at))),
         }
     }
 }
@@ -297,6 +300,28 @@ impl Exprs {
             Some(_) => then,
             None if then == otherwise => then,
             None => self.fold(Expr::If(condition, then, otherwise)),
+        }
+    }
+
+    pub fn lookup(&mut self, table: &Table, index: ExprId) -> ExprId {
+        debug_assert!(Bounds { low: 0, high: table.values().len() as i64 - 1 }.covers(self.bounds(index)));
+        self.fold(Expr::Lookup(table.clone(), index))
+    }
+
+    /// The same operator on other operands, whose bounds are no wider. A leaf is returned as it is.
+    pub fn with_operands(&mut self, id: ExprId, parts: &[ExprId]) -> ExprId {
+        match self[id].clone() {
+            Expr::Constant(_) | Expr::Variable(_) | Expr::Picked(..) | Expr::Fired(..) => id,
+            Expr::Not(_) => self.not(parts[0]),
+            Expr::And(_) => self.and(parts.iter().copied()),
+            Expr::Or(_) => self.or(parts.iter().copied()),
+            Expr::Equal(..) => self.equal(parts[0], parts[1]),
+            Expr::Less(..) => self.less(parts[0], parts[1]),
+            Expr::Arithmetic(operator, ..) => {
+                self.arithmetic(operator, parts[0], parts[1]).expect("the bounds are no wider than before")
+            }
+            Expr::If(..) => self.if_else(parts[0], parts[1], parts[2]),
+            Expr::Lookup(table, _) => self.lookup(&table, parts[0]),
         }
     }
 

@@ -4,11 +4,13 @@
 //! agent does). Then each [`Update`] fires one of its rules that hold. Everything reads the old
 //! state. A round has no successor if it meets a [`Fault`] or takes a variable out of its domain.
 
+mod derived;
 mod describe;
 mod expr;
 mod formula;
+mod table;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use index_vec::{IndexVec, define_index_type};
 
@@ -18,6 +20,7 @@ pub use crate::project::Timing;
 pub(crate) use describe::shortened;
 pub use expr::{Arithmetic, Bounds, Expr, ExprId, Exprs, Reads};
 pub use formula::{Amount, Budget, Formula, Knowledge, Odds, Quantifier, Query, Relation, Size, Temporal};
+pub use table::Table;
 
 define_index_type! { pub struct VarId = u32; }
 define_index_type! { pub struct AgentId = u32; }
@@ -49,6 +52,8 @@ pub struct Model {
     pub language: Language,
     pub exprs: Exprs,
     pub variables: IndexVec<VarId, Variable>,
+    /// In every reachable state, these variables equal these expressions, which read none of them.
+    pub derived: BTreeMap<VarId, ExprId>,
     pub agents: IndexVec<AgentId, Agent>,
     /// No variable is assigned by two updates.
     pub updates: IndexVec<UpdateId, Update>,

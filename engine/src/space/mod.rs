@@ -106,10 +106,14 @@ pub(crate) trait Space: Graph {
     /// The agent's views of the states of a set, in order.
     fn views(&self, agent: AgentId, set: &Self::Set) -> Stoppable<Vec<View>>;
     /// Replaces the denials in force, which must not take an agent's last legal action away.
-    /// Sets from before mean nothing afterwards.
+    /// Sets from before may hold states that are no longer reachable.
     fn deny(&mut self, denials: &Denials) -> Stoppable<()>;
     /// Where the denials in force forbid an action.
     fn denied(&self, agent: AgentId, action: ActionId) -> Stoppable<Self::Set>;
+    /// Those of these states from which the action would have a round into `target`, with the other
+    /// agents under their denials. `target` may be a set from before the denials.
+    #[expect(dead_code)]
+    fn venturing(&self, agent: AgentId, action: ActionId, target: &Self::Set) -> Stoppable<Self::Set>;
 
     /// The reachable states in which a condition holds.
     fn satisfying(&self, condition: ExprId) -> Stoppable<Self::Set> {

@@ -56,6 +56,7 @@ impl Model {
             Expr::Less(left, right) => (value(left) < value(right)).into(),
             Expr::Arithmetic(operator, left, right) => operator.apply(value(left), value(right)),
             Expr::If(condition, then, otherwise) => value(if value(condition) != 0 { then } else { otherwise }),
+            Expr::Lookup(table, index) => table.get(value(index)),
         }
     }
 
@@ -83,14 +84,15 @@ impl Model {
             return Err(Refusal::Fault(fault));
         }
         let mut next = state.clone();
-        for (update, rule) in self.updates.iter().zip(&round.fired) {
-            for &(variable, value) in rule.iter().flat_map(|rule| &update.rules[*rule].assignments) {
+        for (id, update) in self.stored_updates() {
+            for &(variable, value) in round.fired[id].iter().flat_map(|rule| &update.rules[*rule].assignments) {
                 next[variable] = self.value_in_round(value, state, round);
                 if !self.variables[variable].domain.bounds().contains(next[variable]) {
                     return Err(Refusal::OutOfRange(variable));
                 }
             }
         }
+        self.derive(&mut next);
         Ok(next)
     }
 
@@ -141,7 +143,7 @@ impl Model {
     fn yields(&self, update: UpdateId, rule: Option<RuleId>, state: &State, round: &Round, next: &State) -> bool {
         let update = &self.updates[update];
         let assignments = rule.map_or(&[][..], |rule| &update.rules[rule].assignments);
-        update.variables().into_iter().all(|variable| {
+        update.variables().into_iter().filter(|variable| !self.is_derived(*variable)).all(|variable| {
             let assigned = assignments.iter().find(|(target, _)| *target == variable);
             next[variable] == assigned.map_or(state[variable], |(_, value)| self.value_in_round(*value, state, round))
         })

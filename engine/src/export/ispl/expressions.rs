@@ -9,7 +9,7 @@ use super::condition::{Condition, Sign, Subject};
 use super::polynomial::Polynomial;
 use super::values::Values;
 use super::{Exporter, LARGEST_NUMBER};
-use crate::model::{Arithmetic, Bounds, Domain, Expr, ExprId, VarId};
+use crate::model::{Arithmetic, Bounds, Domain, Expr, ExprId, Table, VarId};
 
 const MAX_CASES: u64 = 4_096;
 
@@ -32,7 +32,7 @@ impl Exporter<'_> {
             }
             Expr::Equal(left, right) => self.comparison(*left, *right, Sign::Zero),
             Expr::Less(left, right) => self.comparison(*left, *right, Sign::Negative),
-            Expr::Constant(_) | Expr::Variable(_) | Expr::Arithmetic(..) | Expr::If(..) => {
+            Expr::Constant(_) | Expr::Variable(_) | Expr::Arithmetic(..) | Expr::If(..) | Expr::Lookup(..) => {
                 self.comparison(id, ExprId::FALSE, Sign::NotZero)
             }
         };
@@ -49,6 +49,7 @@ impl Exporter<'_> {
             Expr::Variable(variable) => self.variable_cases(variable),
             Expr::If(test, then, otherwise) => self.either(test, [then, otherwise], &Self::cases),
             Expr::Arithmetic(operator, left, right) => self.calculation(operator, left, right),
+            Expr::Lookup(ref table, index) => self.looked_up(table, index),
             _ => {
                 let holds = self.condition(id);
                 let fails = holds.negated();
@@ -58,6 +59,12 @@ impl Exporter<'_> {
         let cases = self.merged(cases);
         self.cases.insert(id, cases.clone());
         cases
+    }
+
+    fn looked_up(&mut self, table: &Table, index: ExprId) -> Cases {
+        let indices = self.cases(index);
+        let indices = self.numbers(indices, self.model.exprs.bounds(index));
+        indices.into_iter().map(|(index, when)| (Polynomial::number(table.get(index.offset())), when)).collect()
     }
 
     pub(super) fn variable_cases(&mut self, variable: VarId) -> Cases {

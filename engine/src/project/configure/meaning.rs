@@ -192,6 +192,7 @@ impl Side {
                     .arithmetic(*operator, copies[*left], copies[*right])
                     .expect("the bounds are no wider than in the model"),
                 Expr::If(test, then, otherwise) => exprs.if_else(copies[*test], copies[*then], copies[*otherwise]),
+                Expr::Lookup(table, index) => exprs.lookup(table, copies[*index]),
             };
             copies.push(copy);
         }

@@ -3,6 +3,7 @@
 use super::outline::Node;
 use super::reading::read_with_outline;
 use crate::diagnostic::Place;
+use crate::project::floor::Part;
 use crate::project::{Element, Field, MachineId};
 
 /// The byte offset of a place in the text of a project file. A field that the file leaves out is
@@ -56,7 +57,21 @@ fn element_node(root: &Node, element: Element) -> Option<&Node> {
         Element::Property(index) => entry(root, "properties", index),
         Element::Lemma(index) => entry(root, "lemmas", index),
         Element::Scenario(index) => entry(root, "scenarios", index),
-        Element::Floor(_) => child(root, "floor"),
+        Element::Floor(part) => part_node(child(root, "floor")?, part),
+    }
+}
+
+fn part_node(floor: &Node, part: Part) -> Option<&Node> {
+    match part {
+        Part::Whole => Some(floor),
+        Part::Place(index) => entry(floor, "places", index),
+        Part::Lane(index) => entry(floor, "lanes", index),
+        Part::Station(index) => entry(floor, "stations", index),
+        Part::Wall(index) => entry(floor, "walls", index),
+        Part::Zone(index) => entry(floor, "zones", index),
+        Part::Fleet(index) => entry(floor, "fleets", index),
+        Part::Vehicle(fleet, index) => entry(entry(floor, "fleets", fleet)?, "vehicles", index),
+        Part::Rule(index) => entry(floor, "rules", index),
     }
 }
 

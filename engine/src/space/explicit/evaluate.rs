@@ -7,7 +7,7 @@ use index_vec::{IndexVec, index_vec};
 
 use super::shortlist::Shortlist;
 use super::states::Packing;
-use crate::model::{AgentId, Expr, ExprId, Model, MoveId, Timing};
+use crate::model::{AgentId, Expr, ExprId, Model, MoveId, Timing, VarId};
 use crate::step::Round;
 
 /// Stands for a value that depends on the round. Real values stay within a smaller range.
@@ -76,6 +76,14 @@ impl<'a> Evaluator<'a> {
     }
 
     #[inline]
+    pub fn variable(&mut self, variable: VarId) -> i64 {
+        match self.packing.definition(variable) {
+            Some(definition) => self.in_state(definition),
+            None => self.packing.get(&self.state, variable),
+        }
+    }
+
+    #[inline]
     pub fn in_round(&mut self, expr: ExprId) -> i64 {
         match self.in_state(expr) {
             OPEN if self.completed[expr].0 == self.round_stamp => self.completed[expr].1,
@@ -123,7 +131,7 @@ impl<'a> Evaluator<'a> {
             Expr::Less(left, right) => binary(left, right, &|left, right| (left < right).into()),
             Expr::Arithmetic(operator, left, right) => binary(left, right, &|left, right| operator.apply(left, right)),
             Expr::Constant(constant) => *constant,
-            Expr::Variable(variable) => self.packing.get(&self.state, *variable),
+            Expr::Variable(variable) => self.variable(*variable),
             Expr::Picked(..) | Expr::Fired(..) => OPEN,
             Expr::Not(operand) => match value(self, *operand) {
                 OPEN => OPEN,
@@ -145,6 +153,10 @@ impl<'a> Evaluator<'a> {
                 OPEN => OPEN,
                 0 => value(self, *otherwise),
                 _ => value(self, *then),
+            },
+            Expr::Lookup(table, index) => match value(self, *index) {
+                OPEN => OPEN,
+                index => table.get(index),
             },
         }
     }

@@ -41,8 +41,7 @@ struct Explorer<'a, 'p> {
     is_observed: Vec<bool>,
     /// By agent.
     possible_moves: Vec<Shortlist>,
-    /// By update.
-    possible_rules: Vec<Shortlist>,
+    possible_rules: Vec<(UpdateId, Shortlist)>,
     possible_faults: Shortlist,
     /// The updates that may fire from the current state, each with its part of `live_rules`.
     live_updates: Vec<(UpdateId, Range<usize>)>,
@@ -76,14 +75,13 @@ pub fn explore(
         possible_moves: model
             .agents
             .iter()
-            .map(|agent| Shortlist::new(&model.exprs, agent.moves.iter().map(|m| m.guard)))
+            .map(|agent| Shortlist::new(model, agent.moves.iter().map(|m| m.guard)))
             .collect(),
         possible_rules: model
-            .updates
-            .iter()
-            .map(|update| Shortlist::new(&model.exprs, update.rules.iter().map(|rule| rule.when)))
+            .stored_updates()
+            .map(|(id, update)| (id, Shortlist::new(model, update.rules.iter().map(|rule| rule.when))))
             .collect(),
-        possible_faults: Shortlist::new(&model.exprs, model.faults.iter().map(|fault| fault.when)),
+        possible_faults: Shortlist::new(model, model.faults.iter().map(|fault| fault.when)),
         live_updates: Vec::new(),
         live_rules: Vec::new(),
         live_faults: Vec::new(),
@@ -141,9 +139,9 @@ impl Explorer<'_, '_> {
     fn find_what_is_live(&mut self) {
         self.live_updates.clear();
         self.live_rules.clear();
-        for (id, update) in self.model.updates.iter_enumerated() {
-            let start = self.live_rules.len();
-            let possible = self.possible_rules[id.index()].possible(self.packing, &self.evaluator.state);
+        for &(id, ref rules) in &self.possible_rules {
+            let (update, start) = (&self.model.updates[id], self.live_rules.len());
+            let possible = rules.possible(self.packing, &self.evaluator.state);
             self.live_rules.extend(
                 possible
                     .iter()

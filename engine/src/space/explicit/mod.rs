@@ -131,6 +131,9 @@ impl<'a> ExplicitSpace<'a> {
 
     fn classes(&self, variables: &[VarId]) -> Rc<Classes> {
         let classify = || {
+            if variables.iter().any(|variable| self.model.is_derived(*variable)) {
+                return Rc::new(self.classes_by_value(variables));
+            }
             let mask = self.packing.mask(variables.iter().copied());
             let (mut seen, mut masked) = (Rows::new(mask.len()), mask.clone());
             let class = |state| {
@@ -144,6 +147,25 @@ impl<'a> ExplicitSpace<'a> {
             Rc::new(Classes { of_state, values: (0..seen.count()).map(values).collect() })
         };
         Rc::clone(self.classes.borrow_mut().entry(variables.to_vec()).or_insert_with(classify))
+    }
+
+    fn classes_by_value(&self, variables: &[VarId]) -> Classes {
+        let mut evaluator = Evaluator::new(self.model, &self.packing);
+        let (mut seen, mut row) = (Rows::new(variables.len()), Vec::new());
+        let class = |state| {
+            evaluator.enter(self.listing.states.row(state));
+            row.clear();
+            row.extend(variables.iter().map(|variable| evaluator.variable(*variable) as u64));
+            seen.number(&row)
+        };
+        let of_state = (0..self.listing.states.count()).map(class).collect();
+        let values = |class| seen.row(class).iter().map(|value| *value as i64).collect();
+        Classes { of_state, values: (0..seen.count()).map(values).collect() }
+    }
+
+    fn takes(&self, edge: &Edge, agent: AgentId, action: ActionId) -> bool {
+        let pick = self.listing.labels.pick(edge.label, agent);
+        pick.is_some_and(|picked| self.model.agents[agent].moves[picked].action == action)
     }
 }
 
@@ -261,7 +283,9 @@ impl Space for ExplicitSpace<'_> {
     }
 
     fn state(&self, set: &Set) -> State {
-        self.packing.unpack(self.listing.states.row(self.least_number(set)))
+        let mut state = self.packing.unpack(self.listing.states.row(self.least_number(set)));
+        self.model.derive(&mut state);
+        state
     }
 
     fn picks(&self, from: &Set, via: &Via, to: &Set) -> Stoppable<Picks> {
@@ -303,10 +327,7 @@ impl Space for ExplicitSpace<'_> {
         marks.spread(|state, marks| {
             in_force.clear();
             in_force.extend(verdicts.iter().filter(|(_, is_denied)| is_denied(state)).map(|(denial, _)| *denial));
-            let breaks = |edge: &Edge, &(agent, action): &(AgentId, ActionId)| {
-                let pick = self.listing.labels.pick(edge.label, agent);
-                pick.is_some_and(|picked| self.model.agents[agent].moves[picked].action == action)
-            };
+            let breaks = |edge: &Edge, &(agent, action): &(AgentId, ActionId)| self.takes(edge, agent, action);
             for edge in
                 self.listing.edges.of(state).iter().filter(|edge| !in_force.iter().any(|denial| breaks(edge, denial)))
             {
@@ -327,5 +348,16 @@ impl Space for ExplicitSpace<'_> {
 
     fn denied(&self, agent: AgentId, action: ActionId) -> Stoppable<Set> {
         Ok(self.denied.get(&(agent, action)).cloned().unwrap_or_default())
+    }
+
+    fn venturing(&self, agent: AgentId, action: ActionId, target: &Set) -> Stoppable<Set> {
+        let others = || self.denied.iter().filter(|((other, _), _)| *other != agent);
+        let leads_there = |state, edge: &Edge| {
+            self.takes(edge, agent, action)
+                && target.contains(edge.other)
+                && !others().any(|(&(other, own), denied)| self.takes(edge, other, own) && denied.contains(state))
+        };
+        let ventures = |state| self.listing.edges.steps(state).any(|edge| leads_there(state, edge));
+        Ok(filter(&self.denied(agent, action)?, ventures))
     }
 }

@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::states::Packing;
-use crate::model::{Expr, ExprId, Exprs, VarId};
+use crate::model::{Expr, ExprId, Exprs, Model, VarId};
 
 const SHORTEST_LIST: usize = 6;
 
@@ -20,14 +20,15 @@ pub struct Shortlist {
 type Needs = BTreeMap<VarId, BTreeSet<i64>>;
 
 impl Shortlist {
-    pub fn new(exprs: &Exprs, conditions: impl ExactSizeIterator<Item = ExprId>) -> Self {
+    pub fn new(model: &Model, conditions: impl ExactSizeIterator<Item = ExprId>) -> Self {
         let mut list = Self { variable: None, by_value: BTreeMap::new(), others: (0..conditions.len()).collect() };
         if conditions.len() < SHORTEST_LIST {
             return list;
         }
-        let needs: Vec<Needs> = conditions.map(|condition| needs(exprs, condition, 4)).collect();
+        let needs: Vec<Needs> = conditions.map(|condition| needs(&model.exprs, condition, 4)).collect();
         let mut uses: BTreeMap<VarId, usize> = BTreeMap::new();
         needs.iter().flat_map(Needs::keys).for_each(|variable| *uses.entry(*variable).or_default() += 1);
+        uses.retain(|variable, _| !model.is_derived(*variable));
         let Some((variable, _)) = uses.into_iter().max_by_key(|(_, uses)| *uses) else { return list };
         list.others.retain(|position| !needs[*position].contains_key(&variable));
         for (position, needs) in needs.iter().enumerate() {

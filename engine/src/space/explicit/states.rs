@@ -6,11 +6,11 @@ use hashbrown::HashTable;
 use index_vec::IndexVec;
 use rustc_hash::FxBuildHasher;
 
-use crate::model::{Model, State, VarId};
+use crate::model::{Bounds, ExprId, Model, State, VarId};
 
 pub type Number = u32;
 
-/// Earlier variables take higher bits, so packed states compare as states do.
+/// Earlier variables take higher bits, so packed states compare as states do. Derived variables take none.
 pub struct Packing {
     fields: IndexVec<VarId, Field>,
     pub words: usize,
@@ -21,6 +21,7 @@ struct Field {
     shift: u32,
     mask: u64,
     low: i64,
+    definition: Option<ExprId>,
 }
 
 /// Rows of equal width, numbered in the order in which they were first seen.
@@ -33,18 +34,26 @@ pub struct Rows {
 impl Packing {
     pub fn new(model: &Model) -> Self {
         let (mut word, mut free) = (0, u64::BITS);
-        let place = |variable: &crate::model::Variable| {
-            let bounds = variable.domain.bounds();
+        let place = |variable: VarId| {
+            let definition = model.derived.get(&variable).copied();
+            let bounds =
+                if definition.is_some() { Bounds::exactly(0) } else { model.variables[variable].domain.bounds() };
             if bounds.bits() > free {
                 (word, free) = (word + 1, u64::BITS);
             }
             free -= bounds.bits();
-            Field { word, shift: free % u64::BITS, mask: (1 << bounds.bits()) - 1, low: bounds.low }
+            Field { word, shift: free % u64::BITS, mask: (1 << bounds.bits()) - 1, low: bounds.low, definition }
         };
-        let fields = model.variables.iter().map(place).collect();
+        let fields = model.variables.indices().map(place).collect();
         Self { fields, words: word + 1 }
     }
 
+    #[inline]
+    pub fn definition(&self, variable: VarId) -> Option<ExprId> {
+        self.fields[variable].definition
+    }
+
+    /// 0 for a derived variable.
     #[inline]
     pub fn get(&self, packed: &[u64], variable: VarId) -> i64 {
         let field = &self.fields[variable];
@@ -55,7 +64,7 @@ impl Packing {
     pub fn set(&self, packed: &mut [u64], variable: VarId, value: i64) {
         let field = &self.fields[variable];
         let others = packed[field.word] & !(field.mask << field.shift);
-        packed[field.word] = others | ((value - field.low) as u64) << field.shift;
+        packed[field.word] = others | ((value - field.low) as u64 & field.mask) << field.shift;
     }
 
     pub fn pack(&self, state: &State) -> Vec<u64> {

@@ -27,7 +27,8 @@ impl<'a> Encoder<'a> {
     }
 
     pub fn condition(&self, expr: ExprId) -> Stoppable<Bdd> {
-        Ok(self.word(expr)?.bits.pop().unwrap_or_else(|| self.kernel.constant(expr == ExprId::TRUE)))
+        let Word { mut bits, bounds } = self.word(expr)?;
+        Ok(bits.pop().unwrap_or_else(|| self.kernel.constant(bounds.low != 0)))
     }
 
     /// Frees the diagrams of all the subexpressions met so far.
@@ -36,7 +37,7 @@ impl<'a> Encoder<'a> {
     }
 
     pub fn initial(&self) -> Stoppable<Bdd> {
-        let in_bounds = self.model.variables.indices().map(|id| self.words().is_in_bounds(&self.variable(id, NOW)?));
+        let in_bounds = self.model.stored_variables().map(|id| self.words().is_in_bounds(&self.variable(id, NOW)?));
         self.kernel.all(in_bounds.chain([self.condition(self.model.initial)]).collect::<Stoppable<_>>()?)
     }
 
@@ -48,9 +49,27 @@ impl<'a> Encoder<'a> {
         self.kernel.any(moves.into_iter().map(|picked| self.picked(agent, Some(picked))).collect::<Stoppable<_>>()?)
     }
 
+    /// On the bits of [`Slot::of`], so derived variables still have to be [`Self::defined`].
     pub fn having_view(&self, agent: AgentId, view: &View) -> Stoppable<Bdd> {
         let seen = self.model.agents[agent].view.iter().zip(view);
         self.kernel.cube(seen.flat_map(|(seen, value)| self.layout.spell_value(self.model, seen.variable, *value)))
+    }
+
+    /// The bits of the derived ones among the variables hold their values. Nothing if none is derived.
+    pub fn definitions(&self, variables: &[VarId]) -> Stoppable<Option<Bdd>> {
+        let derived = variables.iter().filter_map(|variable| Some((*variable, *self.model.derived.get(variable)?)));
+        let holds =
+            |(variable, definition)| self.words().equal(&self.variable(variable, NOW)?, &self.word(definition)?);
+        let parts = derived.map(holds).collect::<Stoppable<Vec<_>>>()?;
+        (!parts.is_empty()).then(|| self.kernel.all(parts)).transpose()
+    }
+
+    /// A function of the variables' bits, as a function of the state.
+    pub fn defined(&self, variables: &[VarId], f: &Bdd) -> Stoppable<Bdd> {
+        let Some(definitions) = self.definitions(variables)? else { return Ok(f.clone()) };
+        let derived = variables.iter().filter(|variable| self.model.is_derived(**variable));
+        let levels = derived.flat_map(|variable| self.layout.levels(Slot::Derived(*variable))).copied();
+        self.kernel.and_exists(f, &definitions, &self.kernel.levels(levels)?)
     }
 
     /// The agent picks a move that is legal under the model's own config-settings.
@@ -134,7 +153,8 @@ impl<'a> Encoder<'a> {
     }
 
     pub fn one_changes(&self, variables: &[VarId]) -> Stoppable<Bdd> {
-        self.kernel.all(variables.iter().map(|variable| self.unchanged(*variable)).collect::<Stoppable<_>>()?)?.not()
+        let stored = variables.iter().filter(|variable| !self.model.is_derived(**variable));
+        self.kernel.all(stored.map(|variable| self.unchanged(*variable)).collect::<Stoppable<_>>()?)?.not()
     }
 
     /// Where no rule holds, then where each rule does.
@@ -165,7 +185,7 @@ impl<'a> Encoder<'a> {
     }
 
     fn variable(&self, variable: VarId, time: Level) -> Stoppable<Word> {
-        let levels = self.layout.levels(Slot::Variable(variable)).iter();
+        let levels = self.layout.levels(Slot::of(self.model, variable)).iter();
         let bits = levels.map(|level| self.kernel.literal(level + time)).collect::<Stoppable<_>>()?;
         Ok(Word { bits, bounds: self.model.variables[variable].domain.bounds() })
     }
@@ -179,14 +199,19 @@ impl<'a> Encoder<'a> {
         let conditions = |parts: &[ExprId]| parts.iter().map(|part| self.condition(*part)).collect::<Stoppable<_>>();
         let word = match &exprs[expr] {
             Expr::Constant(value) => Word::constant(*value),
-            Expr::Variable(variable) => self.variable(*variable, NOW)?,
+            Expr::Variable(variable) => match self.model.derived.get(variable) {
+                Some(definition) => self.word(*definition)?,
+                None => self.variable(*variable, NOW)?,
+            },
             Expr::Picked(agent, picked) => Word::truth(self.picked(*agent, Some(*picked))?),
             Expr::Fired(update, rule) => Word::truth(self.firing(*update, rule.index() + 1)?),
             Expr::Not(operand) => Word::truth(self.condition(*operand)?.not()?),
             Expr::And(parts) => Word::truth(self.kernel.all(conditions(parts)?)?),
             Expr::Or(parts) => Word::truth(self.kernel.any(conditions(parts)?)?),
             Expr::Equal(left, right) => Word::truth(match (&exprs[*left], &exprs[*right]) {
-                (Expr::Variable(variable), Expr::Constant(value)) => self.has_value(*variable, *value, NOW)?,
+                (Expr::Variable(variable), Expr::Constant(value)) if !self.model.is_derived(*variable) => {
+                    self.has_value(*variable, *value, NOW)?
+                }
                 _ => words.equal(&self.word(*left)?, &self.word(*right)?)?,
             }),
             Expr::Less(left, right) => Word::truth(words.less(&self.word(*left)?, &self.word(*right)?)?),
@@ -196,6 +221,7 @@ impl<'a> Encoder<'a> {
             Expr::If(condition, then, otherwise) => {
                 words.if_else(&self.condition(*condition)?, &self.word(*then)?, &self.word(*otherwise)?)?
             }
+            Expr::Lookup(table, index) => words.look_up(table, &self.word(*index)?)?,
         };
         self.known.borrow_mut().insert(expr, word.clone());
         Ok(word)

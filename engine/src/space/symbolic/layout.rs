@@ -21,6 +21,14 @@ pub enum Slot {
     Pick(AgentId),
     /// The rule that an update fires, with 0 for none. Only updates that something reads have one.
     Firing(UpdateId),
+    /// A derived variable. No state has these bits; they hold its value while views are handled.
+    Derived(VarId),
+}
+
+impl Slot {
+    pub fn of(model: &Model, variable: VarId) -> Self {
+        if model.is_derived(variable) { Self::Derived(variable) } else { Self::Variable(variable) }
+    }
 }
 
 pub struct Layout {
@@ -61,6 +69,8 @@ impl Layout {
     fn assign_levels(&mut self) {
         self.levels = self.widths.iter().map(|(slot, _)| (*slot, Vec::new())).collect();
         self.bits.clear();
+        // Below all that defines them, derived bits add the least to a diagram.
+        self.order.sort_by_key(|group| matches!(self.widths[self.groups[*group][0]].0, Slot::Derived(_)));
         for &group in &self.order {
             let members = self.groups[group].iter().map(|member| self.widths[*member]);
             for bit in (0..members.clone().map(|(_, width)| width).max().unwrap_or(0)).rev() {
@@ -103,7 +113,7 @@ impl Layout {
     }
 
     pub fn spell_value(&self, model: &Model, variable: VarId, value: i64) -> impl Iterator<Item = (Level, bool)> {
-        self.spell(Slot::Variable(variable), value - model.variables[variable].domain.bounds().low)
+        self.spell(Slot::of(model, variable), value - model.variables[variable].domain.bounds().low)
     }
 
     pub fn pick_code(&self, pick: Option<MoveId>) -> i64 {
@@ -126,7 +136,7 @@ fn widths(model: &Model, first_move: i64) -> Vec<(Slot, u32)> {
         by_agent[observed.owner].push((Slot::Firing(update), up_to(observed.rules.len() as i64)));
     }
     for (id, variable) in model.variables.iter_enumerated() {
-        by_agent[variable.owner].push((Slot::Variable(id), variable.domain.bounds().bits()));
+        by_agent[variable.owner].push((Slot::of(model, id), variable.domain.bounds().bits()));
     }
     by_agent.into_iter().flatten().collect()
 }

@@ -79,7 +79,7 @@ impl Survey<'_> {
             let guards = agent.moves.iter().map(|candidate| candidate.guard);
             self.decides(&[Slot::Pick(id)], guards.chain(agent.actions.iter().map(|action| action.allowed)));
         }
-        for (id, update) in model.updates.iter_enumerated() {
+        for (id, update) in model.stored_updates() {
             for rule in &update.rules {
                 let targets: Vec<Slot> =
                     rule.assignments.iter().map(|(variable, _)| Slot::Variable(*variable)).collect();
@@ -99,7 +99,10 @@ impl Survey<'_> {
     /// Comparisons of variables count wherever they stand, in formulas and initial states too.
     fn comparisons(&mut self) {
         let model = self.model;
-        let mut roots: Vec<ExprId> = model.round_expressions().chain([model.initial]).collect();
+        let rules = model.stored_updates().flat_map(|(_, update)| &update.rules);
+        let of_rules = rules.flat_map(|rule| rule.assignments.iter().map(|(_, value)| *value).chain([rule.when]));
+        let mut roots: Vec<ExprId> = of_rules.chain(model.faults.iter().map(|fault| fault.when)).collect();
+        roots.push(model.initial);
         roots.extend(model.agents.iter().flat_map(|agent| &agent.moves).map(|candidate| candidate.guard));
         let mut formulas: Vec<&Formula> = model.properties.iter().flat_map(|property| &property.formula).collect();
         while let Some(formula) = formulas.pop() {

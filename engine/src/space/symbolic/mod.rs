@@ -18,6 +18,7 @@ mod words;
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use index_vec::index_vec;
 use num_bigint::BigUint;
 use rustc_hash::FxHashMap;
 
@@ -140,11 +141,12 @@ impl<'a> SymbolicSpace<'a> {
         if !self.unseen_levels.borrow().contains_key(variables) {
             let mut is_seen = vec![false; self.model().variables.len()];
             variables.iter().for_each(|variable| is_seen[variable.index()] = true);
-            let unseen = self.model().variables.indices().filter(|variable| !is_seen[variable.index()]);
+            let unseen = self.model().stored_variables().filter(|variable| !is_seen[variable.index()]);
             let levels = unseen.flat_map(|variable| self.encoder.layout.levels(Slot::Variable(variable))).copied();
             self.unseen_levels.borrow_mut().insert(variables.to_vec(), self.kernel().levels(levels)?);
         }
-        self.kernel().exists(set, &self.unseen_levels.borrow()[variables])
+        let definitions = self.encoder.definitions(variables)?.unwrap_or_else(|| self.kernel().constant(true));
+        self.kernel().and_exists(set, &definitions, &self.unseen_levels.borrow()[variables])
     }
 
     /// The least codes for `slots`, earlier slots first, with which the function can be true.
@@ -173,7 +175,8 @@ impl<'a> SymbolicSpace<'a> {
     }
 
     fn least_values(&self, set: &Bdd, variables: impl Iterator<Item = VarId> + Clone) -> Vec<i64> {
-        let codes = self.least_codes(set, &variables.clone().map(Slot::Variable).collect::<Vec<_>>());
+        let slots: Vec<Slot> = variables.clone().map(|variable| Slot::of(self.model(), variable)).collect();
+        let codes = self.least_codes(set, &slots);
         variables
             .zip(codes)
             .map(|(variable, code)| self.model().variables[variable].domain.bounds().low + code)
@@ -182,7 +185,7 @@ impl<'a> SymbolicSpace<'a> {
 
     fn spell(&self, state: &State) -> impl Iterator<Item = (Level, bool)> {
         let (model, layout) = (self.encoder.model, self.encoder.layout);
-        state.iter_enumerated().flat_map(|(variable, value)| layout.spell_value(model, variable, *value))
+        model.stored_variables().flat_map(|variable| layout.spell_value(model, variable, state[variable]))
     }
 
     /// The least picks with which all factors hold, given the current state and maybe the next.
@@ -253,7 +256,7 @@ impl Space for SymbolicSpace<'_> {
     }
 
     fn lookalikes(&self, variables: &[VarId], set: &Bdd) -> Stoppable<Bdd> {
-        self.project(variables, set)?.and(&self.reachable)
+        self.encoder.defined(variables, &self.project(variables, set)?)?.and(&self.reachable)
     }
 
     fn stepping(&self, via: &Via) -> Stoppable<Bdd> {
@@ -265,7 +268,11 @@ impl Space for SymbolicSpace<'_> {
     }
 
     fn state(&self, set: &Bdd) -> State {
-        self.least_values(set, self.model().variables.indices()).into()
+        let (model, mut state) = (self.model(), index_vec![0; self.model().variables.len()]);
+        let values = self.least_values(set, model.stored_variables());
+        model.stored_variables().zip(values).for_each(|(variable, value)| state[variable] = value);
+        model.derive(&mut state);
+        state
     }
 
     fn picks(&self, from: &Bdd, via: &Via, to: &Bdd) -> Stoppable<Picks> {
@@ -303,5 +310,19 @@ impl Space for SymbolicSpace<'_> {
 
     fn denied(&self, agent: AgentId, action: ActionId) -> Stoppable<Bdd> {
         self.rounds.denied(agent, action).map_or_else(|| Ok(self.empty()), |denied| denied.and(&self.reachable))
+    }
+
+    fn venturing(&self, agent: AgentId, action: ActionId, target: &Bdd) -> Stoppable<Bdd> {
+        let denied = self.denied(agent, action)?;
+        if denied.is_empty() {
+            return Ok(denied);
+        }
+        let factors = self.rounds.ventures(&self.encoder, agent, action)?;
+        Relation::new(self.kernel(), self.encoder.layout, factors)?.image(
+            self.kernel(),
+            Direction::Backward,
+            target,
+            &denied,
+        )
     }
 }

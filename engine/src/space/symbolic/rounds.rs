@@ -36,8 +36,8 @@ impl Rounds {
             .iter()
             .flat_map(|update| update.variables())
             .for_each(|variable| is_assigned[variable.index()] = true);
-        let constants = model.variables.indices().filter(|variable| !is_assigned[variable.index()]);
-        let effects = (model.updates.indices().map(|update| encoder.effect(update)))
+        let constants = model.stored_variables().filter(|variable| !is_assigned[variable.index()]);
+        let effects = (model.stored_updates().map(|(update, _)| encoder.effect(update)))
             .chain(constants.map(|variable| encoder.unchanged(variable)))
             .chain(faults.iter().map(Bdd::not))
             .map(|effect| effect.map(Factor::new))
@@ -54,6 +54,7 @@ impl Rounds {
         for (&(agent, action), views) in denials {
             let views = views.iter().map(|view| encoder.having_view(agent, view));
             let denied = encoder.kernel.any(views.collect::<Stoppable<_>>()?)?;
+            let denied = encoder.defined(&encoder.model.agents[agent].seen_variables(), &denied)?;
             let taken = encoder.picked_any(agent, encoder.model.agents[agent].moves_of(action))?;
             acts[agent.index()] = acts[agent.index()].minus(&denied.and(&taken)?)?;
             self.denied.insert((agent, action), denied);
@@ -83,6 +84,13 @@ impl Rounds {
         Ok([&self.picks[..], &self.firings, &self.effects, &[Factor::new(counts)]].concat())
     }
 
+    /// The steps in which an agent takes an action, whatever it is denied.
+    pub fn ventures(&self, encoder: &Encoder, agent: AgentId, action: ActionId) -> Stoppable<Vec<Factor>> {
+        let mut factors = self.steps(encoder, &Via::Taking(agent, encoder.model.agents[agent].moves_of(action)))?;
+        factors[agent.index()] = Factor::new(self.acts[agent.index()].clone());
+        Ok(factors)
+    }
+
     /// The rounds from some states that are refused.
     pub fn refused(&self, encoder: &Encoder, from: &Bdd) -> Stoppable<Vec<Factor>> {
         let met = self.refusals(encoder)?.iter().map(|refusal| refusal.and(from)).collect::<Stoppable<_>>()?;
@@ -105,8 +113,11 @@ impl Rounds {
     fn refusals(&self, encoder: &Encoder) -> Stoppable<Vec<Bdd>> {
         let mut refusals = self.faults.clone();
         if refusals.is_empty() {
-            refusals =
-                encoder.model.updates.indices().map(|update| encoder.oversteps(update)).collect::<Stoppable<_>>()?;
+            refusals = encoder
+                .model
+                .stored_updates()
+                .map(|(update, _)| encoder.oversteps(update))
+                .collect::<Stoppable<_>>()?;
         }
         refusals.retain(|refusal| !refusal.is_empty());
         Ok(refusals)

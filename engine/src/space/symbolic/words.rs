@@ -2,7 +2,7 @@
 
 use super::kernel::{Bdd, Kernel};
 use crate::control::Stoppable;
-use crate::model::{Arithmetic, Bounds};
+use crate::model::{Arithmetic, Bounds, Table};
 
 /// The value is `bounds.low` plus the unsigned number in `bits`, lowest bit first.
 #[derive(Clone)]
@@ -44,6 +44,21 @@ impl Words<'_> {
     pub fn if_else(&self, condition: &Bdd, then: &Word, otherwise: &Word) -> Stoppable<Word> {
         let (then_bits, otherwise_bits) = self.aligned(then, otherwise)?;
         Ok(Word { bits: select(condition, &then_bits, &otherwise_bits)?, bounds: then.bounds.hull(otherwise.bounds) })
+    }
+
+    pub fn look_up(&self, table: &Table, index: &Word) -> Stoppable<Word> {
+        let (values, bounds) = (&table.values()[index.bounds.low as usize..], table.bounds());
+        let bit = |bit| self.choose(values, &index.bits, &|value| (i64::from(value) - bounds.low) >> bit & 1 == 1);
+        Ok(Word { bits: (0..bounds.bits()).map(bit).collect::<Stoppable<_>>()?, bounds })
+    }
+
+    /// Where the value at the position that the bits spell passes a test. Past the end, none does.
+    fn choose(&self, values: &[i32], bits: &[Bdd], test: &impl Fn(i32) -> bool) -> Stoppable<Bdd> {
+        let Some((highest, lower)) = bits.split_last().filter(|_| !values.is_empty()) else {
+            return Ok(self.0.constant(values.first().is_some_and(|value| test(*value))));
+        };
+        let (low, high) = values.split_at(values.len().min(1 << lower.len()));
+        highest.if_else(&self.choose(high, lower, test)?, &self.choose(low, lower, test)?)
     }
 
     pub fn apply(&self, operator: Arithmetic, left: &Word, right: &Word) -> Stoppable<Word> {
