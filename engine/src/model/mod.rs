@@ -8,6 +8,8 @@ mod derived;
 mod describe;
 mod expr;
 mod formula;
+mod mail;
+mod nesting;
 mod table;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -20,6 +22,8 @@ pub use crate::project::Timing;
 pub(crate) use describe::shortened;
 pub use expr::{Arithmetic, Bounds, Expr, ExprId, Exprs, Reads};
 pub use formula::{Amount, Budget, Formula, Knowledge, Odds, Quantifier, Query, Relation, Size, Temporal};
+pub use mail::{Fate, MailSlot, Mailbox, MailboxId, Mailboxes, Sending, Traffic};
+pub use nesting::Nest;
 pub use table::Table;
 
 define_index_type! { pub struct VarId = u32; }
@@ -58,6 +62,9 @@ pub struct Model {
     /// No variable is assigned by two updates.
     pub updates: IndexVec<UpdateId, Update>,
     pub faults: IndexVec<FaultId, Fault>,
+    pub mailboxes: Mailboxes,
+    /// For the agents that run sub-networks.
+    pub nests: BTreeMap<AgentId, Vec<Nest>>,
     pub resources: IndexVec<ResourceId, Resource>,
     /// The initial states are all those that satisfy this.
     pub initial: ExprId,
@@ -110,7 +117,8 @@ pub struct Agent {
     /// The variable whose n-th value is the drawing's n-th state. Without one, the agent is in the
     /// drawing's first state.
     pub location: Option<VarId>,
-    /// What the agent sees. The views of one template's agents line up position by position.
+    /// What the agent sees. The views of one template's agents line up position by position, unless
+    /// they have mailboxes for different senders.
     pub view: Vec<Seen>,
     pub actions: IndexVec<ActionId, Action>,
     /// Never empty.
@@ -142,7 +150,7 @@ pub struct Move {
     pub action: ActionId,
     /// Reads only the agent's view. It leaves config-settings out.
     pub guard: ExprId,
-    /// The transitions of the agent's drawing that this move can follow.
+    /// The transitions that this move can follow, in the drawing that [`Model::drawn_transitions`] names.
     pub transitions: Vec<usize>,
     /// In the order of the resources. A cost reads only the agent's view, and a negative one is production.
     pub costs: Vec<(ResourceId, ExprId)>,
