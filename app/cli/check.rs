@@ -1,6 +1,8 @@
 //! `cellwright check`.
 
-use cellwright_engine::check::{self, Answer, Question, Report, Run, Verdict};
+mod evidence;
+
+use cellwright_engine::check::{self, Answer, Question, Report, Verdict};
 use cellwright_engine::diagnostic::Diagnostic;
 use cellwright_engine::model::Model;
 use serde_json::{Value, json};
@@ -114,22 +116,13 @@ fn evidence(model: &Model, report: &Report) -> Vec<String> {
     }
     let mut lines = Vec::new();
     for (name, _, answer) in rows(model, report).filter(|(.., answer)| answer.verdict != Verdict::Holds) {
-        let runs = runs(answer);
-        for (number, run) in (1..).zip(runs) {
-            let which = if runs.len() > 1 { format!(", run {number}") } else { String::new() };
-            lines.extend([String::new(), format!("Evidence for {name}{which}"), run.caption.clone()]);
-            lines.extend(traces::to_lines(model, &run.trace, &run.withheld));
-        }
+        lines.extend(answer.evidence.iter().flat_map(|evidence| evidence::to_lines(model, name, evidence)));
     }
     for remark in &report.remarks {
         lines.extend([String::new(), remark.caption.clone()]);
         lines.extend(traces::to_lines(model, &remark.trace, &[]));
     }
     lines
-}
-
-fn runs(answer: &Answer) -> &[Run] {
-    answer.evidence.as_ref().map_or(&[], |evidence| &evidence.runs)
 }
 
 pub fn to_json(model: &Model, report: &Report, texts: &Texts) -> Value {
@@ -148,7 +141,7 @@ pub fn to_json(model: &Model, report: &Report, texts: &Texts) -> Value {
         "properties": properties.collect::<Value>(),
         "deadlock": report.deadlock.as_ref().map(|answer| with_answer(json!({}), model, answer, texts)),
         "fault": fault,
-        "remarks": report.remarks.iter().map(|run| run_to_json(model, run)).collect::<Value>(),
+        "remarks": report.remarks.iter().map(|run| evidence::run_to_json(model, run)).collect::<Value>(),
         "warnings": warnings.collect::<Value>(),
     })
 }
@@ -163,26 +156,6 @@ fn with_answer(mut value: Value, model: &Model, answer: &Answer, texts: &Texts) 
     }
     answer.detail.iter().for_each(|detail| details::add_to_json(&mut value, model, detail));
     value["warnings"] = json!(answer.warnings);
-    if let [main, others @ ..] = runs(answer) {
-        value["trace"] = run_to_json(model, main);
-        value["other_traces"] = others.iter().map(|run| run_to_json(model, run)).collect();
-    }
-    value
-}
-
-fn run_to_json(model: &Model, run: &Run) -> Value {
-    let mut value = traces::to_json(model, &run.trace);
-    value["caption"] = run.caption.as_str().into();
-    let withheld =
-        |(step, moves): &(usize, Vec<_>)| json!({"step": step, "actions": traces::withheld_actions(model, moves)});
-    value["withheld"] = run.withheld.iter().map(withheld).collect();
-    if let Some(link) = &run.lookalike {
-        value["lookalike"] = json!({
-            "agents": link.agents.iter().map(|agent| model.agents[*agent].name.as_str()).collect::<Value>(),
-            "step": link.step,
-            "other_trace": link.other_run,
-            "other_step": link.other_step,
-        });
-    }
+    answer.evidence.iter().for_each(|evidence| evidence::add_to_json(&mut value, model, evidence));
     value
 }

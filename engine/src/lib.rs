@@ -8,6 +8,7 @@ pub mod check;
 pub mod compile;
 pub mod control;
 pub mod diagnostic;
+pub mod explore;
 pub mod export;
 pub mod ispl;
 mod logic;

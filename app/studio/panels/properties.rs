@@ -127,7 +127,7 @@ fn remark_line(ui: &mut Ui, run: &Run, requests: &mut Vec<Request>) {
     let text = RichText::new(format!("{} {} {}", icon::WARNING, run.caption, icon::PLAY_CIRCLE));
     let button = egui::Button::new(text.color(Palette::of(ui).doubt)).frame_when_inactive(false).wrap();
     if named(ui.add(button), &format!("Warning: {}", run.caption)).on_hover_text("Click to play the run").clicked() {
-        requests.push(Request::Watch("Warning.".to_owned(), Evidence { runs: vec![run.clone()] }));
+        requests.push(Request::Watch("Warning.".to_owned(), Evidence::of(run.clone())));
     }
 }
 
@@ -136,13 +136,8 @@ fn fault_line(ui: &mut Ui, session: &Session, fault: &FaultFound, is_current: bo
     widgets::banner(ui, Palette::of(ui).bad, |ui| {
         widgets::remark(ui, Palette::of(ui).bad, icon::WARNING_OCTAGON, &text);
         if is_current && ui.link("Play the run that leads to it").clicked() {
-            let run = Run {
-                trace: fault.trace.clone(),
-                caption: sentence(&fault.diagnostic.to_string()),
-                lookalike: None,
-                withheld: Default::default(),
-            };
-            requests.push(Request::Watch("Model fault".to_owned(), Evidence { runs: vec![run] }));
+            let run = Run::new(fault.trace.clone(), sentence(&fault.diagnostic.to_string()));
+            requests.push(Request::Watch("Model fault".to_owned(), Evidence::of(run)));
             requests.extend(elements::at(&fault.diagnostic.place).map(Request::Reveal));
         }
     });

@@ -99,7 +99,7 @@ fn standing(ui: &mut Ui, session: &Session, trial: &Trial, requests: &mut Vec<Re
             && session.with_settings
             && ui.link("Play the run that leads there").clicked()
         {
-            requests.push(Request::Watch("Stuck under the settings.".to_owned(), Evidence { runs: vec![run.clone()] }));
+            requests.push(Request::Watch("Stuck under the settings.".to_owned(), Evidence::of(run.clone())));
         }
         warn(ui, if is_current { &trial.warnings } else { &[] });
     });

@@ -1,16 +1,29 @@
-//! Runs that show why a formula has its value.
+//! Runs that show why a formula has its value, and the tree of subformulas that they bear out.
 //!
 //! A run grows for as long as the formula needs one path. Where it needs a second, or a state that
 //! an agent confuses with this one, another run starts.
 
+mod confusion;
+mod pairing;
+mod sentence;
+#[cfg(test)]
+mod tests;
+mod tree;
+mod words;
+
 use super::{Evidence, Lookalike, Run};
 use crate::control::Stoppable;
-use crate::logic::{Claim, Course, Logic, Path, Pruning, Way, observers, pooled_view, shortest_path};
-use crate::model::{AgentId, ENVIRONMENT, Formula, Knowledge, MoveId, Quantifier, shortened};
+use crate::logic::{Claim, Course, Logic, Path, Pruning, Way, shortest_path};
+use crate::model::{AgentId, ExprId, Formula, MoveId, Quantifier};
 use crate::space::{Space, StateSet};
+pub use pairing::{Differences, Pairing};
+use tree::{Cursor, Ground, Node};
+pub use tree::{Reason, Steps};
 
 /// Claims that would need more runs than this are stated and not shown.
 const MOST_RUNS: usize = 8;
+/// Of the operands of one formula, this many plain ones and this many modal ones are unfolded.
+const MOST_OPERANDS: usize = 50;
 
 struct Explainer<'l, 's, S: Space> {
     logic: &'l Logic<'s, S>,
@@ -20,132 +33,108 @@ struct Explainer<'l, 's, S: Space> {
 struct Draft<Set> {
     /// Until it takes a step, its one state may stand for several.
     path: Path<Set>,
-    sentences: Vec<Sentence>,
     lookalike: Option<Lookalike>,
     withheld: Vec<(usize, Vec<MoveId>)>,
-}
-
-enum Sentence {
-    /// What is true at a step.
-    Facts(usize, Vec<String>),
-    Other(String),
-}
-
-#[derive(Clone, Copy)]
-struct Cursor {
-    run: usize,
-    step: usize,
 }
 
 /// Evidence for a claim that is right in all of `initial`, or `None` if a run does not replay.
 pub fn explain<'s, S: Space>(logic: &Logic<'s, S>, claim: Claim<'s>, initial: S::Set) -> Stoppable<Option<Evidence>> {
     let mut explainer = Explainer { logic, drafts: Vec::new() };
     let start = explainer.start_run(Path::at(initial));
-    explainer.explain(claim, start)?;
-    let runs = explainer.drafts.into_iter().map(|Draft { path, sentences, lookalike, withheld }| {
-        let caption = sentences.into_iter().map(Sentence::text).collect::<Vec<_>>().join(" ");
-        Ok(path.replayed(logic.space)?.map(|trace| Run { trace, caption, lookalike, withheld }))
+    let root = explainer.explain(claim, start)?;
+    let runs = explainer.drafts.into_iter().map(|Draft { path, lookalike, withheld }| {
+        Ok(path.replayed(logic.space)?.map(|trace| Run { lookalike, withheld, ..Run::new(trace, String::new()) }))
     });
-    Ok(runs.collect::<Stoppable<Option<_>>>()?.map(|runs| Evidence { runs }))
-}
-
-impl Sentence {
-    fn text(self) -> String {
-        match self {
-            Self::Facts(step, facts) => format!("At step {step}: {}.", shortened(facts.into_iter(), " and ")),
-            Self::Other(text) => text,
-        }
+    let Some(mut runs) = runs.collect::<Stoppable<Option<Vec<Run>>>>()? else { return Ok(None) };
+    let model = logic.space.model();
+    for (run, caption) in sentence::captions(model, &runs, &root) {
+        runs[run].caption = caption;
     }
+    Ok(Some(Evidence { tree: tree::flattened(model, &runs, &root), runs }))
 }
 
 impl<'s, S: Space> Explainer<'_, 's, S> {
-    fn explain(&mut self, claim: Claim<'s>, at: Cursor) -> Stoppable<()> {
-        if let Some(alternatives) = claim.alternatives() {
-            let (claims, states) = self.logic.reasons(alternatives, self.states(at))?.swap_remove(0);
-            self.drafts[at.run].path.states[at.step] = states;
-            return self.explain_all(&claims, at);
+    fn explain(&mut self, claim: Claim<'s>, at: Cursor) -> Stoppable<Node<'s>> {
+        if let Formula::Not(operand) = claim.formula {
+            return self.explain(Claim::new(operand, !claim.value), at);
         }
         let has_room = self.drafts.len() < MOST_RUNS;
         let can_go_on = has_room || self.is_at_end(at);
-        match claim.formula {
-            Formula::Branching(quantifier, temporal)
-                if claim.value == (*quantifier == Quantifier::Exists) && can_go_on =>
-            {
-                self.follow(&Way::all(*quantifier, temporal), at)
+        let (ground, below) = match claim.formula {
+            _ if let Some(alternatives) = claim.alternatives() => {
+                let (claims, states) = self.logic.reasons(alternatives, self.states(at))?.swap_remove(0);
+                self.drafts[at.run].path.states[at.step] = states;
+                let below = self.explain_all(&claims, at)?;
+                (Ground::Operands { left_out: claims.len() - below.len() }, below)
             }
-            Formula::Paths(quantifier, path) if claim.value == (*quantifier == Quantifier::Exists) && can_go_on => {
-                self.follow_forever(Claim::new(path, claim.value), at)
+            Formula::Branching(quantifier, temporal) if claim.value == (*quantifier == Quantifier::Exists) => {
+                if can_go_on {
+                    self.follow(&Way::all(*quantifier, temporal), at)?
+                } else {
+                    Ground::NoRoom.alone()
+                }
             }
-            Formula::Robust(formula) if !claim.value && can_go_on => self.prune(Claim::new(formula, false), at),
-            Formula::Knows(kind, agents, known) if !claim.value && has_room => self.confuse(*kind, agents, known, at),
+            Formula::Paths(quantifier, path) if claim.value == (*quantifier == Quantifier::Exists) => {
+                if can_go_on {
+                    self.follow_forever(Claim::new(path, claim.value), at)?
+                } else {
+                    Ground::NoRoom.alone()
+                }
+            }
+            Formula::Robust(formula) if !claim.value && can_go_on => self.prune(Claim::new(formula, false), at)?,
+            Formula::Knows(kind, agents, known) if !claim.value && has_room => {
+                return self.confuse(claim, (*kind, agents, known), at);
+            }
             Formula::Obliged { agent, green, formula } if !claim.value && has_room => {
-                self.state(claim, at);
-                let broken = Claim::new(formula, false);
-                let there =
-                    self.run_to(&self.logic.states_where(broken)?.intersect(&self.logic.space.satisfying(*green)?)?)?;
-                self.say(
-                    there,
-                    format!("At step {}, {} is green.", there.step, self.logic.space.model().agents[*agent].name),
-                );
-                self.explain(broken, there)
+                self.break_duty(*agent, *green, Claim::new(formula, false))?
             }
-            _ => {
-                self.state(claim, at);
-                Ok(())
-            }
-        }
+            Formula::Robust(_) | Formula::Knows(..) | Formula::Obliged { .. } if !claim.value => Ground::NoRoom.alone(),
+            _ => Ground::Stated.alone(),
+        };
+        Ok(Node::new(claim, at, ground, below))
     }
 
     /// Facts about this state come before anything that moves on from it.
-    fn explain_all(&mut self, claims: &[Claim<'s>], at: Cursor) -> Stoppable<()> {
+    fn explain_all(&mut self, claims: &[Claim<'s>], at: Cursor) -> Stoppable<Vec<Node<'s>>> {
         let (plain, modal): (Vec<Claim>, Vec<Claim>) = claims.iter().partition(|claim| claim.formula.is_plain());
-        plain.into_iter().chain(modal).try_for_each(|claim| self.explain(claim, at))
+        let claims = [plain, modal].into_iter().flat_map(|claims| claims.into_iter().take(MOST_OPERANDS));
+        claims.map(|claim| self.explain(claim, at)).collect()
     }
 
-    fn follow(&mut self, ways: &[Way<'s>], at: Cursor) -> Stoppable<()> {
+    fn follow(&mut self, ways: &[Way<'s>], at: Cursor) -> Stoppable<(Ground, Vec<Node<'s>>)> {
         let (way, path) = self.logic.witness(ways, self.states(at))?;
         let at = self.go_on(at, path);
         let path = &self.drafts[at.run].path;
         let end = Cursor { step: path.steps.len(), ..at };
-        if way.course != Course::Always {
-            return self.explain_all(&way.goal, end);
+        if way.course == Course::Always {
+            let steps =
+                if path.loop_start.is_some() { Steps::From(at.step) } else { Steps::between(at.step, end.step) };
+            return Ok((Ground::Lasts(at.run), vec![Node { steps, ..self.explain(way.hold[0], at)? }]));
         }
-        let hold = way.hold[0];
-        let lasting = self.logic.space.model().describe_as(hold.formula, hold.value);
-        let sentence = match (path.loop_start, way.deadline) {
-            (Some(start), None) => {
-                format!("From step {} on, forever: {lasting}. The run loops back to step {start}.", at.step)
-            }
-            (Some(start), Some(rounds)) => {
-                format!("From step {} on, for {rounds} rounds: {lasting}. The run loops back to step {start}.", at.step)
-            }
-            (None, _) => format!("From step {} to step {}: {lasting}.", at.step, end.step),
-        };
-        self.say(at, sentence);
-        if hold.formula.is_plain() { Ok(()) } else { self.explain(hold, at) }
+        // The goal goes first, so that it is what the run goes on with.
+        let mut below = self.explain_all(&way.goal, end)?;
+        let held = way.hold.first().filter(|_| end.step > at.step);
+        if let Some(hold) = held {
+            below.insert(0, Node { steps: Steps::between(at.step, end.step - 1), ..self.explain(*hold, at)? });
+        }
+        Ok((Ground::Reaches { end, has_hold: held.is_some() }, below))
     }
 
-    fn follow_forever(&mut self, claim: Claim<'s>, at: Cursor) -> Stoppable<()> {
+    fn follow_forever(&mut self, claim: Claim<'s>, at: Cursor) -> Stoppable<(Ground, Vec<Node<'s>>)> {
         let at = self.go_on(at, self.logic.path_with(claim, self.states(at))?);
-        let shape = self.logic.space.model().describe_as(claim.formula, claim.value);
-        let start = self.drafts[at.run].path.loop_start.unwrap_or(at.step);
-        self.say(at, format!("From step {} on, this run has: {shape}. The run loops back to step {start}.", at.step));
-        Ok(())
+        Ok(Ground::Shape(at.run).alone())
     }
 
-    fn prune(&mut self, claim: Claim<'s>, at: Cursor) -> Stoppable<()> {
-        let model = self.logic.space.model();
+    fn prune(&mut self, claim: Claim<'s>, at: Cursor) -> Stoppable<(Ground, Vec<Node<'s>>)> {
         let play = Pruning::solve(self.logic, claim)?.play(self.states(at))?;
         let at = self.go_on(at, play.path);
-        let environment = &model.agents[ENVIRONMENT];
-        let enforced = model.describe_as(claim.formula, claim.value);
-        self.say(at, format!("From step {} on, {} can see to it that {enforced}.", at.step, environment.name));
-        if let Some((step, moves)) = play.withheld.first() {
-            let names = shortened(moves.iter().map(|withheld| environment.action_of(*withheld).label()), ", ");
-            self.say(at, format!("At step {} it withholds {names}.", at.step + step));
-        }
         self.drafts[at.run].withheld.extend(play.withheld.into_iter().map(|(step, moves)| (at.step + step, moves)));
-        Ok(())
+        Ok(Ground::Pruned(at.run).alone())
+    }
+
+    fn break_duty(&mut self, agent: AgentId, green: ExprId, broken: Claim<'s>) -> Stoppable<(Ground, Vec<Node<'s>>)> {
+        let there = self.run_to(&self.logic.states_where(broken)?.intersect(&self.logic.space.satisfying(green)?)?)?;
+        Ok((Ground::Green { agent, there }, vec![self.explain(broken, there)?]))
     }
 
     /// Adds a path to the cursor's run or, if that has gone another way, to a copy of its start.
@@ -155,56 +144,13 @@ impl<'s, S: Space> Explainer<'_, 's, S> {
         at
     }
 
-    /// Shows a chain of states, each looking like the last to someone, that ends where `known` fails.
-    fn confuse(&mut self, kind: Knowledge, agents: &[AgentId], known: &'s Formula, mut at: Cursor) -> Stoppable<()> {
-        let (logic, model) = (self.logic, self.logic.space.model());
-        let here = logic.space.least(self.states(at))?;
-        self.drafts[at.run].path.states[at.step] = here.clone();
-        let doubted = Claim::new(known, false);
-        let links = logic.links_to(kind, agents, &here, logic.states_where(doubted)?)?;
-        if links.is_empty() {
-            self.state(doubted, at);
-            let sentence = format!(
-                "What is false cannot be known, so {} cannot know {}.",
-                model.list_agents(agents),
-                model.describe(known)
-            );
-            self.say(at, sentence);
-            return if known.is_plain() { Ok(()) } else { self.explain(doubted, at) };
-        }
-        for target in &links {
-            for observer in observers(kind, agents) {
-                let alike =
-                    logic.space.lookalikes(&pooled_view(model, observer), self.states(at))?.intersect(target)?;
-                if alike.is_empty() {
-                    continue;
-                }
-                let (there, who) = (self.run_to(&alike)?, model.list_agents(observer));
-                self.say(
-                    at,
-                    format!("{who} cannot tell step {} from step {} of run {}.", at.step, there.step, there.run + 1),
-                );
-                self.say(
-                    there,
-                    format!("To {who}, step {} looks like step {} of run {}.", there.step, at.step, at.run + 1),
-                );
-                let lookalike =
-                    Lookalike { agents: observer.to_vec(), step: there.step, other_run: at.run, other_step: at.step };
-                self.drafts[there.run].lookalike = Some(lookalike);
-                at = there;
-                break;
-            }
-        }
-        self.explain(doubted, at)
-    }
-
     fn run_to(&mut self, goal: &S::Set) -> Stoppable<Cursor> {
         Ok(self.start_run(shortest_path(self.logic.space, &self.logic.start()?, self.logic.world(), goal)?))
     }
 
     fn start_run(&mut self, path: Path<S::Set>) -> Cursor {
         let end = Cursor { run: self.drafts.len(), step: path.steps.len() };
-        self.drafts.push(Draft { path, sentences: Vec::new(), lookalike: None, withheld: Vec::new() });
+        self.drafts.push(Draft { path, lookalike: None, withheld: Vec::new() });
         end
     }
 
@@ -215,19 +161,5 @@ impl<'s, S: Space> Explainer<'_, 's, S> {
     fn is_at_end(&self, at: Cursor) -> bool {
         let path = &self.drafts[at.run].path;
         at.step == path.steps.len() && path.loop_start.is_none()
-    }
-
-    fn say(&mut self, at: Cursor, sentence: String) {
-        self.drafts[at.run].sentences.push(Sentence::Other(sentence));
-    }
-
-    fn state(&mut self, claim: Claim, at: Cursor) {
-        let fact = self.logic.space.model().describe_as(claim.formula, claim.value);
-        match self.drafts[at.run].sentences.last_mut() {
-            Some(Sentence::Facts(step, facts)) if *step == at.step => {
-                facts.extend((!facts.contains(&fact)).then_some(fact))
-            }
-            _ => self.drafts[at.run].sentences.push(Sentence::Facts(at.step, vec![fact])),
-        }
     }
 }

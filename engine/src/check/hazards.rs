@@ -62,14 +62,14 @@ pub fn dead_ends<S: Space>(space: &S) -> Stoppable<Vec<Run>> {
             "Deadlock at step {}: {cause}. There, ISPL makes every AX and AF formula true.",
             trace.rounds.len()
         );
-        runs.push(run(trace, caption));
+        runs.push(Run::new(trace, caption));
     }
     let overstepping = space.refusing()?;
     if !overstepping.is_empty()
         && let Some((trace, _, Refusal::OutOfRange(variable))) = if_short(trace_to_refusal(space, &overstepping))?
     {
         let (step, name) = (trace.rounds.len(), model.variable_name(variable));
-        runs.push(run(
+        runs.push(Run::new(
             trace,
             format!("A round after step {step} takes {name} out of its range. ISPL leaves that round out."),
         ));
@@ -104,7 +104,8 @@ pub fn deadlock<S: Space>(space: &S) -> Stoppable<Answer> {
         let unfinished: Vec<_> =
             agents().filter(|agent| !model.holds(model.agents[*agent].finished, trace.last_state())).collect();
         let (step, names) = (trace.rounds.len(), model.list_agents(&unfinished));
-        format!("From step {step} on, no agent can ever change. Not in a final state: {names}.")
+        let is = if unfinished.len() == 1 { "is" } else { "are" };
+        format!("From step {step} on, no agent can ever change, yet {names} {is} not in a final state.")
     })
 }
 
@@ -151,9 +152,5 @@ fn error(fault: &Fault) -> Verdict {
 }
 
 fn with_run(verdict: Verdict, trace: Trace, caption: String) -> Answer {
-    Answer { evidence: Some(Evidence { runs: vec![run(trace, caption)] }), ..verdict.into() }
-}
-
-fn run(trace: Trace, caption: String) -> Run {
-    Run { trace, caption, lookalike: None, withheld: Vec::new() }
+    Answer { evidence: Some(Evidence::of(Run::new(trace, caption))), ..verdict.into() }
 }

@@ -157,7 +157,7 @@ fn answer<'s, S: Space>(
     if !holds {
         return Ok(Answer { evidence: Some(evidence), ..verdict.into() });
     }
-    let shows_a_run = evidence.runs.iter().any(|run| !run.trace.rounds.is_empty());
+    let shows_a_run = evidence.tree.iter().any(|reason| reason.has_witness);
     Ok(Answer {
         evidence: shows_a_run.then_some(evidence),
         warnings: vacuity::of_formula(logic, formula)?,

@@ -18,6 +18,7 @@ use crate::logic::opened;
 use crate::model::{Model, PropertyId};
 pub use crate::space::Engine;
 use crate::space::run;
+pub use evidence::{Differences, Pairing, Reason, Steps};
 use job::{CheckJob, Finding};
 pub use report::{Answer, Detail, Evidence, FaultFound, Lookalike, Report, Run, Verdict};
 pub use routing::check;

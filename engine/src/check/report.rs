@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::Reason;
 use crate::diagnostic::Diagnostic;
 use crate::model::{AgentId, MoveId, PropertyId};
 use crate::step::Trace;
@@ -62,15 +63,17 @@ pub struct FaultFound {
 
 /// Runs that the stepper has replayed. The first is the main one; the others back up a step of an
 /// earlier one.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Evidence {
     pub runs: Vec<Run>,
+    /// The subformulas that the runs bear out. It is empty where there is no formula.
+    pub tree: Vec<Reason>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Run {
     pub trace: Trace,
-    /// What this run shows, as a sentence.
+    /// What this run shows, as one sentence. The main run's tells the whole story.
     pub caption: String,
     /// For knowledge: the state of an earlier run that an agent cannot tell from one of this run.
     pub lookalike: Option<Lookalike>,
@@ -85,6 +88,18 @@ pub struct Lookalike {
     pub step: usize,
     pub other_run: usize,
     pub other_step: usize,
+}
+
+impl Evidence {
+    pub fn of(run: Run) -> Self {
+        Self { runs: vec![run], tree: Vec::new() }
+    }
+}
+
+impl Run {
+    pub fn new(trace: Trace, caption: String) -> Self {
+        Self { trace, caption, lookalike: None, withheld: Vec::new() }
+    }
 }
 
 impl Verdict {

@@ -60,8 +60,8 @@ fn a_lasso_is_as_short_as_can_be() {
         "AG(waiting -> AF through)",
         false,
         expect![[r#"
-        fails
-        2 rounds. At step 1: waiting. From step 1 on, forever: not through. The run loops back to step 1."#]],
+            fails
+            2 rounds. At step 1, waiting is true, yet from step 1 on, the run can loop forever while through is false."#]],
     );
 }
 
@@ -72,8 +72,8 @@ fn a_missed_deadline_shows_every_round_of_it() {
         "AG(waiting -> AF<=2 through)",
         false,
         expect![[r#"
-        fails
-        3 rounds. At step 1: waiting. From step 1 to step 3: not through."#]],
+            fails
+            3 rounds. At step 1, waiting is true, yet from step 1 to the deadline at step 3, through is false."#]],
     );
 }
 
@@ -84,9 +84,9 @@ fn ignorance_shows_a_second_run_that_looks_the_same() {
         "AG(open -> K(Walker, open))",
         false,
         expect![[r#"
-        fails
-        1 rounds. At step 1: open. Walker cannot tell step 1 from step 0 of run 2.
-        0 rounds. To Walker, step 0 looks like step 1 of run 1. At step 0: not open."#]],
+            fails
+            1 rounds. At step 1, open is true, yet Walker does not know that open is true, because Walker cannot tell that step from step 1 of run 2, where open is false.
+            1 rounds. To Walker, step 1 looks like step 1 of run 1, although here open is false."#]],
     );
 }
 
@@ -98,9 +98,9 @@ fn an_obligation_ranges_over_green_states() {
         "O(Walker, !open)",
         false,
         expect![[r#"
-        fails
-        0 rounds. At step 0: not O(Walker, not open).
-        1 rounds. At step 1, Walker is green. At step 1: open."#]],
+            fails
+            0 rounds. At step 0, O(Walker, not open) is false, because Walker is green at step 1 of run 2, where open is true.
+            1 rounds. At step 0 of run 1, O(Walker, not open) is false, because Walker is green at step 1, where open is true."#]],
     );
 }
 
@@ -111,8 +111,8 @@ fn a_linear_formula_fails_on_one_looping_run() {
         "LTL G(open -> F through)",
         false,
         expect![[r#"
-        fails
-        2 rounds. From step 0 on, this run has: not G (open -> F through). The run loops back to step 1."#]],
+            fails
+            2 rounds. From step 0 on, a run that loops forever from step 2 back to step 1 breaks G (open -> F through)."#]],
     );
 }
 
@@ -130,8 +130,8 @@ fn an_open_environment_withholds_what_the_walker_needs() {
         "AG EF through",
         true,
         expect![[r#"
-        fails
-        2 rounds. From step 0 on, Environment can see to it that not EF through. At step 1 it withholds lift."#]],
+            fails
+            2 rounds. From step 0 on, Environment can see to it that no run from there reaches a point where through is true, beginning by withholding lift at step 1."#]],
     );
 }
 

@@ -23,6 +23,9 @@ pub(crate) type View = Vec<i64>;
 /// The views in which actions are forbidden, on top of the model's own config-settings.
 pub(crate) type Denials = BTreeMap<(AgentId, ActionId), Vec<View>>;
 
+/// Whether a reachable state is in some set.
+pub(crate) type Membership = Box<dyn Fn(&State) -> bool + Send + Sync>;
+
 pub(crate) trait StateSet: Clone + PartialEq {
     fn union(&self, other: &Self) -> Stoppable<Self>;
     fn intersect(&self, other: &Self) -> Stoppable<Self>;
@@ -91,6 +94,8 @@ pub(crate) trait Space: Graph {
     fn refusing(&self) -> Stoppable<Self::Set>;
     /// The least state of a set that is not empty.
     fn state(&self, set: &Self::Set) -> State;
+    /// A copy of a set that needs the space no more.
+    fn detached(&self, set: &Self::Set) -> Membership;
     /// The least picks of a step between two single states that have one.
     fn picks(&self, from: &Self::Set, via: &Via, to: &Self::Set) -> Stoppable<Picks>;
     /// The least picks of a round that is refused, from a single state that has one.

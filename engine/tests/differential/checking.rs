@@ -1,6 +1,6 @@
 //! Verdicts, state counts and evidence against the reference.
 
-use cellwright_engine::check::{Answer, Engine, Question, Report, Verdict, check};
+use cellwright_engine::check::{Answer, Engine, Evidence, Question, Report, Verdict, check};
 use cellwright_engine::control::Control;
 use cellwright_engine::model::{ENVIRONMENT, Formula, Language, Quantifier, Temporal};
 use cellwright_engine::step::Ending;
@@ -64,6 +64,9 @@ fn compare(logics: Logics, open_environment: bool, usual_seeds: u64) {
             let holds = reference.holds(formula);
             assert_eq!(answer.verdict, if holds { Verdict::Holds } else { Verdict::Fails }, "{text} in {case}");
             *(if holds { &mut holding } else { &mut failing }) += 1;
+            if let Some(evidence) = answer.evidence.as_ref().filter(|_| !open_environment) {
+                inspect_tree(&case, &reference, formula, evidence);
+            }
             if !holds && !open_environment {
                 inspect_counterexample(&case, &reference, formula, answer);
             }
@@ -117,5 +120,31 @@ fn inspect_counterexample(case: &Case, reference: &Reference, formula: &Formula,
         let nearest = (0..truth.len()).find(|state| reference.world[*state] && !truth[*state]).unwrap();
         assert_eq!(runs[0].trace.rounds.len(), graph.depths[nearest], "{case}");
         assert!(!truth[number(runs[0].trace.last_state())], "{case}");
+    }
+}
+
+/// Each subformula has the stated value at the stated steps, and paired runs look the same where they meet.
+fn inspect_tree(case: &Case, reference: &Reference, formula: &Formula, evidence: &Evidence) {
+    let (graph, mut pending) = (reference.graph, vec![formula]);
+    let parts: Vec<&Formula> =
+        std::iter::from_fn(|| pending.pop().inspect(|part| pending.extend(part.operands()))).collect();
+    let is_linear = |part: &Formula| matches!(part, Formula::Linear(_));
+    for reason in &evidence.tree {
+        let states = evidence.runs[reason.run].trace.states.iter().enumerate();
+        let states = states.filter(|(step, _)| reason.steps.contains(*step));
+        let numbers: Vec<Option<usize>> =
+            states.map(|(_, state)| graph.states.iter().position(|known| known == state)).collect();
+        let mut meant = parts.iter().filter(|part| !is_linear(part) && graph.model.describe(part) == reason.formula);
+        let is_right = |part: &&Formula| {
+            let truth = reference.truth(part);
+            !numbers.is_empty() && numbers.iter().all(|number| truth[number.unwrap()] == reason.holds)
+        };
+        assert!(meant.any(is_right), "{reason:?} in {case}");
+    }
+    for (index, run) in evidence.runs.iter().enumerate() {
+        assert!(run.caption.ends_with('.'), "{case}");
+        if let Some(pairing) = evidence.pairing(graph.model, index) {
+            assert!(pairing.differences(pairing.meeting).unwrap().seen.is_empty(), "{case}");
+        }
     }
 }

@@ -16,7 +16,7 @@ use std::rc::Rc;
 use num_bigint::BigUint;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Denials, Graph, Space, Via, View};
+use super::{Denials, Graph, Membership, Space, Via, View};
 use crate::control::{Control, Stoppable};
 use crate::model::{ActionId, AgentId, ExprId, Model, State, VarId};
 use crate::step::Picks;
@@ -280,6 +280,14 @@ impl Space for ExplicitSpace<'_> {
 
     fn refusing(&self) -> Stoppable<Set> {
         Ok(filter(&self.reachable, |state| self.forward().of(state).iter().any(|edge| edge.other == REFUSED)))
+    }
+
+    fn detached(&self, set: &Set) -> Membership {
+        let (packing, mut rows) = (Packing::new(self.model), Rows::new(self.packing.words));
+        for state in set {
+            rows.number(self.listing.states.row(state));
+        }
+        Box::new(move |state| rows.has(&packing.pack(state)))
     }
 
     fn state(&self, set: &Set) -> State {

@@ -105,6 +105,10 @@ impl Rows {
         &self.cells[number as usize * self.width..][..self.width]
     }
 
+    pub fn has(&self, row: &[u64]) -> bool {
+        self.numbers.find(FxBuildHasher.hash_one(row), |known| self.row(*known) == row).is_some()
+    }
+
     pub fn number(&mut self, row: &[u64]) -> Number {
         let (width, fresh) = (self.width, self.count());
         let stored = |number: &Number| &self.cells[*number as usize * width..][..width];

@@ -1,5 +1,6 @@
 //! The state space as binary decision diagrams.
 
+mod detached;
 mod encode;
 mod games;
 mod kernel;
@@ -22,7 +23,7 @@ use index_vec::index_vec;
 use num_bigint::BigUint;
 use rustc_hash::FxHashMap;
 
-use super::{Denials, Graph, Space, StateSet, Via, View};
+use super::{Denials, Graph, Membership, Space, StateSet, Via, View};
 use crate::control::{Control, Stoppable, Stopped};
 use crate::model::{ActionId, AgentId, ExprId, Model, State, VarId};
 use crate::step::Picks;
@@ -265,6 +266,10 @@ impl Space for SymbolicSpace<'_> {
 
     fn refusing(&self) -> Stoppable<Bdd> {
         self.rounds.refusing(&self.encoder, &self.reachable)
+    }
+
+    fn detached(&self, set: &Bdd) -> Membership {
+        detached::membership(self, set)
     }
 
     fn state(&self, set: &Bdd) -> State {
