@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use cellwright_engine::diagnostic::Diagnostic;
-use cellwright_engine::step::{Halt, Simulator};
+use cellwright_engine::step::{Choices, Halt, Simulator};
 use serde::Serialize;
 
 use super::arguments::Simulate;
@@ -23,12 +23,12 @@ pub fn run(arguments: &Simulate) -> Result<Outcome, Refusal> {
     let model = input.compile()?;
     let mut simulator = Simulator::new(Arc::clone(&model), arguments.seed);
     let halt = match &mut simulator {
-        Ok(simulator) => (0..arguments.steps).find_map(|_| simulator.step(&[]).err()),
+        Ok(simulator) => (0..arguments.steps).find_map(|_| simulator.step(&Choices::default()).err()),
         Err(halt) => Some(halt.clone()),
     };
     let status = match &halt {
-        None => Status::Success,
-        Some(Halt::Stuck(_)) => Status::Failure,
+        None | Some(Halt::Finished) => Status::Success,
+        Some(Halt::Stuck(_) | Halt::Deadlock(_)) => Status::Failure,
         Some(Halt::InitialStateNotFound | Halt::OutOfRange(_)) => Status::Unknown,
         Some(Halt::NoInitialState | Halt::Illegal | Halt::Fault(_)) => Status::Error,
     };
@@ -36,15 +36,15 @@ pub fn run(arguments: &Simulate) -> Result<Outcome, Refusal> {
         let fault = &model.faults[fault];
         tell(&input.texts().describe(&[Diagnostic::error(fault.origin.clone(), &fault.message)]));
     }
-    let (simulator, halt, seed) = (simulator.ok(), halt.map(|halt| halt.describe(&model)), arguments.seed);
+    let trace = simulator.ok().map(|simulator| simulator.run().excerpt(0..=simulator.position()));
+    let (halt, seed) = (halt.map(|halt| halt.describe(&model)), arguments.seed);
     let output = if arguments.common.json {
         Output::Stream(Box::new(move |out| {
-            let trace = simulator.as_ref().map(|simulator| traces::serializable(&model, simulator.trace()));
+            let trace = trace.as_ref().map(|trace| traces::serializable(&model, trace));
             write_json(out, &Run { seed, trace, halt })
         }))
     } else {
-        let trace = simulator.as_ref().map(Simulator::trace);
-        let steps = trace.into_iter().flat_map(|trace| traces::to_lines(&model, trace, &[]));
+        let steps = trace.iter().flat_map(|trace| traces::to_lines(&model, trace, &[]));
         Output::Lines(steps.chain(halt.map(|halt| format!("Stopped: {halt}"))).collect())
     };
     Ok(Outcome { status, output })

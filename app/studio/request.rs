@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use cellwright_engine::check::Evidence;
-use cellwright_engine::model::{AgentId, MoveId};
 use cellwright_engine::project::{Element, MachineId};
 
 use super::chance::ChanceRequest;
@@ -13,7 +12,7 @@ use super::evidence::EvidenceRequest;
 use super::explorer::ExplorerRequest;
 use super::floor::FloorRequest;
 use super::proof::ProofRequest;
-use super::session::{Addition, Replacement, ResultsTab, Tab, Tuning};
+use super::session::{Addition, Replacement, ResultsTab, Simulation, Tab, Tuning};
 use super::shell::{Action, Departure, Export, Leftover};
 use super::strategy::StrategyRequest;
 use super::sweep::SweepRequest;
@@ -62,6 +61,5 @@ pub enum Request {
     /// Goes to a run of the evidence, and to a step of it.
     ShowRun(usize, usize),
     GoToStep(usize),
-    Choose(AgentId, Option<MoveId>),
-    SetSpeed(f32),
+    Simulate(Simulation),
 }

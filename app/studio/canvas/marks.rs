@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use cellwright_engine::model::{AgentId, ENVIRONMENT, Model, MoveId, State};
 use cellwright_engine::project::{Element, MachineId, Project};
-use cellwright_engine::step::Simulator;
+use cellwright_engine::step::{Round, Trace};
 
 use crate::studio::session::Player;
 
@@ -23,7 +23,11 @@ impl Marks {
     pub fn of_player(project: &Project, player: &Player) -> Self {
         let (simulator, step) = (&player.simulator, player.simulator.position());
         let (model, state) = (&**simulator.model(), simulator.state());
-        let mut marks = Self::at_step(project, simulator, step);
+        let mut marks = Self::after(project, model, player.motion().map(|motion| (motion.before, motion.round)), state);
+        for id in model.agents.indices() {
+            let arrows = player.legal_moves(id).iter().flat_map(|legal| followed(project, model, id, *legal, state));
+            marks.enabled.extend(arrows.map(|(arrow, _)| arrow));
+        }
         let mut blocked: BTreeMap<Element, BTreeSet<AgentId>> = BTreeMap::new();
         for (id, agent) in model.agents.iter_enumerated().filter(|_| player.has_settings()) {
             let is_blocked = |offer: &MoveId| {
@@ -54,21 +58,21 @@ impl Marks {
         marks
     }
 
-    pub fn at_step(project: &Project, simulator: &Simulator, step: usize) -> Self {
-        let (model, trace) = (&**simulator.model(), simulator.trace());
-        let state = &trace.states[step];
+    /// The tokens and the transitions just taken, at a step of any run.
+    pub fn at_step(project: &Project, model: &Model, trace: &Trace, step: usize) -> Self {
+        let last_round = step.checked_sub(1).map(|before| (&trace.states[before], &trace.rounds[before]));
+        Self::after(project, model, last_round, &trace.states[step])
+    }
+
+    fn after(project: &Project, model: &Model, last_round: Option<(&State, &Round)>, state: &State) -> Self {
         let mut marks = Self::default();
         for (id, agent) in model.agents.iter_enumerated() {
             let here = model.drawn_state(id, state);
             marks.tokens.entry(Element::State(agent.machine, here)).or_default().push(id);
-            let legal = model.legal_moves(id, state).into_iter();
-            marks
-                .enabled
-                .extend(legal.flat_map(|legal| followed(project, model, id, legal, state)).map(|(arrow, _)| arrow));
-            if let Some(before) = step.checked_sub(1)
-                && let Some(picked) = trace.rounds[before].picks[id]
+            if let Some((before, round)) = last_round
+                && let Some(picked) = round.picks[id]
             {
-                let candidates = followed(project, model, id, picked, &trace.states[before]);
+                let candidates = followed(project, model, id, picked, before);
                 let arrives = |index: &usize| leads_to(project, agent.machine, *index, here);
                 let any_arrives = candidates.iter().any(|(_, index)| arrives(index));
                 for (arrow, _) in candidates.iter().filter(|(_, index)| !any_arrives || arrives(index)) {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::f32::consts::{PI, TAU};
 use std::ops::Range;
 
-use cellwright_engine::step::{Ending, Trace};
+use cellwright_engine::step::{Ending, Recording};
 use egui::{Color32, FontId, Pos2, Shape, Stroke, Ui, Vec2, pos2, vec2};
 use egui_graphs::{
     DisplayEdge, DisplayNode, DrawContext, Graph, GraphChange, GraphView, Layout, LayoutStateRandom, NodeProps,
@@ -54,11 +54,11 @@ struct Fixed;
 
 impl RunGraph {
     pub fn show(&mut self, ui: &mut Ui, player: &Player, requests: &mut Vec<Request>) {
-        let (palette, trace, position) = (Palette::of(ui), player.simulator.trace(), player.simulator.position());
+        let (palette, run, position) = (Palette::of(ui), player.run(), player.position());
         let first = position / MOST_STEPS * MOST_STEPS;
-        let steps = first..trace.states.len().min(first + MOST_STEPS);
+        let steps = first..(run.last_step() + 1).min(first + MOST_STEPS);
         widgets::caption(ui, &format!("States of steps {first} to {}", steps.end - 1));
-        let outline = Outline::of(trace, steps);
+        let outline = Outline::of(run, steps);
         self.built.take_if(|(built, _)| *built != outline);
         let (outline, graph) = self.built.get_or_insert_with(|| {
             let graph = outline.graph();
@@ -91,12 +91,13 @@ impl RunGraph {
 }
 
 impl Outline {
-    fn of(trace: &Trace, steps: Range<usize>) -> Self {
-        let first_like =
-            |step: usize| steps.clone().find(|other| trace.states[*other] == trace.states[step]).unwrap_or(step);
+    fn of(run: &Recording, steps: Range<usize>) -> Self {
+        let states = run.excerpt(steps.start..=steps.end - 1).states;
+        let state = |step: usize| &states[step - steps.start];
+        let first_like = |step: usize| steps.clone().find(|other| state(*other) == state(step)).unwrap_or(step);
         let firsts: BTreeMap<usize, usize> = steps.clone().map(|step| (step, first_like(step))).collect();
-        let loop_start = match trace.ending {
-            Ending::Loop(start) if steps.end == trace.states.len() => firsts.get(&start).copied(),
+        let loop_start = match *run.ending() {
+            Ending::Loop(start) if steps.end > run.last_step() => firsts.get(&start).copied(),
             _ => None,
         };
         Self { firsts, loop_start }

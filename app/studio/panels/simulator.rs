@@ -2,7 +2,6 @@
 
 use cellwright_engine::model::{AgentId, MoveId, VarId};
 use cellwright_engine::project::Element;
-use cellwright_engine::step::Halt;
 use egui::{CentralPanel, ComboBox, Frame, Margin, Panel, RichText, Ui};
 use egui_phosphor::regular as icon;
 
@@ -10,7 +9,7 @@ use super::run_graph::RunGraph;
 use super::timeline::Timeline;
 use crate::studio::elements;
 use crate::studio::request::Request;
-use crate::studio::session::{Player, SPEEDS, Session, obstacles};
+use crate::studio::session::{Player, SPEEDS, Session, Simulation, obstacles};
 use crate::studio::shell::Action;
 use crate::studio::theme::Palette;
 use crate::studio::widgets::{self, named, sentence};
@@ -75,7 +74,7 @@ impl SimulatorPanel {
                 let chosen = SPEEDS
                     .into_iter()
                     .filter(|speed| ui.selectable_label(*speed == session.speed, format!("{speed}/s")).clicked());
-                requests.extend(chosen.map(Request::SetSpeed));
+                requests.extend(chosen.map(Simulation::SetSpeed).map(Request::Simulate));
             },
         );
         named(speed.response, "Speed").on_hover_text("Steps per second of playback");
@@ -139,16 +138,8 @@ fn evidence_banner(ui: &mut Ui, player: &Player, requests: &mut Vec<Request>) {
 }
 
 fn halt_banner(ui: &mut Ui, session: &Session, player: &Player) {
-    let (model, state) = (player.simulator.model(), player.simulator.state());
-    let unfinished =
-        || model.agents.indices().skip(1).filter(|agent| !model.holds(model.agents[*agent].finished, state));
-    let (headline, blocked): (String, Vec<AgentId>) = match &player.halt {
-        Some(halt @ Halt::Stuck(agents)) => (halt.describe(model), agents.clone()),
-        Some(halt) => (halt.describe(model), Vec::new()),
-        None if player.is_untouched() || !player.is_at_standstill() => return,
-        None if unfinished().next().is_none() => ("every agent is in a final state".to_owned(), Vec::new()),
-        None => ("deadlock: everybody can only wait".to_owned(), unfinished().collect()),
-    };
+    let (model, Some(halt)) = (player.model(), player.halt().filter(|_| !player.is_untouched())) else { return };
+    let (headline, blocked) = (halt.describe(model), halt.blocked_agents());
     let reasons = blocked.iter().take(4).map(|agent| {
         let (name, obstacles) = (&model.agents[*agent].name, obstacles(session.project(), player, *agent));
         match obstacles.first_key_value() {
@@ -175,7 +166,7 @@ fn choices(ui: &mut Ui, session: &Session, player: &Player, requests: &mut Vec<R
 
 fn choice(ui: &mut Ui, session: &Session, player: &Player, id: AgentId, requests: &mut Vec<Request>) {
     let (model, state) = (player.simulator.model(), player.simulator.state());
-    let (agent, chosen) = (&model.agents[id], player.chosen.get(&id).copied());
+    let (agent, chosen) = (&model.agents[id], player.chosen.picks.get(&id).copied());
     let text = |picked: Option<MoveId>| picked.map_or("by chance".to_owned(), |picked| agent.action_of(picked).label());
     widgets::cell(ui, ui.available_width() * 0.4, &agent.name);
     let menu = ComboBox::from_id_salt(("choice", id.index()))
@@ -186,7 +177,7 @@ fn choice(ui: &mut Ui, session: &Session, player: &Player, id: AgentId, requests
         ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
         for picked in [None].into_iter().chain(model.legal_moves(id, state).into_iter().map(Some)) {
             let response = ui.selectable_label(picked == chosen, text(picked));
-            requests.extend(response.clicked().then_some(Request::Choose(id, picked)));
+            requests.extend(response.clicked().then_some(Request::Simulate(Simulation::Choose(id, picked))));
             let arrows =
                 picked.filter(|_| response.hovered()).into_iter().flat_map(|picked| &agent.moves[picked].transitions);
             requests.extend(arrows.map(|index| Request::Light(Element::Transition(agent.machine, *index))));
@@ -202,7 +193,7 @@ fn choice(ui: &mut Ui, session: &Session, player: &Player, id: AgentId, requests
 fn variables(ui: &mut Ui, player: &Player, requests: &mut Vec<Request>) {
     widgets::caption(ui, "Variables");
     let (palette, model, now) = (Palette::of(ui), player.simulator.model(), player.simulator.state());
-    let before = &player.simulator.trace().states[player.simulator.position().saturating_sub(1)];
+    let before = player.motion().map_or(now, |motion| motion.before);
     let mut order: Vec<VarId> = model.variables.indices().collect();
     order.sort_by_key(|variable| before[*variable] == now[*variable]);
     widgets::rows(ui, "variables", order.len(), None, |ui, index| {

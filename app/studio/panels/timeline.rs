@@ -1,7 +1,7 @@
 //! The steps of the run on show, with a lasso's lead-in and loop set apart.
 
 use cellwright_engine::model::{ENVIRONMENT, Model};
-use cellwright_engine::step::{Ending, Round, Trace};
+use cellwright_engine::step::{Ending, Recording, Round};
 use egui::{RichText, Ui};
 use egui_phosphor::regular as icon;
 
@@ -27,18 +27,18 @@ enum Row {
 
 impl Timeline {
     pub fn show(&mut self, ui: &mut Ui, session: &Session, player: &Player, requests: &mut Vec<Request>) {
-        let (trace, position) = (player.simulator.trace(), player.simulator.position());
-        let is_lasso = matches!(trace.ending, Ending::Loop(_));
+        let (run, position) = (player.run(), player.position());
+        let is_lasso = player.loop_start().is_some();
         widgets::caption(ui, if is_lasso { "Lead-in" } else { "Steps" });
-        let count = trace.states.len() + usize::from(trace.ending != Ending::Open);
+        let count = run.last_step() + 1 + usize::from(*run.ending() != Ending::Open);
         let has_moved = std::mem::replace(&mut self.followed, (position, count)) != (position, count);
-        let row_of_position = match trace.ending {
+        let row_of_position = match *run.ending() {
             Ending::Loop(start) if position > start => position + 1,
             Ending::Fault(..) if position == player.last_step() => position + 1,
             _ => position,
         };
         widgets::rows(ui, "timeline", count, has_moved.then_some(row_of_position), |ui, index| {
-            match row_at(trace, index) {
+            match row_at(run, index) {
                 Row::Step(step) => step_row(ui, session, player, step, requests),
                 Row::LoopHeading(start) => {
                     let text = format!(
@@ -58,20 +58,18 @@ impl Timeline {
     }
 }
 
-fn row_at(trace: &Trace, index: usize) -> Row {
-    match trace.ending {
+fn row_at(run: &Recording, index: usize) -> Row {
+    match *run.ending() {
         Ending::Loop(start) if index == start + 1 => Row::LoopHeading(start),
         Ending::Loop(start) if index > start => Row::Step(index - 1),
-        _ if index == trace.states.len() => Row::Fault,
+        _ if index > run.last_step() => Row::Fault,
         _ => Row::Step(index),
     }
 }
 
 fn step_row(ui: &mut Ui, session: &Session, player: &Player, step: usize, requests: &mut Vec<Request>) {
     let (simulator, palette) = (&player.simulator, Palette::of(ui));
-    let text = step
-        .checked_sub(1)
-        .map_or("Start".to_owned(), |round| who_acted(simulator.model(), &simulator.trace().rounds[round]));
+    let text = if step == 0 { "Start".to_owned() } else { who_acted(player.model(), &player.run().moment(step).round) };
     let environment = &simulator.model().agents[ENVIRONMENT];
     let withheld: Vec<String> =
         player.withheld(step).iter().map(|offer| environment.action_of(*offer).label()).collect();
@@ -92,18 +90,20 @@ fn step_row(ui: &mut Ui, session: &Session, player: &Player, step: usize, reques
             ui.with_layout(rest, |ui| widgets::line(ui, RichText::new(&text).small()));
         });
     });
-    if matches!(simulator.trace().ending, Ending::Loop(start) if step > start) {
+    if player.loop_start().is_some_and(|start| step > start) {
         ui.painter().vline(response.rect.left() + 1.0, response.rect.y_range(), (2.0, palette.run));
     }
     if response.hovered() && session.is_current(player.meaning) {
-        requests.extend(Marks::at_step(session.project(), simulator, step).taken.into_keys().map(Request::Light));
+        let excerpt = player.run().excerpt(step.saturating_sub(1)..=step);
+        let marks = Marks::at_step(session.project(), player.model(), &excerpt, excerpt.rounds.len());
+        requests.extend(marks.taken.into_keys().map(Request::Light));
     }
     requests.extend(response.clicked().then_some(Request::GoToStep(step)));
 }
 
 fn fault_row(ui: &mut Ui, player: &Player, requests: &mut Vec<Request>) {
     let model = player.simulator.model();
-    let Ending::Fault(round, fault) = &player.simulator.trace().ending else { return };
+    let Ending::Fault(round, fault) = player.run().ending() else { return };
     let text = format!("Fault: {} ({})", model.faults[*fault].message, who_acted(model, round));
     let response = widgets::row(ui, &text, false, |ui| {
         widgets::line(

@@ -16,11 +16,9 @@ mod tuning;
 mod verdicts;
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 use cellwright_engine::project::{Element, Project};
 use cellwright_engine::source::Source;
-use cellwright_engine::step::Simulator;
 use egui::Context;
 
 use super::canvas::Marks;
@@ -36,7 +34,7 @@ pub use addition::Addition;
 pub use analysis::Analysis;
 pub use draft::{Draft, Line};
 pub use finding::{Finding, Outcome};
-pub use player::{Player, SPEEDS, obstacles};
+pub use player::*;
 pub use recheck::Recheck;
 pub use storage::{Edition, Extras, Opened, Saved, Storage};
 pub use tab::Tab;
@@ -62,6 +60,7 @@ pub struct Session {
     /// Properties must hold however the environment withholds its moves.
     pub is_open: bool,
     pub player: Option<Player>,
+    pub simulation: SimulationState,
     /// Why the simulator has no run to show.
     pub start_failure: Option<String>,
     /// Verdicts, arrows and the simulator show the system under the settings in hand.
@@ -90,8 +89,6 @@ pub struct Session {
     applied: Option<Applied>,
     /// Counts what changes the drawing without being an edit.
     redraws: u64,
-    runs_started: u64,
-    starting: Option<Job<Result<Player, String>>>,
     suggesting: Option<Job<Positions>>,
     /// With the version of the file that is being arranged.
     arranging: Option<Job<(u64, Command)>>,
@@ -112,6 +109,7 @@ impl Session {
             recheck: Recheck::default(),
             is_open: opened.extras.is_open,
             player: None,
+            simulation: SimulationState::default(),
             start_failure: None,
             with_settings: false,
             speed: 1.0,
@@ -132,8 +130,6 @@ impl Session {
             ispl_ticks: opened.extras.ispl_ticks.into_iter().collect(),
             applied: None,
             redraws: 0,
-            runs_started: 0,
-            starting: None,
             suggesting,
             arranging: None,
             drawing: None,
@@ -176,7 +172,7 @@ impl Session {
     pub fn is_busy(&self) -> bool {
         self.analysis.is_busy(self.revision())
             || self.draft.is_trying()
-            || self.starting.is_some()
+            || self.simulation.is_busy()
             || self.drawing.is_some()
             || self.is_laying_out()
             || VIEWS.iter().any(|view| (view.is_busy)(self))
@@ -217,10 +213,6 @@ impl Session {
     /// Takes in what the jobs have sent, starts those that are due, and advances playback.
     pub fn update(&mut self) {
         self.poll_layout();
-        if let Some(started) = Job::poll(&mut self.starting) {
-            let started = started.flatten();
-            (self.start_failure, self.player) = (started.as_ref().err().cloned(), started.ok());
-        }
         if self.analysis.poll_compiler() && self.player.as_ref().is_none_or(Player::is_untouched) {
             self.restart();
         }
@@ -232,11 +224,7 @@ impl Session {
         self.follow_text();
         self.recheck_if_due();
         VIEWS.iter().for_each(|view| (view.update)(self));
-        let meaning = self.revision().meaning;
-        if let Some(player) = &mut self.player {
-            player.is_playing &= player.meaning == meaning;
-            player.tick(&self.window, self.speed);
-        }
+        self.update_simulation();
     }
 
     pub fn handle(&mut self, request: Request) {
@@ -278,13 +266,12 @@ impl Session {
             }
             Request::Watch(title, evidence) => {
                 if let Some(player) = self.verdicts().and_then(|verdicts| Player::watching(verdicts, title, evidence)) {
-                    (self.player, self.starting) = (Some(player), None);
+                    self.put_on_show(Ok(player));
                 }
             }
             Request::ShowRun(run, step) => self.play(|player| player.show_run(run, step)),
             Request::GoToStep(step) => self.play(|player| player.go_to(step)),
-            Request::Choose(agent, picked) => self.play(|player| player.choose(agent, picked)),
-            Request::SetSpeed(speed) => self.speed = speed,
+            Request::Simulate(request) => self.simulate(request),
             // The rest are for the studio, or cannot be done to an ISPL file.
             _ => {}
         }
@@ -306,29 +293,11 @@ impl Session {
         way == Way::Back && self.draft.typing.is_some()
     }
 
-    pub fn play(&mut self, act: impl FnMut(&mut Player)) {
-        self.player.iter_mut().for_each(act);
-    }
-
     pub fn check(&mut self) {
         self.analysis.check(&self.window, self.snapshot());
         self.note_asked();
         self.results_tab = ResultsTab::Properties;
         self.use_settings(false);
-    }
-
-    /// Begins a new run, in an initial state that chance picks.
-    pub fn restart(&mut self) {
-        let (meaning, configured) = (self.revision().meaning, self.solution().map(|trial| &trial.verdicts));
-        let settings = configured.map(|verdicts| verdicts.settings.clone()).unwrap_or_default();
-        let model = configured.and_then(|verdicts| verdicts.model.as_ref()).or(self.analysis.model(meaning));
-        let Some(model) = model.cloned() else { return };
-        self.runs_started += 1;
-        let seed = self.runs_started;
-        self.starting = Some(Job::spawn(&self.window, move |_| {
-            let simulator = Simulator::new(Arc::clone(&model), seed).map_err(|halt| halt.describe(&model))?;
-            Ok(Player::new(simulator, meaning, settings))
-        }));
     }
 
     fn use_settings(&mut self, on: bool) {

@@ -1,23 +1,23 @@
 //! The run on show: one that the user steps through, or the evidence for a verdict.
 
+mod playback;
+mod requests;
+
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use cellwright_engine::check::{Evidence, Run};
-use cellwright_engine::model::{AgentId, Language, MoveId, Timing};
+use cellwright_engine::model::{AgentId, Model, MoveId, RuleId, State, Timing, UpdateId, VarId};
 use cellwright_engine::project::{Project, Setting};
-use cellwright_engine::step::{Ending, Halt, Simulator};
-use egui::Context;
+use cellwright_engine::step::{Choices, Ending, Halt, Preview, Recording, Round, Runs, Simulator};
 
 use super::Verdicts;
 use super::settings::wording;
 use super::trial::governs;
-
-/// In steps per second.
-pub const SPEEDS: [f32; 6] = [0.5, 1.0, 2.0, 5.0, 20.0, 1000.0];
-/// Playback pauses here, so that a run left alone does not fill the memory.
-const LONGEST_PLAYBACK: usize = 100_000;
-const MOST_STEPS_PER_FRAME: usize = 50;
+use playback::Clock;
+pub use playback::SPEEDS;
+#[allow(unused_imports, reason = "no view loads a run yet")]
+pub use requests::{Load, Simulation, SimulationState};
 
 pub struct Player {
     pub simulator: Simulator,
@@ -25,21 +25,37 @@ pub struct Player {
     /// Those in force in the simulator's model.
     pub settings: Vec<Setting>,
     pub showing: Option<Showing>,
+    /// Of a run that was loaded, or taken over from evidence.
+    title: Option<String>,
     /// What the user has picked for the next round. Chance picks the rest.
-    pub chosen: BTreeMap<AgentId, MoveId>,
+    pub chosen: Choices,
+    /// The next round. It is worked out before each frame that needs it.
+    preview: Option<Preview>,
     /// Why the last attempt at a round failed.
-    pub halt: Option<Halt>,
+    halt: Option<Halt>,
     pub is_playing: bool,
-    /// Playback goes round a loop again and again, instead of ending with it.
-    repeats: bool,
-    /// When playback last took a step, on egui's clock.
-    last_step_at: Option<f64>,
+    clock: Clock,
+    /// The agent to whose view everything is narrowed.
+    pub seeing_as: Option<AgentId>,
+    /// What that agent sees, in order.
+    seen: Vec<VarId>,
 }
 
 pub struct Showing {
     pub title: String,
     pub evidence: Evidence,
     pub run: usize,
+}
+
+/// The round that led to the step on show.
+#[allow(dead_code, reason = "nothing is animated yet")]
+#[derive(Clone, Copy)]
+pub struct Motion<'p> {
+    pub before: &'p State,
+    pub round: &'p Round,
+    pub after: &'p State,
+    /// How far its animation has come: 1 at rest.
+    pub fraction: f32,
 }
 
 impl Showing {
@@ -55,24 +71,81 @@ impl Player {
             meaning,
             settings,
             showing: None,
-            chosen: BTreeMap::new(),
+            title: None,
+            chosen: Choices::default(),
+            preview: None,
             halt: None,
             is_playing: false,
-            repeats: false,
-            last_step_at: None,
+            clock: Clock::default(),
+            seeing_as: None,
+            seen: Vec::new(),
         }
     }
 
     pub fn watching(verdicts: &Verdicts, title: String, evidence: Evidence) -> Option<Self> {
-        let simulator =
-            Simulator::following(Arc::clone(verdicts.model.as_ref()?), evidence.runs.first()?.trace.clone(), 0);
+        let run = Recording::of(&evidence.runs.first()?.trace);
+        let simulator = Simulator::following(Arc::clone(verdicts.model.as_ref()?), run, 0);
         let showing = Some(Showing { title, evidence, run: 0 });
         Some(Self { showing, is_playing: true, ..Self::new(simulator, verdicts.meaning, verdicts.settings.clone()) })
     }
 
+    pub fn model(&self) -> &Arc<Model> {
+        self.simulator.model()
+    }
+
+    /// The branch on show.
+    pub fn run(&self) -> &Recording {
+        self.simulator.run()
+    }
+
+    pub fn position(&self) -> usize {
+        self.simulator.position()
+    }
+
+    pub fn last_step(&self) -> usize {
+        self.run().last_step()
+    }
+
+    pub fn loop_start(&self) -> Option<usize> {
+        if let Ending::Loop(start) = self.run().ending() { Some(*start) } else { None }
+    }
+
+    pub fn state(&self) -> &State {
+        self.simulator.state()
+    }
+
+    pub fn legal_moves(&self, agent: AgentId) -> &[MoveId] {
+        self.simulator.legal_moves(agent)
+    }
+
+    pub fn title(&self) -> Option<&str> {
+        self.showing.as_ref().map(|showing| showing.title.as_str()).or(self.title.as_deref())
+    }
+
+    pub fn motion(&self) -> Option<Motion<'_>> {
+        let (before, round) = self.simulator.last_round()?;
+        Some(Motion { before, round, after: self.state(), fraction: self.fraction() })
+    }
+
+    /// Whether the agent as which the user sees the run cannot see a variable.
+    #[allow(dead_code, reason = "no view narrows yet")]
+    pub fn hides(&self, variable: VarId) -> bool {
+        self.seeing_as.is_some() && self.seen.binary_search(&variable).is_err()
+    }
+
+    pub fn preview(&self) -> Option<&Preview> {
+        self.preview.as_ref()
+    }
+
+    /// Why the run did not go on, or cannot go on from here.
+    pub fn halt(&self) -> Option<&Halt> {
+        let is_dead_end = |halt: &&Halt| matches!(halt, Halt::Stuck(_) | Halt::Deadlock(_) | Halt::Finished);
+        self.halt.as_ref().or_else(|| self.preview()?.halt.as_ref().filter(is_dead_end))
+    }
+
     /// Nothing is lost if such a run is replaced.
     pub fn is_untouched(&self) -> bool {
-        self.last_step() == 0 && self.showing.is_none()
+        self.last_step() == 0 && self.title().is_none() && self.simulator.runs().branches().len() == 1
     }
 
     pub fn has_settings(&self) -> bool {
@@ -83,41 +156,21 @@ impl Player {
     pub fn withheld(&self, step: usize) -> &[MoveId] {
         let Some(run) = self.showing.as_ref().map(Showing::run) else { return &[] };
         let at = |step| run.withheld.iter().find(|(other, _)| *other == step).map(|(_, moves)| &moves[..]);
-        let again = match run.trace.ending {
-            Ending::Loop(start) if step == self.last_step() => at(start),
-            _ => None,
-        };
-        at(step).or(again).unwrap_or_default()
+        at(step).or(self.loop_start().filter(|_| step == self.last_step()).and_then(at)).unwrap_or_default()
     }
 
     /// The settings for a move's action, such as `Receiver.collect: only when go`.
     pub fn settings_for(&self, id: AgentId, picked: MoveId) -> String {
-        let agent = &self.simulator.model().agents[id];
+        let agent = &self.model().agents[id];
         let own = self.settings.iter().filter(|setting| governs(setting, agent, agent.action_of(picked)));
         let own = own.map(|setting| format!("{}.{}: {}", setting.agent, setting.action, wording(&setting.guard)));
         own.collect::<Vec<_>>().join("; ")
     }
 
-    pub fn last_step(&self) -> usize {
-        self.simulator.trace().rounds.len()
-    }
-
     /// The step that Forward leads to. From the end of a loop, that is the loop's first.
     pub fn next_step(&self) -> Option<usize> {
-        match self.simulator.trace().ending {
-            _ if self.simulator.position() < self.last_step() => Some(self.simulator.position() + 1),
-            Ending::Loop(start) => Some(start + 1),
-            _ => None,
-        }
-    }
-
-    /// Whether all that anybody can do is the `wait` that stands in for no legal action.
-    pub fn is_at_standstill(&self) -> bool {
-        let (model, state) = (self.simulator.model(), self.simulator.state());
-        let only_waits = |id: AgentId| {
-            model.legal_moves(id, state).iter().all(|legal| model.agents[id].moves[*legal].transitions.is_empty())
-        };
-        model.language == Language::Project && model.agents.indices().all(only_waits)
+        let from = if self.position() < self.last_step() { Some(self.position()) } else { self.loop_start() };
+        from.map(|step| step + 1)
     }
 
     pub fn go_to(&mut self, step: usize) {
@@ -128,69 +181,63 @@ impl Player {
     pub fn show_run(&mut self, run: usize, step: usize) {
         if let Some(showing) = self.showing.as_mut().filter(|showing| run < showing.evidence.runs.len()) {
             showing.run = run;
-            self.simulator = Simulator::following(Arc::clone(self.simulator.model()), showing.run().trace.clone(), 0);
+            self.simulator.adopt(Runs::of(Recording::of(&showing.run().trace)));
             self.go_to(step);
         }
     }
 
+    /// Makes evidence an ordinary run.
+    pub fn take_over(&mut self) {
+        self.title = self.showing.take().map(|showing| showing.title).or(self.title.take());
+    }
+
+    pub fn see_as(&mut self, agent: Option<AgentId>) {
+        self.seeing_as = agent;
+        self.seen = agent.map(|agent| self.model().agents[agent].seen_variables()).unwrap_or_default();
+        self.seen.sort_unstable();
+    }
+
     pub fn choose(&mut self, agent: AgentId, picked: Option<MoveId>) {
-        if picked.is_some() && self.simulator.model().timing == Timing::Interleaved {
-            self.chosen.clear();
+        if picked.is_some() && self.model().timing == Timing::Interleaved {
+            self.chosen.picks.clear();
         }
-        self.chosen.remove(&agent);
-        self.chosen.extend(picked.map(|picked| (agent, picked)));
-        self.is_playing = false;
+        self.chosen.picks.remove(&agent);
+        self.chosen.picks.extend(picked.map(|picked| (agent, picked)));
+        (self.is_playing, self.preview, self.halt) = (false, None, None);
     }
 
-    /// Plays a new round from the step on show, which makes evidence an ordinary run.
+    pub fn force(&mut self, update: UpdateId, rule: Option<RuleId>) {
+        self.chosen.rules.remove(&update);
+        self.chosen.rules.extend(rule.map(|rule| (update, rule)));
+        (self.is_playing, self.preview, self.halt) = (false, None, None);
+    }
+
+    /// Plays a round from the step on show. Where the run has gone on otherwise, it branches.
     pub fn step(&mut self) {
-        let chosen: Vec<_> = std::mem::take(&mut self.chosen).into_iter().collect();
-        self.halt = self.simulator.step(&chosen).err();
-        if matches!(self.halt, None | Some(Halt::Fault(_))) {
-            self.showing = None;
+        let halt = self.simulator.step(&self.chosen).err();
+        if matches!(halt, None | Some(Halt::Fault(_))) {
+            self.take_over();
+            self.arrive(halt.is_none());
         }
+        self.halt = halt;
     }
 
-    pub fn toggle_playback(&mut self) {
-        self.is_playing = !self.is_playing;
-        (self.repeats, self.last_step_at) = (true, None);
-        if self.is_playing && self.showing.is_some() && self.next_step().is_none() {
-            self.move_to(0);
-        }
-    }
-
-    pub fn tick(&mut self, window: &Context, speed: f32) {
-        if !self.is_playing {
-            return;
-        }
-        let now = window.input(|input| input.time);
-        let waited = (now - *self.last_step_at.get_or_insert(now)) as f32;
-        let due = ((waited * speed) as usize).min(MOST_STEPS_PER_FRAME);
-        for _ in 0..due {
-            self.is_playing = self.is_playing && self.advance();
-            self.last_step_at = Some(now);
-        }
-        window.request_repaint_after_secs(1.0 / speed - if due == 0 { waited } else { 0.0 });
-    }
-
-    /// Whether playback goes on.
-    fn advance(&mut self) -> bool {
-        match self.next_step() {
-            Some(step) => self.move_to(step),
-            None if self.showing.is_some() => return false,
-            None => {
-                self.step();
-                return self.halt.is_none() && !self.is_at_standstill() && self.last_step() < LONGEST_PLAYBACK;
-            }
-        }
-        let loops = self.repeats && self.next_step().is_some();
-        self.showing.is_none() || loops || self.simulator.position() < self.last_step()
+    /// Moves the simulator in some way that is not one step forward.
+    fn jump(&mut self, act: impl FnOnce(&mut Simulator)) {
+        act(&mut self.simulator);
+        self.is_playing = false;
+        self.arrive(false);
     }
 
     fn move_to(&mut self, step: usize) {
+        let is_next = self.next_step() == Some(step);
         self.simulator.go_to(step);
-        self.chosen.clear();
-        self.halt = None;
+        self.arrive(is_next);
+    }
+
+    fn arrive(&mut self, by_one_round: bool) {
+        (self.chosen, self.preview, self.halt) = (Choices::default(), None, None);
+        self.clock.note_arrival(by_one_round);
     }
 }
 
@@ -213,8 +260,8 @@ pub fn obstacles(project: &Project, player: &Player, id: AgentId) -> BTreeMap<St
         };
         obstacles.insert(agent.action_of(picked).label(), reason);
     }
-    for legal in model.legal_moves(id, state) {
-        obstacles.remove(&agent.action_of(legal).label());
+    for legal in player.legal_moves(id) {
+        obstacles.remove(&agent.action_of(*legal).label());
     }
     obstacles
 }

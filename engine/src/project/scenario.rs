@@ -1,9 +1,52 @@
-//! A run that is kept with the project.
+//! A run that is kept with the project, in the model's own names.
 
 use serde::{Deserialize, Serialize};
+
+use super::Constant;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Scenario {
     pub name: String,
+    pub description: String,
+    /// Values that hold for this run whatever the project says, such as the number of agents.
+    pub constants: Vec<Constant>,
+    /// Chooses among the initial states. Each reads like `Coin.face == heads`.
+    pub start: Vec<String>,
+    pub steps: Vec<Step>,
+    /// Conditions on the last state.
+    pub expect: Vec<String>,
+}
+
+/// One round, or a stretch of them that a seed decides.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Step {
+    /// Actions, such as `Robot[2].pass(1)`. The other agents wait, or do all that they can do.
+    pub does: Vec<String>,
+    /// Chooses among the outcomes, by values after the round. Each reads like `Coin.face == heads`.
+    pub gives: Vec<String>,
+    /// Stands in place of `does` and `gives`.
+    pub by_chance: Option<Stretch>,
+    /// Conditions on the state after it.
+    pub expect: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Stretch {
+    pub rounds: u32,
+    pub seed: u32,
+}
+
+impl Step {
+    pub fn rounds(&self) -> usize {
+        self.by_chance.map_or(1, |stretch| stretch.rounds as usize)
+    }
+}
+
+impl Scenario {
+    pub fn rounds(&self) -> usize {
+        self.steps.iter().map(Step::rounds).sum()
+    }
 }

@@ -1,16 +1,29 @@
-//! The meaning of a round, one state at a time. It is kept simple on purpose: the state spaces
-//! are checked against it, and every trace is replayed by it before it is shown.
+//! The meaning of a round, one state at a time. This file is kept simple on purpose: the state
+//! spaces and the simulator's faster `stepper` are checked against it, and all evidence is replayed
+//! by it before it is shown.
 
+mod circuit;
 mod initial;
+mod pilot;
+mod prospect;
+mod recording;
 mod simulator;
+mod stepper;
+#[cfg(test)]
+mod tests;
 mod trace;
+mod walk;
 
 use index_vec::{IndexVec, index_vec};
 
 use crate::model::{AgentId, Expr, ExprId, FaultId, Model, MoveId, RuleId, State, Timing, UpdateId, VarId};
 pub use initial::InitialStates;
-pub use simulator::{Halt, Simulator};
+pub use pilot::{Choices, Dice, Pilot, Situation};
+pub use recording::{Change, Moment, Reader, Recording};
+pub use simulator::{Branch, Preview, Runs, Simulator};
+pub(crate) use stepper::Stepper;
 pub use trace::{Ending, Trace};
+pub use walk::{Fork, Halt, Walk};
 
 /// What each agent does in a round. Only interleaved timing leaves agents without a move.
 pub type Picks = IndexVec<AgentId, Option<MoveId>>;

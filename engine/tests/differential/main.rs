@@ -6,6 +6,7 @@ mod checking;
 mod export;
 mod random;
 mod reference;
+mod stepping;
 mod synthesis;
 
 fn seeds(usual: u64) -> std::ops::Range<u64> {
