@@ -99,6 +99,7 @@ impl<'p> Scope<'p> {
                     self.effects(then);
                     self.effects(otherwise);
                 }
+                EffectKind::Send { .. } | EffectKind::Behaviour(_) => {}
             }
         }
     }

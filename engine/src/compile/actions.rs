@@ -11,8 +11,8 @@ use super::types::{Type, Value};
 use super::{Checked, Compiler};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::model::{Action, ActionId, ExprId, Move, MoveId};
-use crate::project::{Element, Field, Transition};
-use crate::syntax;
+use crate::project::{Element, Field, MachineId, Transition};
+use crate::syntax::{self, Binding, Domain, DomainKind, Name};
 
 pub(super) const WAIT: &str = "wait";
 
@@ -21,10 +21,27 @@ pub(super) const WAIT: &str = "wait";
 pub(super) struct Repertoire<'p> {
     pub families: BTreeMap<&'p str, Family>,
     pub actions: IndexVec<ActionId, Instance<'p>>,
-    /// Each move's action, and its transition unless it is `wait`.
+    /// The transitions of every frame.
+    pub arrows: Vec<Drawn<'p>>,
+    /// Each move's action, and its position in `arrows` unless it is `wait`.
     pub moves: IndexVec<MoveId, (ActionId, Option<usize>)>,
-    /// The names of each transition's parameters.
-    pub parameters: Vec<Checked<Vec<&'p str>>>,
+    /// The names of each arrow's parameters.
+    pub parameters: Vec<Checked<Vec<String>>>,
+}
+
+/// A transition of a machine, or of one copy of a sub-network in it.
+#[derive(Clone, Copy)]
+pub(super) struct Drawn<'p> {
+    pub frame: usize,
+    pub drawing: MachineId,
+    pub index: usize,
+    pub transition: &'p Transition,
+}
+
+impl Drawn<'_> {
+    pub fn element(&self) -> Element {
+        Element::Transition(self.drawing, self.index)
+    }
 }
 
 /// The actions of one name.
@@ -64,9 +81,14 @@ impl<'p> Compiler<'p> {
         let mut earlier = 0;
         for blueprint in 0..self.blueprints.len() {
             let machine = &self.blueprints[blueprint];
-            let (id, drawing, count) = (machine.id, machine.drawing, machine.count as u64);
-            for (index, transition) in drawing.transitions.iter().enumerate() {
-                let element = Element::Transition(id, index);
+            let arrows = machine.frames.iter().enumerate().flat_map(|(frame, of)| {
+                let transitions = of.drawing.transitions.iter().enumerate();
+                transitions.map(move |(index, transition)| Drawn { frame, drawing: of.id, index, transition })
+            });
+            let (arrows, count) = (Vec::from_iter(arrows), machine.count as u64);
+            self.blueprints[blueprint].repertoire.arrows.clone_from(&arrows);
+            for (index, arrow) in arrows.into_iter().enumerate() {
+                let (element, transition) = (arrow.element(), arrow.transition);
                 let combinations = self.combinations(blueprint, element, transition);
                 let added = combinations.as_ref().map_or(0, |(_, combinations)| combinations.len());
                 let moves = (self.blueprints[blueprint].repertoire.moves.len() + added) as u64 * count;
@@ -108,39 +130,46 @@ impl<'p> Compiler<'p> {
         context.fixed_actions(blueprint, &name, arguments)
     }
 
-    /// The names of a transition's parameters, and every combination of their values.
+    /// The names of a transition's parameters and open senders, and every combination of their values.
     fn combinations(
         &mut self,
         blueprint: usize,
         element: Element,
         transition: &'p Transition,
-    ) -> Checked<(Vec<&'p str>, Vec<Vec<Value>>)> {
+    ) -> Checked<(Vec<String>, Vec<Vec<Value>>)> {
         let action = Text::field(element, Field::Action, &transition.action);
         if self.check_name(action).is_ok() && action.content == WAIT {
             let error = Diagnostic::error(action.whole(), "\"wait\" is what a machine does without a transition");
             self.report(error.with_remedy("let the machine wait at any time, or choose another name"));
         }
         let text = Text::field(element, Field::Parameters, &transition.parameters);
-        let bindings = self.parse(text, syntax::parameters)?;
+        let written = self.parse(text, syntax::parameters)?;
         let (mut combinations, mut names) = (Vec::new(), Vec::new());
-        for name in bindings.iter().map(|binding| &binding.name).take(64) {
+        for name in written.iter().map(|binding| &binding.name).take(64) {
             if names.contains(&name.text) || self.blueprints[blueprint].variables.contains_key(name.text) {
                 let message = format!("the name \"{}\" is already in use", name.text);
                 return Err(self.error(text.place(name.span.clone()), message));
             }
             names.push(name.text);
         }
+        let senders = self.open_senders(blueprint, &transition.guard, names.into_iter());
+        let open = senders.iter().map(|(name, template)| Binding {
+            name: Name { text: name, span: 0..0 },
+            domain: Domain { kind: DomainKind::Named(self.blueprints[*template].name), span: 0..0 },
+        });
+        let bindings: Vec<Binding> = written.into_iter().chain(open).collect();
         // Without a subject, so that every agent has the same actions.
         self.context(text, Access::Constant, None).expand(&bindings, None, &mut |context, _| {
             combinations.push(context.bound.iter().map(|(_, value)| *value).collect());
             context.compiler.limit(context.copies, MAX_MOVES, "moves", text.whole())
         })?;
-        Ok((names, combinations))
+        Ok((bindings.iter().map(|binding| binding.name.text.to_owned()).collect(), combinations))
     }
 
     fn add_move(&mut self, blueprint: usize, index: usize, arguments: &[Value]) -> Checked<()> {
         let machine = &mut self.blueprints[blueprint];
-        let (transition, element) = (&machine.drawing.transitions[index], Element::Transition(machine.id, index));
+        let (transition, element) =
+            (machine.repertoire.arrows[index].transition, machine.repertoire.arrows[index].element());
         let family = machine.repertoire.families.entry(&transition.action).or_default();
         let known = family.signature.clone().unwrap_or_else(|| arguments.iter().map(|value| value.kind).collect());
         let widen = |(known, value): (&Type, &Value)| {
@@ -151,7 +180,11 @@ impl<'p> Compiler<'p> {
         let widened: Option<(Vec<Type>, Vec<i64>)> = known.iter().zip(arguments).map(widen).collect();
         let Some((signature, values)) = widened.filter(|_| known.len() == arguments.len()) else {
             let message = format!("another transition gives \"{}\" different parameters", transition.action);
-            return Err(self.error(Text::field(element, Field::Parameters, &transition.parameters).whole(), message));
+            let error =
+                Diagnostic::error(Text::field(element, Field::Parameters, &transition.parameters).whole(), message);
+            let remedy = "a sender that a guard leaves open counts as one, so choose another name for this action";
+            let remedy = (!self.project.messages.is_empty()).then(|| remedy.to_owned());
+            return Err(self.report(Diagnostic { remedy, ..error }));
         };
         let repertoire = &mut self.blueprints[blueprint].repertoire;
         repertoire.families.entry(&transition.action).or_default().signature = Some(signature);
@@ -167,13 +200,13 @@ impl<'p> Compiler<'p> {
             let arguments = kinds.zip(&action.arguments).map(|(kind, value)| self.spell(*kind, *value)).collect();
             Action { name: action.name.to_owned(), arguments, allowed: ExprId::TRUE }
         });
-        let moves = repertoire.moves.iter().map(|&(action, transition)| {
-            let element =
-                transition.map_or(Element::Machine(machine.id), |index| Element::Transition(machine.id, index));
+        let moves = repertoire.moves.iter().map(|&(action, arrow)| {
+            let arrow = arrow.map(|index| repertoire.arrows[index]);
+            let element = arrow.map_or(Element::Machine(machine.id), |arrow| arrow.element());
             Move {
                 action,
                 guard: ExprId::FALSE,
-                transitions: Vec::from_iter(transition),
+                transitions: Vec::from_iter(arrow.map(|arrow| arrow.index)),
                 costs: Vec::new(),
                 origin: Place::Element(element),
             }

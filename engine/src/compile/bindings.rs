@@ -31,6 +31,12 @@ impl Context<'_, '_> {
         self.bound.push((name.to_owned(), Value { expr, kind }));
     }
 
+    /// The name that a pattern binds: one that means nothing yet, not even a value of the wanted type.
+    pub fn new_name<'t>(&self, pattern: &Node<'t>, kind: Type) -> Option<&'t str> {
+        let is_value = |name| matches!(kind, Type::Enumeration(_)) && self.compiler.enumerations.has_value(name);
+        pattern.as_name().filter(|name| !self.is_declared(name) && !is_value(name))
+    }
+
     /// Visits every combination of values with the names bound to it, and passes on the filter's
     /// condition. Combinations that the filter rules out for good are skipped.
     pub fn expand(
@@ -40,11 +46,10 @@ impl Context<'_, '_> {
         visit: &mut dyn FnMut(&mut Self, ExprId) -> Checked<()>,
     ) -> Checked<()> {
         let Some((binding, rest)) = bindings.split_first() else {
-            let condition = filter.map_or(Ok(ExprId::TRUE), |filter| self.condition(filter))?;
-            return match condition {
+            return self.scoped(|context| match filter.map_or(Ok(ExprId::TRUE), |it| context.proviso(it, true))? {
                 ExprId::FALSE => Ok(()),
-                _ => self.assuming(condition, |context| visit(context, condition)),
-            };
+                condition => visit(context, condition),
+            });
         };
         self.check_bindable(&binding.name)?;
         let set = self.set(&binding.domain)?;

@@ -1,14 +1,19 @@
 //! What the agents of one machine have in common.
 
-use std::collections::BTreeMap;
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::Checked;
 use super::actions::Repertoire;
+use super::context::Text;
+use super::definitions::Definitions;
+use super::networks::Frame;
 use super::types::{Set, Type};
 use crate::diagnostic::Place;
 use crate::model::{AgentId, Bounds, VarId};
 use crate::project::{Machine, MachineId};
+use crate::syntax::{Effect, Node};
 
 /// The position of the environment among the blueprints.
 pub(super) const SHARED: usize = 0;
@@ -26,19 +31,30 @@ pub(super) struct Blueprint<'p> {
     pub first_agent: AgentId,
     pub first_variable: usize,
     pub variables_per_agent: usize,
-    pub states: BTreeMap<&'p str, i64>,
+    pub states: Rc<BTreeMap<&'p str, i64>>,
+    /// Its own drawing, then the copies of sub-networks, each after the one that runs it.
+    pub frames: Vec<Frame<'p>>,
     /// In the order of the model's variables.
     pub declarations: Vec<Rc<Declaration<'p>>>,
     pub variables: BTreeMap<&'p str, Checked<Rc<Declaration<'p>>>>,
+    pub conditions: Definitions<'p, Node<'p>>,
+    pub behaviours: Definitions<'p, Vec<Effect<'p>>>,
     pub repertoire: Repertoire<'p>,
+    /// The blueprints that it may send to.
+    pub acquaintances: BTreeSet<usize>,
+    /// How many messages each incoming mailbox holds.
+    pub capacity: usize,
+    pub sent_names: OnceCell<BTreeSet<&'p str>>,
 }
 
 /// A variable, or an array, that each agent of a blueprint has.
 pub(super) struct Declaration<'p> {
     pub name: &'p str,
     pub blueprint: usize,
-    /// Its position in the drawing. The location has none.
-    pub position: Option<usize>,
+    /// The frame whose state it holds, if it is a location.
+    pub frame: Option<usize>,
+    /// Its initial value, unless it is a location.
+    pub initial: Option<Text<'p>>,
     pub kind: Type,
     pub bounds: Bounds,
     pub per: Option<Set>,

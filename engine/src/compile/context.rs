@@ -1,6 +1,7 @@
 //! The circumstances in which one text is lowered: for whom, with which names bound, and what it
 //! may read.
 
+use super::blueprint::SHARED;
 use super::types::Value;
 use super::{Checked, Compiler, Reported};
 use crate::diagnostic::{Diagnostic, Place, Span};
@@ -18,7 +19,7 @@ pub(super) struct Text<'t> {
     pub home: Home,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Home {
     Field(Element, Field),
     /// A text of the element that has no [`Field`].
@@ -53,6 +54,12 @@ pub(super) struct Context<'c, 'p> {
     pub text: Text<'c>,
     pub access: Access,
     pub subject: Option<Subject>,
+    /// The subject's frame whose drawing holds the text.
+    pub frame: usize,
+    /// The named conditions and behaviours that are being lowered, outermost first.
+    pub expansions: Vec<Home>,
+    /// A text that would have bound names has a mistake, so an unknown name is no new one.
+    pub lacks_names: bool,
     /// Innermost last.
     pub bound: Vec<(String, Value)>,
     /// How many copies of the current part are being made.
@@ -113,13 +120,32 @@ impl<'p> Compiler<'p> {
     ) -> Context<'c, 'p> {
         let copies = subject.map_or(1, |subject| self.blueprints[subject.blueprint].count as u64);
         let (bound, path, faults) = (Vec::new(), Vec::new(), Vec::new());
-        Context { compiler: self, text, access, subject, bound, copies, path, faults, reads: None, read_count: 0 }
+        Context {
+            compiler: self,
+            text,
+            access,
+            subject,
+            frame: 0,
+            expansions: Vec::new(),
+            lacks_names: false,
+            bound,
+            copies,
+            path,
+            faults,
+            reads: None,
+            read_count: 0,
+        }
     }
 }
 
 impl Context<'_, '_> {
     pub fn exprs(&mut self) -> &mut Exprs {
         &mut self.compiler.model.exprs
+    }
+
+    /// The subject, which for a text that has none is the environment.
+    pub fn own(&self) -> Subject {
+        self.subject.unwrap_or(Subject { blueprint: SHARED, number: 1 })
     }
 
     pub fn diagnostic(&self, span: &Span, message: impl Into<String>) -> Diagnostic {
@@ -172,6 +198,14 @@ impl Context<'_, '_> {
         self.path.truncate(path);
         self.bound.truncate(bound);
         self.copies = copies;
+        result
+    }
+
+    /// Undoes only the assumptions that `lower` makes.
+    pub fn keeping_bindings<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let path = self.path.len();
+        let result = lower(self);
+        self.path.truncate(path);
         result
     }
 

@@ -7,6 +7,7 @@ use index_vec::IndexVec;
 use super::blueprint::{Blueprint, LOCATION, SHARED};
 use super::context::{Access, Text};
 use super::limits::MAX_AGENTS;
+use super::networks::Frame;
 use super::types::Type;
 use super::{Checked, Compiler, Global};
 use crate::diagnostic::{Diagnostic, Place};
@@ -37,14 +38,20 @@ impl<'p> Compiler<'p> {
     }
 
     pub(super) fn declare_machines(&mut self) -> Checked<()> {
-        for (blueprint, (id, drawing)) in self.project.machines().enumerate() {
+        for (id, drawing) in self.project.machines() {
+            let blueprint = self.blueprints.len();
+            if drawing.is_network && id != MachineId::Environment {
+                let states = self.states(id, drawing);
+                self.declare_network(Frame::new(id, drawing, states));
+                continue;
+            }
             let is_unnamed = blueprint == SHARED && drawing.name.is_empty();
             let name = if is_unnamed { ENVIRONMENT_NAME } else { &drawing.name };
             let count_text = Text::field(Element::Machine(id), Field::Count, &drawing.count);
             let count = self.count(id, count_text);
             let total = self.model.agents.len() as u64 + count.unwrap_or(1) as u64;
             self.limit(total - 1, MAX_AGENTS, "agents", count_text.whole())?;
-            let states = self.states(id, drawing);
+            let frame = Frame::new(id, drawing, self.states(id, drawing));
             self.blueprints.push(Blueprint {
                 id,
                 drawing,
@@ -54,10 +61,16 @@ impl<'p> Compiler<'p> {
                 first_agent: self.model.agents.next_idx(),
                 first_variable: 0,
                 variables_per_agent: 0,
-                states,
+                states: frame.states.clone(),
+                frames: vec![frame],
                 declarations: Vec::new(),
                 variables: BTreeMap::new(),
+                conditions: BTreeMap::new(),
+                behaviours: BTreeMap::new(),
                 repertoire: Default::default(),
+                acquaintances: Default::default(),
+                capacity: 1,
+                sent_names: Default::default(),
             });
             self.define(Element::Machine(id), name, Ok(Global::Machine(blueprint)));
             self.globals.entry(ENVIRONMENT_NAME).or_insert(Ok(Global::Machine(SHARED)));

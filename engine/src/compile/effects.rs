@@ -1,9 +1,10 @@
-//! Turns effects into writes.
+//! Turns effects into writes and messages.
 
 use rustc_hash::FxHashMap;
 
 use super::blueprint::{LOCATION, SHARED};
 use super::context::Context;
+use super::mail::{Letter, Receipt};
 use super::names::{Meaning, Slot};
 use super::types::{Type, ZERO};
 use super::writes::{Change, Source, Write};
@@ -12,38 +13,65 @@ use crate::diagnostic::Span;
 use crate::model::{Arithmetic, ExprId, VarId};
 use crate::syntax::{Assignment, Effect, EffectKind, Node};
 
+/// What some effects do. The conditions take it for granted that the effects happen.
+#[derive(Default)]
+pub(super) struct Changes {
+    pub writes: Vec<Write>,
+    pub letters: Vec<Letter>,
+    pub receipts: Vec<Receipt>,
+}
+
 impl<'p> Context<'_, 'p> {
-    /// The writes' conditions take it for granted that the effects happen.
-    pub fn effects(&mut self, effects: &[Effect], source: Source) -> Checked<Vec<Write>> {
-        let mut writes = Vec::new();
-        self.block(effects, source, &mut writes).map(|()| writes)
+    pub fn effects(&mut self, effects: &[Effect], source: Source) -> Checked<Changes> {
+        let mut changes = Changes::default();
+        self.block(effects, source, &mut changes).map(|()| changes)
     }
 
-    fn block(&mut self, effects: &[Effect], source: Source, writes: &mut Vec<Write>) -> Checked<()> {
-        all(effects.iter().map(|effect| self.effect(effect, source, writes))).map(drop)
+    fn block(&mut self, effects: &[Effect], source: Source, changes: &mut Changes) -> Checked<()> {
+        all(effects.iter().map(|effect| self.effect(effect, source, changes))).map(drop)
     }
 
-    fn effect(&mut self, effect: &Effect, source: Source, writes: &mut Vec<Write>) -> Checked<()> {
+    fn effect(&mut self, effect: &Effect, source: Source, changes: &mut Changes) -> Checked<()> {
         match &effect.kind {
             EffectKind::Assign { target, how, value } => {
                 for (variable, when, change) in self.assignment(target, *how, value, &effect.span)? {
-                    let when = self.here(when, &effect.span)?;
-                    let origin = self.text.place(effect.span.clone());
-                    writes.extend((when != ExprId::FALSE).then_some(Write { variable, when, change, source, origin }));
+                    let (when, origin) = (self.here(when, &effect.span)?, self.text.place(effect.span.clone()));
+                    let write = Write { variable, when, change, source, origin };
+                    changes.writes.extend((when != ExprId::FALSE).then_some(write));
                 }
                 Ok(())
             }
             EffectKind::ForEach { bindings, filter, body } => {
-                self.expand(bindings, filter.as_ref(), &mut |context, _| context.block(body, source, writes))
+                self.expand(bindings, filter.as_ref(), &mut |context, _| context.block(body, source, changes))
             }
             EffectKind::If { condition, then, otherwise } => {
-                let (test, first) =
-                    self.scoped(|context| (context.proviso(condition, true), context.block(then, source, writes)));
+                let (test, first) = self.scoped(|context| {
+                    (context.branch(condition, source, changes), context.block(then, source, changes))
+                });
                 let failed = test.map_or(ExprId::TRUE, |test| self.exprs().not(test));
-                let second = self.assuming(failed, |context| context.block(otherwise, source, writes));
+                let second = self.assuming(failed, |context| context.block(otherwise, source, changes));
                 test.and(first).and(second)
             }
+            EffectKind::Send { message, receiver } => {
+                self.send(message, receiver.as_ref(), source, &effect.span).map(|sent| changes.letters.extend(sent))
+            }
+            EffectKind::Behaviour(name) => {
+                let behaviour = self.behaviour(name)?;
+                self.expanding(&behaviour, &name.span, |context, body| context.block(body, source, changes))
+            }
         }
+    }
+
+    /// Lowers the condition of an `if`, and assumes it.
+    fn branch(&mut self, condition: &Node, source: Source, changes: &mut Changes) -> Checked<ExprId> {
+        let mut receipts = Vec::new();
+        let holds = self.clause(condition, source.outcome.map(|_| &mut receipts))?;
+        self.assume(holds);
+        for mut receipt in receipts {
+            receipt.when = self.here(receipt.when, &condition.span)?;
+            changes.receipts.push(receipt);
+        }
+        Ok(holds)
     }
 
     /// Each variable that the target can be, with the condition that it is and its change.

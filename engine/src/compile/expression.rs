@@ -1,6 +1,7 @@
 //! Operators: checks their types, lowers them, and records where they have no value.
 
 use super::context::{Access, Context};
+use super::mail::{InboxPath, SIZE};
 use super::types::{Type, Value, ZERO, fold_balanced};
 use super::{Checked, Reported, all};
 use crate::diagnostic::{Diagnostic, Span};
@@ -32,16 +33,19 @@ impl Context<'_, '_> {
             Kind::Decimal(..) => Err(self.error(&node.span, "only a whole number can stand here")),
             Kind::Nobody => Ok(Value { expr: ZERO, kind: Type::Nobody }),
             Kind::Myself | Kind::Name(_) | Kind::Member(..) | Kind::Index(..) => self.path_value(node),
+            Kind::Call(..) if InboxPath::of(node).is_some() => self.path_value(node),
+            Kind::Call(callee, arguments) if callee.as_name() == Some(SIZE) => self.inbox_size(arguments, &node.span),
             Kind::Call(callee, arguments) => self.call(node, callee, arguments).map(Value::boolean),
             Kind::Negate(operand) => self.negation(operand, &node.span).map(Value::integer),
             Kind::Chain(first, rest) => self.chain(first, rest).map(Value::integer),
             Kind::Compare(how, left, right) => self.comparison(*how, left, right).map(Value::boolean),
             Kind::Not(operand) => self.condition(operand).map(|operand| Value::boolean(self.exprs().not(operand))),
-            Kind::And(parts) => self.junction(parts, true).map(|parts| Value::boolean(self.exprs().and(parts))),
-            Kind::Or(parts) => self.junction(parts, false).map(|parts| Value::boolean(self.exprs().or(parts))),
+            Kind::And(_) | Kind::Mail(_) => self.closed_clause(node),
+            Kind::Or(parts) => self.alternatives(parts).map(|parts| Value::boolean(self.exprs().or(parts))),
             Kind::Implies(premise, conclusion) => self.implication(premise, conclusion).map(Value::boolean),
             Kind::Iff(left, right) => self.equivalence(left, right).map(Value::boolean),
             Kind::If(parts) => self.conditional(parts),
+            Kind::Quantified(quantified) if quantified.binder == Binder::Forall => self.closed_clause(node),
             Kind::Quantified(quantified) => self.quantified(quantified, &node.span),
             Kind::Complement(_) | Kind::Modal(_) => {
                 Err(self.error(&node.span, "this operator cannot be used inside a value"))
@@ -66,7 +70,7 @@ impl Context<'_, '_> {
             self.bound.iter().any(|(bound, value)| bound == name && matches!(value.kind, Type::Enumeration(_)));
         match self.compiler.enumerations.position(id, name) {
             Some(position) if !is_bound => Ok(Value { expr: self.exprs().constant(position), kind: expected }),
-            None if !self.is_declared(name) => {
+            None if !self.is_declared(name) && !self.lacks_names => {
                 let message = format!("expected {}, found \"{name}\"", self.compiler.describe(expected));
                 let error = self.diagnostic(&node.span, message);
                 Err(self.compiler.misspelt(error, name, |compiler| compiler.enumerations.names(id).to_vec()))
@@ -162,14 +166,19 @@ impl Context<'_, '_> {
         }
     }
 
-    /// Each part is evaluated only if those before it have the value `goes_on`.
-    fn junction(&mut self, parts: &[Node], goes_on: bool) -> Checked<Vec<ExprId>> {
-        self.scoped(|context| all(parts.iter().map(|part| context.proviso(part, goes_on))))
+    /// A clause whose bindings end with it.
+    pub fn closed_clause(&mut self, node: &Node) -> Checked<Value> {
+        self.scoped(|context| context.clause(node, None)).map(Value::boolean)
     }
 
-    /// Lowers a condition, and assumes that it has the given value.
+    /// Each part is evaluated only if those before it are false.
+    fn alternatives(&mut self, parts: &[Node]) -> Checked<Vec<ExprId>> {
+        self.scoped(|context| all(parts.iter().map(|part| context.proviso(part, false))))
+    }
+
+    /// Lowers a condition, and assumes that it has the given value. What a true one binds stays bound.
     pub fn proviso(&mut self, node: &Node, value: bool) -> Checked<ExprId> {
-        let condition = self.condition(node)?;
+        let condition = if value { self.clause(node, None) } else { self.condition(node) }?;
         let assumed = if value { condition } else { self.exprs().not(condition) };
         self.assume(assumed);
         Ok(condition)
@@ -197,27 +206,19 @@ impl Context<'_, '_> {
         Ok(Value { expr: self.exprs().if_else(test, first, second), kind })
     }
 
-    /// Every instance is evaluated, so that no fault depends on how agents are numbered.
+    /// `exists` or `count`. Every instance is evaluated, so that no fault depends on how agents are numbered.
     fn quantified(&mut self, quantified: &Quantified, span: &Span) -> Checked<Value> {
         let mut parts = Vec::new();
         self.expand(&quantified.bindings, quantified.filter.as_ref(), &mut |context, filter| {
             let body = context.condition(&quantified.body)?;
-            let exprs = context.exprs();
-            let excluded = exprs.not(filter);
-            parts.push(match quantified.binder {
-                Binder::Forall => exprs.or([excluded, body]),
-                Binder::Exists | Binder::Count => exprs.and([filter, body]),
-            });
+            parts.push(context.exprs().and([filter, body]));
             Ok(())
         })?;
-        match quantified.binder {
-            Binder::Forall => Ok(Value::boolean(self.exprs().and(parts))),
-            Binder::Exists => Ok(Value::boolean(self.exprs().or(parts))),
-            Binder::Count => {
-                let parts = parts.into_iter().map(Ok).collect();
-                let sum = fold_balanced(parts, |left, right| self.calculate(Arithmetic::Add, left?, right?, span));
-                sum.unwrap_or(Ok(ZERO)).map(Value::integer)
-            }
+        if quantified.binder == Binder::Exists {
+            return Ok(Value::boolean(self.exprs().or(parts)));
         }
+        let parts = parts.into_iter().map(Ok).collect();
+        let sum = fold_balanced(parts, |left, right| self.calculate(Arithmetic::Add, left?, right?, span));
+        sum.unwrap_or(Ok(ZERO)).map(Value::integer)
     }
 }

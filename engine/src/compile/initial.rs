@@ -1,10 +1,9 @@
 //! Where agents start and finish, and the values that variables start with.
 
-use super::blueprint::{Declaration, LOCATION};
+use super::blueprint::Declaration;
 use super::context::{Access, Subject, Text};
 use super::{Checked, Compiler};
-use crate::model::ExprId;
-use crate::project::{Element, Field, State};
+use crate::model::{ExprId, VarId};
 use crate::syntax::{self, Node};
 
 impl Compiler<'_> {
@@ -16,33 +15,32 @@ impl Compiler<'_> {
                 initial.extend(self.initial_values(&declaration).unwrap_or_default());
             }
         }
+        for variable in Vec::from_iter(self.model.mailboxes.iter().flat_map(|of| of.variables.clone()).map(VarId::new))
+        {
+            let (slot, lowest) = (self.model.read(variable), self.model.variables[variable].domain.bounds().low);
+            initial.push(self.model.exprs.equal_to(slot, lowest));
+        }
         self.model.initial = self.model.exprs.and(initial);
     }
 
     fn place_agents(&mut self, blueprint: usize, initial: &mut Vec<ExprId>) {
-        let (machine, model) = (&self.blueprints[blueprint], &mut self.model);
-        let Some(Ok(declaration)) = machine.variables.get(LOCATION) else { return };
-        for number in 1..=machine.count {
-            let variable = machine.variable(number, declaration, 0);
-            let location = model.read(variable);
-            let mut among = |test: fn(&State) -> bool| {
-                let chosen = machine.drawing.states.iter().zip(0..).filter(|(state, _)| test(state));
-                let tests: Vec<ExprId> = chosen.map(|(_, value)| model.exprs.equal_to(location, value)).collect();
-                model.exprs.or(tests)
-            };
-            initial.push(among(|state| state.initial));
-            let finished = among(|state| state.is_final);
-            let agent = &mut model.agents[machine.agent(number)];
-            (agent.location, agent.finished) = (Some(variable), finished);
+        for number in 1..=self.blueprints[blueprint].count {
+            let (machine, subject) = (&self.blueprints[blueprint], Subject { blueprint, number });
+            let Some(location) = machine.location(number, 0) else { return };
+            let (agent, finals) = (machine.agent(number), machine.frames[0].states_where(|state| state.is_final));
+            for frame in 0..machine.frames.len() {
+                let starts = self.blueprints[blueprint].frames[frame].states_where(|state| state.initial);
+                initial.push(self.is_among(subject, frame, starts));
+            }
+            let finished = self.is_among(subject, 0, finals);
+            (self.model.agents[agent].location, self.model.agents[agent].finished) = (Some(location), finished);
+            self.record_nests(subject);
         }
     }
 
     fn initial_values(&mut self, declaration: &Declaration) -> Checked<Vec<ExprId>> {
         let (blueprint, mut conditions) = (declaration.blueprint, Vec::new());
-        let Some(position) = declaration.position else { return Ok(conditions) };
-        let machine = &self.blueprints[blueprint];
-        let element = Element::Variable(machine.id, position);
-        let text = Text::field(element, Field::Initial, &machine.drawing.variables[position].initial);
+        let Some(text) = declaration.initial else { return Ok(conditions) };
         if text.content.trim() == "any" {
             return Ok(conditions);
         }

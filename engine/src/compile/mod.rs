@@ -10,6 +10,7 @@ mod blueprint;
 mod chances;
 mod context;
 mod declarations;
+mod definitions;
 mod effects;
 mod exclusion;
 mod expression;
@@ -17,7 +18,9 @@ mod formulas;
 mod fractions;
 mod initial;
 mod limits;
+mod mail;
 mod names;
+mod networks;
 mod policy;
 mod properties;
 mod reactions;
@@ -54,8 +57,20 @@ const MAX_SUGGESTIONS: usize = 100;
 /// spoils only that property.
 pub fn compile(project: &Project, options: &Options) -> Result<Model, Vec<Diagnostic>> {
     let mut compiler = Compiler::new(project);
+    let mut scouted = Vec::new();
     // A stage stops the rest only at a limit, which it has reported.
+    if !project.messages.is_empty() {
+        let mut scout = Compiler::new(project);
+        scout.post.is_scouting = true;
+        let _ = scout.lower_machines(options);
+        (compiler.post.plan, scouted) = (scout.post.plan, scout.diagnostics);
+    }
     let _ = compiler.run(options);
+    // What the scout failed at has no mailbox, which can hide the mistake from the second pass.
+    scouted.retain(|diagnostic| diagnostic.severity == Severity::Error);
+    if !compiler.has_errors() {
+        compiler.diagnostics.extend(scouted);
+    }
     compiler.finish()
 }
 
@@ -72,6 +87,8 @@ struct Compiler<'p> {
     enumerations: Enumerations,
     /// The environment, then each template.
     blueprints: Vec<Blueprint<'p>>,
+    networks: Vec<networks::Frame<'p>>,
+    post: mail::Post<'p>,
     /// Which of an agent's picks take an action, by the action's name alone or with its arguments.
     takes: FxHashMap<(AgentId, &'p str, Option<ActionId>), ExprId>,
     /// The writes to the environment's variables.
@@ -88,6 +105,7 @@ enum Global {
     Constant(i64),
     Type(Set),
     Machine(usize),
+    Network(usize),
     Proposition(ExprId, Rc<[Fault]>),
     Group(Rc<[AgentId]>),
 }
@@ -100,6 +118,8 @@ impl<'p> Compiler<'p> {
             globals: BTreeMap::new(),
             enumerations: Enumerations::default(),
             blueprints: Vec::new(),
+            networks: Vec::new(),
+            post: mail::Post::default(),
             takes: FxHashMap::default(),
             shared_writes: BTreeMap::new(),
             usage: limits::Usage::default(),
@@ -108,17 +128,32 @@ impl<'p> Compiler<'p> {
         }
     }
 
-    fn run(&mut self, options: &Options) -> Checked<()> {
+    fn lower_machines(&mut self, options: &Options) -> Checked<()> {
         self.declare_constants(&options.constants);
         self.declare_machines()?;
+        self.nest_networks()?;
         self.declare_types();
+        self.declare_messages();
         self.declare_resources();
         self.declare_variables()?;
+        self.declare_mailboxes()?;
+        (0..self.blueprints.len()).try_for_each(|blueprint| self.add_views(blueprint))?;
+        self.declare_definitions();
         self.declare_actions()?;
         self.lower_initial_states();
         self.lower_transitions();
         self.lower_reactions();
+        Ok(())
+    }
+
+    fn run(&mut self, options: &Options) -> Checked<()> {
+        self.lower_machines(options)?;
         self.merge_shared_writes();
+        self.deliver_mail()?;
+        // A text with a mistake may be the one that sends or receives a message.
+        if !self.has_errors() {
+            self.warn_of_idle_messages();
+        }
         self.put_in_force(&options.settings);
         self.declare_propositions();
         self.declare_groups();

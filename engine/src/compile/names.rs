@@ -4,6 +4,8 @@ use std::rc::Rc;
 
 use super::blueprint::{Declaration, LOCATION, SHARED, Sight};
 use super::context::{Access, Context, Subject};
+use super::mail::InboxPath;
+use super::networks::Inside;
 use super::types::{Type, Value, ZERO, beyond, candidates, select};
 use super::{Checked, Global, Reported};
 use crate::diagnostic::Span;
@@ -17,6 +19,8 @@ pub(super) enum Meaning<'p> {
     /// A blueprint and the number of one of its agents, which has been checked.
     Agent(usize, ExprId),
     Variable(Slot<'p>),
+    /// A state that runs a sub-network.
+    Network(Inside),
 }
 
 /// A variable of an agent that may be computed, at an index that may be computed.
@@ -34,6 +38,8 @@ impl<'p> Context<'_, 'p> {
 
     pub fn resolve(&mut self, node: &Node) -> Checked<Meaning<'p>> {
         match &node.kind {
+            _ if let Some(path) = InboxPath::of(node) => self.inbox_value(&path, &node.span).map(Meaning::Value),
+            Kind::Name(name) if self.named_condition(name).is_some() => self.closed_clause(node).map(Meaning::Value),
             Kind::Myself => match self.subject {
                 Some(Subject { blueprint, number }) => Ok(Meaning::Agent(blueprint, self.exprs().constant(number))),
                 None => Err(self.error(&node.span, "there is no \"self\" here")),
@@ -48,6 +54,10 @@ impl<'p> Context<'_, 'p> {
     /// The blueprint and the number of the agent that a node stands for.
     pub fn agent(&mut self, node: &Node) -> Checked<(usize, ExprId)> {
         let meaning = self.resolve(node)?;
+        self.agent_of(meaning, node)
+    }
+
+    fn agent_of(&mut self, meaning: Meaning<'p>, node: &Node) -> Checked<(usize, ExprId)> {
         if let Meaning::Agent(blueprint, number) = meaning {
             return Ok((blueprint, number));
         }
@@ -67,6 +77,7 @@ impl<'p> Context<'_, 'p> {
     pub fn is_declared(&self, name: &str) -> bool {
         self.bound.iter().any(|(bound, _)| bound == name)
             || self.is_variable(name)
+            || self.named_condition(name).is_some()
             || self.compiler.globals.contains_key(name)
     }
 
@@ -83,6 +94,9 @@ impl<'p> Context<'_, 'p> {
     }
 
     pub fn unknown_name(&mut self, name: &str, span: &Span) -> Reported {
+        if self.lacks_names {
+            return Reported;
+        }
         let error = self.diagnostic(span, format!("unknown name \"{name}\""));
         if let Some(owner) = self.compiler.blueprints.iter().find(|machine| machine.variables.contains_key(name)) {
             let remedy = format!("it is a variable of {}, as in \"{}.{name}\"", owner.name, owner.agent_name(1));
@@ -92,8 +106,8 @@ impl<'p> Context<'_, 'p> {
         let bound = self.bound.iter().map(|(name, _)| name.clone());
         self.compiler.misspelt(error, name, |compiler| {
             let machines = [own, SHARED].into_iter().filter_map(|blueprint| compiler.blueprints.get(blueprint));
-            let declared =
-                machines.flat_map(|machine| machine.variables.keys()).chain(compiler.globals.keys()).copied();
+            let members = machines.flat_map(|machine| machine.variables.keys().chain(machine.conditions.keys()));
+            let declared = members.chain(compiler.globals.keys()).copied();
             let values = compiler.enumerations.all_values().map(String::as_str);
             bound.chain(declared.chain(values).chain(["true", "false", "none", "self"]).map(str::to_owned)).collect()
         })
@@ -142,6 +156,7 @@ impl<'p> Context<'_, 'p> {
                 _ => Ok(Value { expr: self.exprs().constant(1), kind: Type::Agent(blueprint) }),
             },
             Meaning::Variable(slot) => self.read(&slot, span),
+            Meaning::Network(inside) => self.is_running(inside, span),
         }
     }
 
@@ -168,6 +183,11 @@ impl<'p> Context<'_, 'p> {
                 Ok(Meaning::Value(Value { expr: self.exprs().constant(0), kind }))
             }
             Some(Global::Type(_)) => Err(self.error(span, format!("\"{name}\" is a type, not a value"))),
+            Some(Global::Network(_)) => Err(self.error_with_remedy(
+                span,
+                format!("\"{name}\" is a sub-network, not a value"),
+                "name the state that runs it",
+            )),
             Some(Global::Group(_)) => Err(self.error(span, format!("\"{name}\" is a group, not a value"))),
             _ if self.compiler.project.propositions.iter().any(|proposition| proposition.name == name) => {
                 Err(self.error(span, format!("the proposition \"{name}\" is for formulas and later propositions")))
@@ -177,10 +197,19 @@ impl<'p> Context<'_, 'p> {
     }
 
     fn member(&mut self, base: &Node, name: &Name, span: &Span) -> Checked<Meaning<'p>> {
-        let (blueprint, owner) = self.agent(base)?;
+        let own = base.as_name().and_then(|state| self.own_network(state));
+        let (blueprint, owner) = match own.map_or_else(|| self.resolve(base), |inside| Ok(Meaning::Network(inside)))? {
+            Meaning::Network(inside) => return self.network_member(inside, name, span),
+            meaning => self.agent_of(meaning, base)?,
+        };
         let machine = &self.compiler.blueprints[blueprint];
-        let state = machine.states.get(name.text).copied();
-        let Some(declaration) = machine.variables.get(if state.is_some() { LOCATION } else { name.text }) else {
+        if let Some(state) = machine.states.get(name.text) {
+            return self.state_meaning(Inside { blueprint, owner, frame: 0 }, *state, span);
+        }
+        if let Some(condition) = machine.conditions.get(name.text).cloned() {
+            return self.condition_of((blueprint, owner), &condition?, span).map(Value::boolean).map(Meaning::Value);
+        }
+        let Some(declaration) = machine.variables.get(name.text) else {
             let mut error =
                 self.diagnostic(&name.span, format!("{} has no state or variable \"{}\"", machine.name, name.text));
             if machine.repertoire.has(name.text) {
@@ -190,13 +219,11 @@ impl<'p> Context<'_, 'p> {
             }
             return Err(self.compiler.misspelt(error, name.text, |compiler| {
                 let machine = &compiler.blueprints[blueprint];
-                machine.states.keys().chain(machine.variables.keys()).map(|name| (*name).to_owned()).collect()
+                let names = machine.states.keys().chain(machine.variables.keys()).chain(machine.conditions.keys());
+                names.map(|name| (*name).to_owned()).collect()
             }));
         };
-        let slot = Slot { declaration: declaration.clone()?, owner, index: None };
-        let Some(state) = state else { return Ok(Meaning::Variable(slot)) };
-        let location = self.read(&slot, span)?.expr;
-        Ok(Meaning::Value(Value::boolean(self.exprs().equal_to(location, state))))
+        Ok(Meaning::Variable(Slot { declaration: declaration.clone()?, owner, index: None }))
     }
 
     fn index(&mut self, base: &Node, index: &Node, span: &Span) -> Checked<Meaning<'p>> {
@@ -235,7 +262,7 @@ impl<'p> Context<'_, 'p> {
         self.fault(is_outside, span, complaint).map(|()| index)
     }
 
-    fn read(&mut self, slot: &Slot, span: &Span) -> Checked<Value> {
+    pub fn read(&mut self, slot: &Slot, span: &Span) -> Checked<Value> {
         let (declaration, index) = (&*slot.declaration, self.index_of(slot, span)?);
         self.check_readable(slot, index, span)?;
         self.read_count += 1;

@@ -5,8 +5,11 @@ use super::context::{Access, Home, Subject, Text};
 use super::{Checked, Compiler};
 use crate::diagnostic::{Diagnostic, Place, Severity};
 use crate::model::{ActionId, AgentId, Bounds, ExprId, Fairness, Formula, MoveId, Timing};
-use crate::project::{Element, Field, Setting};
+use crate::project::{Element, Field, Machine, Setting};
 use crate::syntax::{self, Kind, Sentence};
+
+/// One of a drawing's lists of actions.
+type Marks = fn(&Machine) -> &Vec<String>;
 
 impl Compiler<'_> {
     pub(super) fn put_in_force(&mut self, settings: &[Setting]) {
@@ -16,7 +19,7 @@ impl Compiler<'_> {
         for blueprint in 0..self.blueprints.len() {
             // These marks change no verdict, so a stale one does not stop the model.
             let before = self.diagnostics.len();
-            self.marked_actions(blueprint, &self.blueprints[blueprint].drawing.configurable);
+            self.marked_actions(blueprint, |drawing| &drawing.configurable);
             self.diagnostics[before..].iter_mut().for_each(|stale| stale.severity = Severity::Warning);
         }
     }
@@ -27,14 +30,14 @@ impl Compiler<'_> {
         }
         let is_scheduled = self.model.timing == Timing::Interleaved && !self.project.unfair_scheduler;
         for blueprint in 0..self.blueprints.len() {
-            let (drawing, wait) =
-                (self.blueprints[blueprint].drawing, self.blueprints[blueprint].repertoire.moves.last_idx());
+            let wait = self.blueprints[blueprint].repertoire.moves.last_idx();
             if is_scheduled && wait.index() > 0 {
                 self.add_fair(blueprint, Fairness::Weak, (0..wait.index()).map(MoveId::new).collect());
             }
             let weak: fn(AgentId, Vec<MoveId>) -> Fairness = Fairness::Weak;
-            for (kind, names) in [(weak, &drawing.weakly_fair), (Fairness::Strong, &drawing.strongly_fair)] {
-                for action in self.marked_actions(blueprint, names) {
+            let weakly: Marks = |drawing| &drawing.weakly_fair;
+            for (kind, marks) in [(weak, weakly), (Fairness::Strong, |drawing| &drawing.strongly_fair)] {
+                for action in self.marked_actions(blueprint, marks) {
                     self.add_fair(blueprint, kind, self.blueprints[blueprint].repertoire.actions[action].moves.clone());
                 }
             }
@@ -78,9 +81,11 @@ impl Compiler<'_> {
         Ok((blueprint, Bounds::exactly(number)))
     }
 
-    fn marked_actions(&mut self, blueprint: usize, names: &[String]) -> Vec<ActionId> {
-        let home = Home::Element(Element::Machine(self.blueprints[blueprint].id));
-        let named = names.iter().flat_map(|content| self.actions_named(blueprint, Text { content, home }));
+    fn marked_actions(&mut self, blueprint: usize, marks: Marks) -> Vec<ActionId> {
+        let texts = self.blueprints[blueprint].drawings().into_iter().flat_map(|(id, drawing)| {
+            marks(drawing).iter().map(move |content| Text { content, home: Home::Element(Element::Machine(id)) })
+        });
+        let named = texts.flat_map(|text| self.actions_named(blueprint, text));
         let mut actions: Vec<ActionId> = named.flatten().collect();
         actions.sort_unstable();
         actions.dedup();

@@ -34,10 +34,10 @@ impl Compiler<'_> {
                 let consequence = self.parse_consequence(element, &reaction.condition, &reaction.effects);
                 let copies = firings.len() as u64;
                 for Firing { when, actor, bound } in firings {
-                    let occasion = Occasion { subject: ENVIRONMENT, bound, copies };
-                    let condition = self.lower_test(&consequence.condition, Access::Round, &occasion, when);
-                    let fires = self.model.exprs.and([when, condition]);
-                    self.lower_effects(&consequence, &occasion, Source { actor, outcome: None }, fires);
+                    let occasion = Occasion { subject: ENVIRONMENT, frame: 0, bound, lacks_names: false, copies };
+                    let test = self.lower_test(&consequence.condition, Access::Round, &occasion, when);
+                    let fires = self.model.exprs.and([when, test.holds]);
+                    self.lower_effects(&consequence, &test.after, Source { actor, outcome: None }, fires);
                 }
             }
         }
@@ -112,8 +112,7 @@ impl Context<'_, '_> {
 
     /// A name that means nothing yet is bound to the value. Anything else must equal it.
     fn matches(&mut self, pattern: &Node, kind: Type, value: i64) -> Checked<ExprId> {
-        let is_value = |name| matches!(kind, Type::Enumeration(_)) && self.compiler.enumerations.has_value(name);
-        if let Some(name) = pattern.as_name().filter(|name| !self.is_declared(name) && !is_value(name)) {
+        if let Some(name) = self.new_name(pattern, kind) {
             self.bind(name, kind, value);
             return Ok(ExprId::TRUE);
         }

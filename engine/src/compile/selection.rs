@@ -1,6 +1,7 @@
 //! Texts that name actions, such as `does(Robot[i].pass(2))`.
 
 use super::context::{Access, Context, Subject};
+use super::mail::{INBOX, SIZE};
 use super::types::{candidates, select};
 use super::{Checked, Reported, all};
 use crate::model::{ActionId, ExprId};
@@ -25,7 +26,7 @@ impl<'p> Context<'_, 'p> {
             (Some("allowed"), ..) => "only a formula can read a setting, and not inside a value",
             (name, ..) => {
                 let error = self.diagnostic(&callee.span, format!("unknown function {}", self.quote(&callee.span)));
-                let known = ["does", "allowed", "count"].map(str::to_owned);
+                let known = ["does", "allowed", "count", INBOX, SIZE].map(str::to_owned);
                 return Err(self.compiler.misspelt(error, name.unwrap_or_default(), |_| {
                     known.into_iter().filter(|known| Some(known.as_str()) != name).collect()
                 }));

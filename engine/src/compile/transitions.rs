@@ -2,9 +2,12 @@
 
 use index_vec::IndexVec;
 
+use super::actions::Drawn;
 use super::chances::Probability;
-use super::context::{Access, Context, Subject, Text};
+use super::context::{Access, Context, Home, Subject, Text};
+use super::effects::Changes;
 use super::exclusion::stands_alone;
+use super::mail::Receipt;
 use super::resources::Cost;
 use super::types::Value;
 use super::writes::{Source, Write};
@@ -31,11 +34,23 @@ struct Arrow<'p> {
 }
 
 /// The agent for which a text is lowered, and the values of the names that are bound around it.
+#[derive(Clone)]
 pub(super) struct Occasion {
     pub subject: Subject,
+    pub frame: usize,
     pub bound: Vec<(String, Value)>,
+    /// A text that would have bound more names has a mistake.
+    pub lacks_names: bool,
     /// How many such occasions the text has.
     pub copies: u64,
+}
+
+/// A guard or a condition, lowered.
+pub(super) struct Test {
+    pub holds: ExprId,
+    /// With the names that its patterns bind.
+    pub after: Occasion,
+    receipts: Vec<Receipt>,
 }
 
 impl<'p> Compiler<'p> {
@@ -45,8 +60,8 @@ impl<'p> Compiler<'p> {
             let machine = &self.blueprints[blueprint];
             let moves: Vec<_> =
                 machine.repertoire.moves.iter_enumerated().map(|(id, (_, index))| (id, *index)).collect();
-            for index in 0..machine.drawing.transitions.len() {
-                let arrow = self.parse_transition(blueprint, index);
+            for (index, drawn) in machine.repertoire.arrows.clone().into_iter().enumerate() {
+                let arrow = self.parse_transition(blueprint, drawn);
                 let start = moves.partition_point(|(_, other)| other.is_some_and(|other| other < index));
                 let own: Vec<MoveId> = moves[start..].iter().take_while(|m| m.1 == Some(index)).map(|m| m.0).collect();
                 for number in 1..=self.blueprints[blueprint].count {
@@ -85,35 +100,46 @@ impl<'p> Compiler<'p> {
         access: Access,
         occasion: &Occasion,
         evaluated: ExprId,
-    ) -> ExprId {
-        let Ok(Some(node)) = node else { return ExprId::TRUE };
+    ) -> Test {
+        let Ok(Some(node)) = node else {
+            let lacks_names = occasion.lacks_names || node.is_err() && !self.project.messages.is_empty();
+            return Test { holds: ExprId::TRUE, after: Occasion { lacks_names, ..occasion.clone() }, receipts: vec![] };
+        };
         let mut context = self.context_for(*text, access, occasion);
         // A guard's mistakes count even where it is never evaluated.
         context.assume(if access == Access::Guard { ExprId::TRUE } else { liveness(evaluated) });
-        let test = context.condition(node);
-        context.commit(evaluated).and(test).unwrap_or(ExprId::TRUE)
+        let (mut receipts, is_reaction) = (Vec::new(), matches!(text.home, Home::Field(Element::Reaction(..), _)));
+        let test = context.clause(node, (!is_reaction).then_some(&mut receipts));
+        let holds = context.commit(evaluated).and(test).unwrap_or(ExprId::TRUE);
+        Test {
+            holds,
+            after: Occasion { bound: context.bound, lacks_names: context.lacks_names, ..*occasion },
+            receipts,
+        }
     }
 
-    /// Sets aside the writes to the environment's variables, and returns the others.
+    /// Sets aside the messages and the writes to the environment's variables. Returns the other writes, and
+    /// what the effects receive.
     pub(super) fn lower_effects(
         &mut self,
         of: &Consequence,
         occasion: &Occasion,
         source: Source,
         fires: ExprId,
-    ) -> Vec<Write> {
-        let (text, Ok(effects)) = &of.effects else { return Vec::new() };
+    ) -> (Vec<Write>, Vec<Receipt>) {
+        let (text, Ok(effects)) = &of.effects else { return Default::default() };
         let mut context = self.context_for(*text, Access::Round, occasion);
         context.assume(liveness(fires));
-        let writes = context.effects(effects, source);
-        let writes = context.commit(fires).and(writes).unwrap_or_default();
+        let changes = context.effects(effects, source);
+        let Changes { writes, letters, receipts } = context.commit(fires).and(changes).unwrap_or_default();
+        self.post_letters(letters, fires);
         let (shared, own): (Vec<Write>, _) =
             writes.into_iter().partition(|write| self.model.variables[write.variable].owner == ENVIRONMENT);
         for write in shared {
             let when = self.model.exprs.and([fires, write.when]);
             self.shared_writes.entry(write.variable).or_default().push(Write { when, ..write });
         }
-        own
+        (own, receipts)
     }
 
     pub(super) fn context_for<'c>(
@@ -124,13 +150,14 @@ impl<'p> Compiler<'p> {
     ) -> Context<'c, 'p> {
         let mut context = self.context(text, access, Some(occasion.subject));
         (context.bound, context.copies) = (occasion.bound.clone(), occasion.copies);
+        (context.frame, context.lacks_names) = (occasion.frame, occasion.lacks_names);
         context
     }
 
-    fn parse_transition(&mut self, blueprint: usize, index: usize) -> Arrow<'p> {
-        let (id, drawing) = (self.blueprints[blueprint].id, self.blueprints[blueprint].drawing);
-        let (transition, element) = (&drawing.transitions[index], Element::Transition(id, index));
-        let from = self.state_named(blueprint, Text::field(element, Field::From, &transition.from));
+    fn parse_transition(&mut self, blueprint: usize, drawn: Drawn<'p>) -> Arrow<'p> {
+        let (Drawn { frame, drawing: id, index, transition }, element) = (drawn, drawn.element());
+        let drawing = self.blueprints[blueprint].frames[frame].drawing;
+        let from = self.state_named(blueprint, frame, Text::field(element, Field::From, &transition.from));
         if from.is_some_and(|from| drawing.states[from as usize].is_final) {
             let message = format!("this transition is never taken, because \"{}\" is final", transition.from);
             self.report(Diagnostic::warning(Place::Element(element), message));
@@ -142,7 +169,7 @@ impl<'p> Compiler<'p> {
         let guard = (guard, self.parse_optional(guard, syntax::expression));
         let parse_outcome = |(position, outcome): (usize, &'p Outcome)| {
             let element = Element::Outcome(id, index, position);
-            let to = self.state_named(blueprint, Text::field(element, Field::To, &outcome.to));
+            let to = self.state_named(blueprint, frame, Text::field(element, Field::To, &outcome.to));
             (to, self.parse_consequence(element, &outcome.condition, &outcome.effects))
         };
         let outcomes = transition.outcomes.iter().enumerate().map(parse_outcome).collect();
@@ -151,14 +178,14 @@ impl<'p> Compiler<'p> {
         Arrow { from, guard, cost, outcomes, probabilities }
     }
 
-    fn state_named(&mut self, blueprint: usize, name: Text) -> Option<i64> {
+    fn state_named(&mut self, blueprint: usize, frame: usize, name: Text) -> Option<i64> {
         let machine = &self.blueprints[blueprint];
-        let state = machine.states.get(name.content).copied();
+        let (drawing, states) = (machine.frames[frame].drawing, machine.frames[frame].states.clone());
+        let state = states.get(name.content).copied();
         if state.is_none() {
-            let error = Diagnostic::error(name.whole(), format!("{} has no state \"{}\"", machine.name, name.content));
-            self.misspelt(error, name.content, |compiler| {
-                compiler.blueprints[blueprint].states.keys().map(|name| (*name).to_owned()).collect()
-            });
+            let owner = if frame == 0 { machine.name } else { &drawing.name };
+            let error = Diagnostic::error(name.whole(), format!("{owner} has no state \"{}\"", name.content));
+            self.misspelt(error, name.content, |_| states.keys().map(|name| (*name).to_owned()).collect());
         }
         state
     }
@@ -171,42 +198,48 @@ impl<'p> Compiler<'p> {
         let kinds = machine.repertoire.families[action.name].signature.iter().flatten();
         let values =
             kinds.zip(&action.arguments).map(|(kind, value)| Value { expr: exprs.constant(*value), kind: *kind });
-        let bound = names.into_iter().map(str::to_owned).zip(values).collect();
-        Ok(Occasion { subject, bound, copies: machine.count as u64 * moves as u64 })
+        let bound = names.into_iter().zip(values).collect();
+        let frame = transition.map_or(0, |index| machine.repertoire.arrows[index].frame);
+        Ok(Occasion { subject, frame, bound, lacks_names: false, copies: machine.count as u64 * moves as u64 })
     }
 
     fn lower_move(&mut self, arrow: &Arrow, occasion: &Occasion, picked: MoveId) {
         if self.spend(16 * arrow.outcomes.len() as u64, || arrow.guard.0.whole()).is_err() {
             return;
         }
-        let machine = &self.blueprints[occasion.subject.blueprint];
-        let (agent, states) = (machine.agent(occasion.subject.number), &machine.drawing.states);
-        let is_there = match (arrow.from, self.model.agents[agent].location) {
-            (Some(from), _) if states[from as usize].is_final => ExprId::FALSE,
-            (Some(from), Some(location)) => {
-                let location = self.model.read(location);
-                self.model.exprs.equal_to(location, from)
-            }
-            _ => ExprId::TRUE,
+        let (subject, frame, machine) =
+            (occasion.subject, occasion.frame, &self.blueprints[occasion.subject.blueprint]);
+        let agent = machine.agent(subject.number);
+        let is_there = match arrow.from {
+            Some(from) if machine.frames[frame].drawing.states[from as usize].is_final => ExprId::FALSE,
+            Some(from) => self.can_leave(subject, frame, from),
+            None => ExprId::TRUE,
         };
         let guard = self.lower_test(&arrow.guard, Access::Guard, occasion, is_there);
-        let guard = self.model.exprs.and([is_there, guard]);
-        self.model.agents[agent].moves[picked].guard = guard;
-        let is_picked = if guard == ExprId::FALSE { guard } else { self.model.exprs.picked(agent, picked) };
+        let (is_legal, occasion) = (self.model.exprs.and([is_there, guard.holds]), &guard.after);
+        self.model.agents[agent].moves[picked].guard = is_legal;
+        let is_picked = if is_legal == ExprId::FALSE { is_legal } else { self.model.exprs.picked(agent, picked) };
         self.model.agents[agent].moves[picked].costs = self.lower_cost(&arrow.cost, occasion, is_picked);
         let lower =
             |(_, outcome): &(_, Consequence)| self.lower_test(&outcome.condition, Access::Round, occasion, is_picked);
-        let conditions: Vec<ExprId> = arrow.outcomes.iter().map(lower).collect();
+        let tests: Vec<Test> = arrow.outcomes.iter().map(lower).collect();
+        let conditions = tests.iter().map(|test| test.holds).collect();
         let (conditions, chances) = self.lower_chances(&arrow.probabilities, conditions, occasion, is_picked);
         let is_alone = stands_alone(&self.model.exprs, &conditions);
         for (position, (to, outcome)) in arrow.outcomes.iter().enumerate() {
             let when = self.model.exprs.and([is_picked, conditions[position]]);
-            let mut rule = self.rule(agent, outcome, occasion, when, is_alone[position]);
+            let mut rule = self.rule(agent, outcome, [&guard, &tests[position]], when, is_alone[position]);
             rule.chance = chances[position];
-            if let (Some(location), Some(to)) = (self.model.agents[agent].location, to.filter(|_| *to != arrow.from)) {
-                rule.assignments.insert(0, (location, self.model.exprs.constant(to)));
+            if let Some((from, to)) = arrow.from.zip(*to) {
+                rule.assignments.splice(0..0, self.relocation(subject, frame, from, to));
             }
             self.model.updates[agent.index()].rules.extend((when != ExprId::FALSE).then_some(rule));
+        }
+        if !guard.receipts.is_empty() {
+            // Where no outcome applies the machine stays, and so do its messages.
+            let applies = self.model.exprs.or(conditions);
+            let happens = self.model.exprs.and([is_picked, applies]);
+            self.take_messages(&guard.receipts, happens);
         }
     }
 
@@ -215,15 +248,20 @@ impl<'p> Compiler<'p> {
         &mut self,
         agent: AgentId,
         outcome: &Consequence,
-        occasion: &Occasion,
+        [guard, condition]: [&Test; 2],
         when: ExprId,
         is_alone: bool,
     ) -> Rule {
         let update = UpdateId::new(agent.index());
         let id = self.model.updates[update].rules.next_idx();
-        let is_certain = is_alone || when == ExprId::FALSE || outcome.effects.0.is_blank();
+        let only_moves = outcome.effects.0.is_blank() && condition.receipts.is_empty();
+        let is_certain = is_alone || when == ExprId::FALSE || only_moves;
         let fires = if is_certain { when } else { self.model.exprs.fired(update, id) };
-        let mut own = self.lower_effects(outcome, occasion, Source { actor: Some(agent), outcome: Some(id) }, fires);
+        let source = Source { actor: Some(agent), outcome: Some(id) };
+        let (mut own, receipts) = self.lower_effects(outcome, &condition.after, source, fires);
+        self.take_messages(&condition.receipts, fires);
+        self.take_messages(&receipts, fires);
+        self.forbid_double_receipts(guard.receipts.iter().chain(&condition.receipts).chain(&receipts).collect(), fires);
         own.sort_by_key(|write| write.variable);
         let by_variable = own.chunk_by(|a, b| a.variable == b.variable);
         let assignments =

@@ -60,6 +60,11 @@ impl Set {
         Self { kind, bounds: Bounds { low, high }, listed: None }
     }
 
+    /// What a variable over this set can hold, which for agents includes `none`.
+    pub fn storable(&self) -> Bounds {
+        if let Type::Agent(_) = self.kind { Bounds { low: 0, ..self.bounds } } else { self.bounds }
+    }
+
     pub fn size(&self) -> u64 {
         self.listed.as_ref().map_or((self.bounds.high - self.bounds.low + 1).max(0) as u64, |list| list.len() as u64)
     }

@@ -16,17 +16,21 @@ impl<'p> Compiler<'p> {
     pub(super) fn declare_variables(&mut self) -> Checked<()> {
         for blueprint in 0..self.blueprints.len() {
             self.blueprints[blueprint].first_variable = self.model.variables.len();
-            self.declare_location(blueprint)?;
-            for (position, variable) in self.blueprints[blueprint].drawing.variables.iter().enumerate() {
-                self.declare_variable(blueprint, position, variable)?;
+            (0..self.blueprints[blueprint].frames.len())
+                .try_for_each(|frame| self.declare_location(blueprint, frame))?;
+            for (id, drawing) in self.blueprints[blueprint].drawings() {
+                for (position, variable) in drawing.variables.iter().enumerate() {
+                    self.declare_variable(blueprint, Element::Variable(id, position), variable)?;
+                }
             }
             self.add_variables(blueprint)?;
         }
-        (0..self.blueprints.len()).try_for_each(|blueprint| self.add_views(blueprint))
+        Ok(())
     }
 
-    fn declare_location(&mut self, blueprint: usize) -> Checked<()> {
-        let machine = &self.blueprints[blueprint];
+    fn declare_location(&mut self, blueprint: usize, frame: usize) -> Checked<()> {
+        let (machine, offset) =
+            (&self.blueprints[blueprint].frames[frame], self.blueprints[blueprint].variables_per_agent);
         let names: Vec<String> = machine.drawing.states.iter().map(|state| state.name.clone()).collect();
         if names.is_empty() {
             return Ok(());
@@ -37,23 +41,23 @@ impl<'p> Compiler<'p> {
         self.add_declaration(Declaration {
             name: LOCATION,
             blueprint,
-            position: None,
+            frame: Some(frame),
+            initial: None,
             bounds,
             kind,
             per: None,
             index_name: None,
-            offset: 0,
+            offset,
             sight: Sight::Blueprints(Vec::new()),
             origin,
         })
     }
 
     /// Fails only at a limit.
-    fn declare_variable(&mut self, blueprint: usize, position: usize, variable: &'p Variable) -> Checked<()> {
-        let element = Element::Variable(self.blueprints[blueprint].id, position);
+    fn declare_variable(&mut self, blueprint: usize, element: Element, variable: &'p Variable) -> Checked<()> {
         let name = Text::field(element, Field::Name, &variable.name);
         let is_fresh = self.check_variable_name(blueprint, name).is_ok();
-        match self.declaration(blueprint, position, variable) {
+        match self.declaration(blueprint, element, variable) {
             Ok(declaration) if is_fresh => return self.add_declaration(declaration),
             Err(reported) if is_fresh => drop(self.blueprints[blueprint].variables.insert(name.content, Err(reported))),
             _ => {}
@@ -61,7 +65,7 @@ impl<'p> Compiler<'p> {
         Ok(())
     }
 
-    fn check_variable_name(&mut self, blueprint: usize, name: Text) -> Checked<()> {
+    pub(super) fn check_variable_name(&mut self, blueprint: usize, name: Text) -> Checked<()> {
         self.check_fresh(name)?;
         let machine = &self.blueprints[blueprint];
         let what = match name.content {
@@ -72,21 +76,20 @@ impl<'p> Compiler<'p> {
         Err(self.error(name.whole(), format!("{} already has a {what} \"{}\"", machine.name, name.content)))
     }
 
-    fn declaration(&mut self, blueprint: usize, position: usize, variable: &'p Variable) -> Checked<Declaration<'p>> {
-        let element = Element::Variable(self.blueprints[blueprint].id, position);
+    fn declaration(&mut self, blueprint: usize, element: Element, variable: &'p Variable) -> Checked<Declaration<'p>> {
         let text = Text::field(element, Field::Domain, &variable.domain);
         let values = self.parse(text, syntax::domain).and_then(|domain| self.unbroken_range(text, &domain));
         let per = self.indices(Text::field(element, Field::Per, &variable.per));
         let (values, (per, index_name)) = (values?, per?);
         let origin = Place::Element(element);
         let sight = self.sight(blueprint, &variable.shown_to, per.as_ref(), &origin)?;
-        let low = if let Type::Agent(_) = values.kind { 0 } else { values.bounds.low };
         Ok(Declaration {
             name: &variable.name,
             blueprint,
-            position: Some(position),
+            frame: None,
+            initial: Some(Text::field(element, Field::Initial, &variable.initial)),
             kind: values.kind,
-            bounds: Bounds { low, ..values.bounds },
+            bounds: values.storable(),
             per,
             index_name,
             offset: self.blueprints[blueprint].variables_per_agent,
@@ -107,12 +110,12 @@ impl<'p> Compiler<'p> {
         }
     }
 
-    fn unbroken_range(&mut self, text: Text, domain: &syntax::Domain) -> Checked<Set> {
+    pub(super) fn unbroken_range(&mut self, text: Text, domain: &syntax::Domain) -> Checked<Set> {
         let mut context = self.context(text, Access::Constant, None);
         match context.set(domain)? {
             Set { listed: Some(_), .. } => Err(context.error_with_remedy(
                 &domain.span,
-                "a variable cannot range over a list of numbers or agents",
+                "a variable or a field cannot range over a list of numbers or agents",
                 "use a range such as 0..5, a template, or names of their own",
             )),
             set if set.size() == 0 => {
@@ -153,7 +156,11 @@ impl<'p> Compiler<'p> {
         self.limit(total, MAX_VARIABLES, "variables", declaration.origin.clone())?;
         let (machine, declaration) = (&mut self.blueprints[blueprint], Rc::new(declaration));
         machine.variables_per_agent += size as usize;
-        machine.variables.insert(declaration.name, Ok(declaration.clone()));
+        // The machine's own location comes first, and is the one that `state` means.
+        machine.variables.entry(declaration.name).or_insert(Ok(declaration.clone()));
+        if let Some(frame) = declaration.frame {
+            machine.frames[frame].location = Some(declaration.clone());
+        }
         machine.declarations.push(declaration);
         Ok(())
     }
@@ -163,12 +170,13 @@ impl<'p> Compiler<'p> {
         for number in 1..=self.blueprints[blueprint].count {
             for declaration in &declarations {
                 let Bounds { low, high } = declaration.indices();
-                let (domain, weight) = self.domain(declaration);
+                let (domain, weight) = self.domain(declaration.kind, declaration.bounds);
                 self.spend(weight * (high - low + 1) as u64, || declaration.origin.clone())?;
                 for index in low..=high {
-                    let name = match &declaration.per {
-                        Some(per) => format!("{}[{}]", declaration.name, self.spell_index(per.kind, index)),
-                        None => declaration.name.to_owned(),
+                    let name = match (&declaration.per, declaration.frame) {
+                        (Some(per), _) => format!("{}[{}]", declaration.name, self.spell_index(per.kind, index)),
+                        (_, Some(frame)) => format!("{}{LOCATION}", self.blueprints[blueprint].frames[frame].path),
+                        (None, None) => declaration.name.to_owned(),
                     };
                     let (owner, origin) = (self.blueprints[blueprint].agent(number), declaration.origin.clone());
                     self.model.variables.push(model::Variable { name, owner, domain: domain.clone(), origin });
@@ -179,9 +187,8 @@ impl<'p> Compiler<'p> {
     }
 
     /// A variable's domain, and the steps that a copy of it costs.
-    fn domain(&self, declaration: &Declaration) -> (Domain, u64) {
-        let Bounds { low, high } = declaration.bounds;
-        match declaration.kind {
+    pub(super) fn domain(&self, kind: Type, Bounds { low, high }: Bounds) -> (Domain, u64) {
+        match kind {
             Type::Enumeration(id) => (Domain::Named(self.enumerations.names(id).to_vec()), 8 * (high as u64 + 1)),
             Type::Agent(target) => {
                 let agents = (1..=high).map(|number| self.blueprints[target].agent(number));

@@ -33,6 +33,9 @@ impl Compiler<'_> {
         for own in &machine.declarations {
             view.extend((own.indices().low..=own.indices().high).map(|at| by_name(machine.variable(number, own, at))));
         }
+        for mailbox in self.model.inboxes(machine.agent(number)) {
+            view.extend(self.model.mailboxes[mailbox].variables.clone().map(VarId::new).map(by_name));
+        }
         for declaration in &shared.declarations {
             let Some(Bounds { low, high }) = declaration.shown_to(blueprint, number) else { continue };
             view.extend((low..=high).map(|index| shared.variable(1, declaration, index)).map(|variable| {

@@ -117,7 +117,7 @@ impl<'t> Parser<'t> {
             _ if self.word() == "if" => self.conditional(),
             _ => match self.binder() {
                 Some(binder) => self.quantified(binder),
-                None => return self.path(),
+                None => return self.path_or_mail(),
             },
         };
         kind.map(|kind| self.node(start, kind))

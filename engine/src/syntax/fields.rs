@@ -2,7 +2,7 @@
 
 use super::expression::Level;
 use super::{
-    Assignment, Binder, Binding, Domain, DomainKind, Effect, EffectKind, Node, Parsed, Parser, Quantified, Token,
+    Assignment, Binder, Binding, Domain, DomainKind, Effect, EffectKind, Name, Node, Parsed, Parser, Quantified, Token,
     Trigger,
 };
 
@@ -14,11 +14,15 @@ impl<'t> Parser<'t> {
                 continue;
             }
             effects.push(self.nested(Self::effect)?);
-            if !matches!(self.token(), Token::End | Token::CloseBrace | Token::Semicolon) && !self.at_new_line() {
+            if !self.at_end_of_effect() {
                 return Err(self.expected("\";\" or a new line"));
             }
         }
         Ok(effects)
+    }
+
+    fn at_end_of_effect(&self) -> bool {
+        matches!(self.token(), Token::End | Token::CloseBrace | Token::Semicolon) || self.at_new_line()
     }
 
     fn effect(&mut self) -> Parsed<Effect<'t>> {
@@ -26,6 +30,8 @@ impl<'t> Parser<'t> {
         let kind = match self.word() {
             "if" => self.conditional_effect(),
             "for" if self.peek(1).1 == "each" => self.for_each(),
+            _ if self.at_verb("send") => self.send(),
+            _ if self.at_verb("receive") => Err(self.misplaced_receive()),
             _ => self.assignment(),
         };
         kind.map(|kind| Effect { kind, span: self.since(start) })
@@ -76,6 +82,9 @@ impl<'t> Parser<'t> {
             Token::Assign => Assignment::Set,
             Token::PlusAssign => Assignment::Add,
             Token::MinusAssign => Assignment::Subtract,
+            _ if let Some(text) = target.as_name().filter(|_| self.at_end_of_effect() || self.word() == "else") => {
+                return Ok(EffectKind::Behaviour(Name { text, span: target.span }));
+            }
             _ => return Err(self.expected("\":=\", \"+=\" or \"-=\"")),
         };
         self.advance();

@@ -8,6 +8,7 @@ mod expression;
 mod fields;
 mod lexer;
 mod lower;
+mod mail;
 mod modal;
 mod parser;
 #[cfg(test)]
@@ -42,6 +43,31 @@ pub fn formula(text: &str) -> Parsed<Sentence<'_>> {
 /// Any number of effects, separated by `;` or new lines.
 pub fn effects(text: &str) -> Parsed<Vec<Effect<'_>>> {
     Parser::whole(text, Dialect::Project, Parser::effects)
+}
+
+/// The text of a named condition.
+pub fn named_condition(text: &str) -> Parsed<Node<'_>> {
+    named(text, Parser::expression)
+}
+
+/// The text of a named behaviour.
+pub fn named_behaviour(text: &str) -> Parsed<Vec<Effect<'_>>> {
+    named(text, Parser::effects)
+}
+
+/// A named text stands inside those that use it, so it adds to their depth and may have little itself.
+fn named<'t, T>(text: &'t str, rule: impl FnOnce(&mut Parser<'t>) -> Parsed<T>) -> Parsed<T> {
+    Parser::whole(text, Dialect::Project, |parser| {
+        parser.max_nesting = MAX_NESTING / 8;
+        rule(parser)
+    })
+}
+
+/// Such as `price: 0..3, urgent: bool`, or nothing.
+pub fn message_fields(text: &str) -> Parsed<Vec<Binding<'_>>> {
+    Parser::whole(text, Dialect::Project, |parser| {
+        if parser.at(Token::End) { Ok(vec![]) } else { parser.separated(Parser::message_field) }
+    })
 }
 
 /// An expression that may hold decimal numbers.

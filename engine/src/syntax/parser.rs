@@ -28,6 +28,7 @@ pub struct Parser<'t> {
     depth: usize,
     /// The depth of the deepest node in the subtree that is being read.
     deepest: usize,
+    pub(super) max_nesting: usize,
 }
 
 impl<'t> Parser<'t> {
@@ -46,6 +47,7 @@ impl<'t> Parser<'t> {
             previous_end: 0,
             depth: 0,
             deepest: 0,
+            max_nesting: MAX_NESTING,
         }
     }
 
@@ -192,8 +194,9 @@ impl<'t> Parser<'t> {
     /// Accounts for a node that is put above what has been read of the current subtree.
     pub(super) fn deepen(&mut self) -> Parsed<()> {
         self.deepest += 1;
-        if self.deepest > MAX_NESTING {
-            return Err(Error::new(self.span.clone(), format!("this is nested more than {MAX_NESTING} levels deep")));
+        if self.deepest > self.max_nesting {
+            let message = format!("this is nested more than {} levels deep", self.max_nesting);
+            return Err(Error::new(self.span.clone(), message));
         }
         Ok(())
     }

@@ -49,6 +49,7 @@ pub enum Kind<'t> {
     /// The condition, the value where it holds, and the value elsewhere.
     If(Box<[Node<'t>; 3]>),
     Quantified(Box<Quantified<'t>>),
+    Mail(Box<Mail<'t>>),
     /// Only formulas have these.
     Modal(Box<Modal<'t>>),
 }
@@ -93,6 +94,24 @@ pub enum Binder {
     Forall,
     Exists,
     Count,
+}
+
+/// A test of a mailbox's oldest message: `receive bid(p) from b`, or `Auctioneer has bid`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Mail<'t> {
+    /// `receive` takes the message out, and `has` only looks.
+    pub takes: bool,
+    pub receiver: Option<Node<'t>>,
+    /// `None` for `any`.
+    pub message: Option<Message<'t>>,
+    pub sender: Option<Node<'t>>,
+}
+
+/// A message with values for its fields, or with patterns for them.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Message<'t> {
+    pub name: Name<'t>,
+    pub fields: Vec<Node<'t>>,
 }
 
 /// `i, j in Receiver` gives two of these.
@@ -172,9 +191,27 @@ pub struct Effect<'t> {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum EffectKind<'t> {
-    Assign { target: Node<'t>, how: Assignment, value: Node<'t> },
-    ForEach { bindings: Vec<Binding<'t>>, filter: Option<Node<'t>>, body: Vec<Effect<'t>> },
-    If { condition: Node<'t>, then: Vec<Effect<'t>>, otherwise: Vec<Effect<'t>> },
+    Assign {
+        target: Node<'t>,
+        how: Assignment,
+        value: Node<'t>,
+    },
+    ForEach {
+        bindings: Vec<Binding<'t>>,
+        filter: Option<Node<'t>>,
+        body: Vec<Effect<'t>>,
+    },
+    If {
+        condition: Node<'t>,
+        then: Vec<Effect<'t>>,
+        otherwise: Vec<Effect<'t>>,
+    },
+    /// The receiver is an agent or a template, or `None` for `all`.
+    Send {
+        message: Message<'t>,
+        receiver: Option<Node<'t>>,
+    },
+    Behaviour(Name<'t>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -221,6 +258,10 @@ impl<'t> Node<'t> {
             Kind::And(parts) | Kind::Or(parts) => parts.iter().collect(),
             Kind::If(parts) => parts.iter().collect(),
             Kind::Quantified(quantified) => quantified.filter.iter().chain([&quantified.body]).collect(),
+            Kind::Mail(mail) => {
+                let fields = mail.message.iter().flat_map(|message| &message.fields);
+                mail.receiver.iter().chain(fields).chain(&mail.sender).collect()
+            }
             Kind::Modal(modal) => modal.operands(),
         }
     }
