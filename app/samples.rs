@@ -40,6 +40,16 @@ pub const SAMPLES: &[Sample] = &[
         "Carts run at their own pace and share one charger. See what fairness has to promise so that each gets its turn."
     ),
     sample!(
+        "auction",
+        "Auction",
+        "An auctioneer and its bidders talk by messages. Play the saved scenarios, then watch why not everyone wins."
+    ),
+    sample!(
+        "dock-booking",
+        "Dock booking",
+        "Trucks book a dock by message. Random runs look fine; check it to find the race, then mend one condition."
+    ),
+    sample!(
         "packing-line",
         "Packing line",
         "Packers draw on one stock. Check a deadline, and see how writes in the same round add up."

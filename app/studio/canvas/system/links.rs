@@ -32,6 +32,9 @@ pub fn relations(project: &Project, template: &Machine) -> Vec<(usize, Relation)
         read.extend(words(&outcome.condition));
         collect(&outcome.effects, &syntax::effects(&outcome.effects).unwrap_or_default(), &mut read, &mut written);
     }
+    for text in template.behaviours.iter().map(|behaviour| &behaviour.text) {
+        collect(text, &syntax::effects(text).unwrap_or_default(), &mut read, &mut written);
+    }
     let mut relations = Vec::new();
     for (index, variable) in project.environment.variables.iter().enumerate() {
         let name = variable.name.as_str();
@@ -119,6 +122,11 @@ fn collect<'t>(text: &'t str, effects: &[Effect<'t>], read: &mut BTreeSet<&'t st
             }
             EffectKind::ForEach { filter, body, .. } => (filter.as_ref(), [&body[..], &[]]),
             EffectKind::If { condition, then, otherwise } => (Some(condition), [&then[..], &otherwise[..]]),
+            EffectKind::Send { .. } => {
+                read.extend(words(&text[effect.span.clone()]));
+                continue;
+            }
+            EffectKind::Behaviour(_) => continue,
         };
         read.extend(value.into_iter().flat_map(|node| words(&text[node.span.clone()])));
         bodies.into_iter().for_each(|body| collect(text, body, read, written));
