@@ -1,0 +1,22 @@
+//! Reads a formula as the editor and the compiler do.
+#![no_main]
+
+use std::sync::LazyLock;
+
+use cellwright_engine::assist;
+use cellwright_engine::project::{self, Element, Field, Project};
+use cellwright_engine::source::{Options, Source};
+
+static PROJECTS: LazyLock<Vec<Project>> = LazyLock::new(|| {
+    let texts = [include_str!("../sample-projects/distributor.ron")];
+    texts.map(|text| Project { properties: Vec::new(), ..project::read(text).unwrap() }).into()
+});
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    let options = Options { formulas: vec![text.to_owned()], ..Options::default() };
+    for project in PROJECTS.iter() {
+        assist::in_words(project, text);
+        assist::complete(project, Element::Property(0), Field::Formula, text, text.floor_char_boundary(text.len() / 2));
+        cellwright_fuzz::compile(&Source::Project(Box::new(project.clone())), &options, "");
+    }
+});
