@@ -1,5 +1,4 @@
-//! Models, simulation, model checking and config-setting synthesis for systems of cooperating
-//! machines.
+#![doc = include_str!("../README.md")]
 
 pub mod assist;
 pub mod budget;

@@ -114,9 +114,9 @@ impl<'a> Builder<'a> {
             outcomes.iter().map(|(_, outcome)| numbers.get(&outcome.to).copied().unwrap_or(from)).collect();
         let is_forked = targets.iter().any(|other| *other != targets[0]);
         let mut text = Text::default();
-        text.add_trigger(transition);
-        if !is_forked {
-            text.add_outcomes(&outcomes);
+        if !text.add_as_named(transition) {
+            text.add_trigger(transition);
+            text.add_outcomes(if is_forked { &[] } else { &outcomes });
         }
         setting.iter().for_each(|line| text.add(Role::Setting, line));
         if !is_forked {

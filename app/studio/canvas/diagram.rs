@@ -190,7 +190,7 @@ impl Diagram {
     /// How far the state moved, or nothing if its shape changed.
     fn follow_state(&mut self, index: usize, state: &State, at: Point) -> Option<Vec2> {
         let (old, node) = (&mut self.source.states[index], &mut self.states[index]);
-        if old.name != state.name || old.initial != state.initial {
+        if old.name != state.name || old.runs != state.runs || old.initial != state.initial {
             (*old, *node) = (state.clone(), Node::new(state, at));
             return None;
         }
@@ -280,8 +280,9 @@ impl Diagram {
 impl Node {
     fn new(state: &State, at: Point) -> Self {
         let centre = offset(at).to_pos2();
-        let rect = Rect::from_center_size(centre, state_size(&state.name));
-        Self { centre, rect, name: shortened(&state.name), entry: None, perch: centre }
+        let name = label::state(state);
+        let rect = Rect::from_center_size(centre, state_size(&name));
+        Self { centre, rect, name: shortened(&name), entry: None, perch: centre }
     }
 }
 

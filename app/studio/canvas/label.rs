@@ -2,7 +2,8 @@
 //! is known without fonts and is the same at every zoom.
 
 use cellwright_engine::ispl::OTHERWISE;
-use cellwright_engine::project::{Machine, MachineId, Outcome, Reaction, Transition, Variable};
+use cellwright_engine::project::{Machine, MachineId, Outcome, Reaction, State, Transition, Variable};
+use cellwright_engine::syntax::is_name;
 use egui::{Vec2, vec2};
 
 use crate::studio::elements;
@@ -40,6 +41,23 @@ impl Text {
         self.add(Role::Action, &action(transition));
         self.add(Role::Detail, &around("[", &transition.guard, "]"));
         self.add(Role::Detail, &cost(transition));
+    }
+
+    /// Writes an arrow of a named condition and a named behaviour as `HasProposal / Decide`, if it is one.
+    pub fn add_as_named(&mut self, transition: &Transition) -> bool {
+        let [Outcome { condition, probability, effects, .. }] = &transition.outcomes[..] else { return false };
+        let (guard, behaviour) = (transition.guard.trim(), effects.trim());
+        if !(is_name(guard) && is_name(behaviour) && condition.is_empty() && probability.is_empty()) {
+            return false;
+        }
+        let letters = |name: &str| name.replace('_', "").to_lowercase();
+        let names_its_action = letters(&action(transition)) == letters(behaviour);
+        if !names_its_action {
+            self.add(Role::Action, &action(transition));
+        }
+        self.add(if names_its_action { Role::Action } else { Role::Detail }, &format!("{guard} / {behaviour}"));
+        self.add(Role::Detail, &cost(transition));
+        true
     }
 
     pub fn add_outcome(&mut self, outcome: &Outcome) {
@@ -80,6 +98,11 @@ pub fn in_full(transition: &Transition) -> String {
 pub fn title(id: MachineId, machine: &Machine) -> String {
     let kind = if machine.is_network { " (sub-network)".to_owned() } else { around(" × ", &machine.count, "") };
     elements::machine_name(id, machine).to_owned() + &kind
+}
+
+/// With the sub-network that it runs.
+pub fn state(state: &State) -> String {
+    state.name.clone() + &around(" : ", &state.runs, "")
 }
 
 pub fn variable(variable: &Variable) -> String {

@@ -32,7 +32,7 @@ pub fn arrange(machine: &Machine) -> Vec<Point> {
     let mut order: Vec<usize> = (0..machine.states.len()).collect();
     order.sort_by_key(|index| !machine.states[*index].initial);
     for index in order {
-        let own = state_size(&machine.states[index].name);
+        let own = state_size(&super::label::state(&machine.states[index]));
         let size =
             labels.get(&(index, index)).map_or(own, |label| vec2(own.x.max(label.x * 0.8), own.y + label.y + 60.0));
         graph.set_node(

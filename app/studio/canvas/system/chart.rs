@@ -80,6 +80,8 @@ impl System {
         }
         system.link_variables(project);
         system.link_actions(project);
+        system.link_messages(project);
+        system.link_networks(project);
         for (id, machine) in project.machines().filter(|(_, machine)| !machine.states.is_empty()) {
             let size = format!(
                 "{}, {}",
@@ -152,7 +154,7 @@ impl System {
             let (color, pattern) = match link.relation {
                 Some(Relation::Sees | Relation::SeesOwn) => (palette.accent, Pattern::Solid),
                 Some(Relation::Senses) => (palette.ink, Pattern::Dotted),
-                Some(Relation::Writes) => (palette.run, Pattern::Solid),
+                Some(Relation::Writes | Relation::Sends) => (palette.run, Pattern::Solid),
                 None => (palette.ink, Pattern::Dashed),
             };
             pen.arrow(&link.path, pen.stroke(1.6, color), pattern);
@@ -171,6 +173,7 @@ impl System {
                     Relation::Sees => "sees",
                     Relation::Senses => "senses",
                     Relation::Writes => "writes",
+                    Relation::Sends => continue,
                 };
                 let text = format!("{verb} {}", project.environment.variables[variable].name);
                 let own = self.row(MachineId::Template(template), Element::Variable(ENVIRONMENT, variable), &text);
@@ -208,7 +211,34 @@ impl System {
         }
     }
 
-    /// Adds a row to a card. Those about actions are shared by all links that need them.
+    fn link_messages(&mut self, project: &Project) {
+        for (from, message, to) in links::mail(project) {
+            let (element, name) = (Element::Message(message), &project.messages[message].name);
+            let ends =
+                [self.row(from, element, &format!("sends {name}")), self.row(to, element, &format!("receives {name}"))];
+            self.link(ends, Some(Relation::Sends), None);
+        }
+    }
+
+    fn link_networks(&mut self, project: &Project) {
+        for (id, machine) in project.machines() {
+            for (index, state) in machine.states.iter().enumerate().filter(|(_, state)| !state.runs.is_empty()) {
+                let element = Element::State(id, index);
+                let Some(network) = elements::network_of(project, element) else { continue };
+                let ends = [
+                    self.row(id, element, &format!("{} runs {}", state.name, state.runs)),
+                    self.row(
+                        network,
+                        element,
+                        &format!("runs in {}.{}", elements::machine_name(id, machine), state.name),
+                    ),
+                ];
+                self.link(ends, None, None);
+            }
+        }
+    }
+
+    /// Adds a row to a card. Those about actions and messages are shared by all links that need them.
     fn row(&mut self, id: MachineId, element: Element, text: &str) -> Port {
         let card = if let MachineId::Template(index) = id { index + 1 } else { 0 };
         let (rows, text) = (&mut self.cards[card].rows, label::wrap(text, COLUMNS, 1).concat());

@@ -15,6 +15,8 @@ pub enum Relation {
     /// Outcomes read a variable that is not shown.
     Senses,
     Writes,
+    /// Between two templates, for one kind of message.
+    Sends,
 }
 
 /// An action of one machine that another one's reaction or outcome depends on.
@@ -71,6 +73,31 @@ pub fn cues(project: &Project) -> BTreeSet<Cue> {
         }
     }
     cues
+}
+
+/// The sender, the message by its position, and the receiver. A sub-network stands for whoever runs it.
+pub fn mail(project: &Project) -> Vec<(MachineId, usize, MachineId)> {
+    let after =
+        |verb| Vec::from_iter(project.machines().map(|(id, machine)| (id, machine, names_after(verb, machine))));
+    let (senders, receivers, mut links) = (after("send"), after("receive"), Vec::new());
+    for (index, message) in project.messages.iter().enumerate() {
+        let mentions = |(.., names): &&(_, _, BTreeSet<&str>)| names.contains(message.name.as_str());
+        for (from, sender, _) in senders.iter().filter(mentions) {
+            let is_known = |to: &Machine| sender.is_network || to.is_network || sender.acquaintances.contains(&to.name);
+            let known = receivers.iter().filter(mentions).filter(|(_, receiver, _)| is_known(receiver));
+            links.extend(known.map(|(to, ..)| (*from, index, *to)));
+        }
+    }
+    links
+}
+
+fn names_after<'m>(verb: &str, machine: &'m Machine) -> BTreeSet<&'m str> {
+    let of_arrows = machine.transitions.iter().flat_map(|transition| {
+        transition.outcomes.iter().flat_map(|outcome| [&outcome.condition, &outcome.effects]).chain([&transition.guard])
+    });
+    let texts = of_arrows.chain(machine.conditions.iter().chain(&machine.behaviours).map(|named| &named.text));
+    let pairs = texts.flat_map(|text| words(text).zip(words(text).skip(1)));
+    pairs.filter(|(word, _)| *word == verb).map(|(_, name)| name).collect()
 }
 
 /// Hides a variable from one template, shows it to another, or both.
