@@ -9,6 +9,8 @@ mod files;
 mod install;
 #[cfg(unix)]
 mod manual;
+#[cfg(unix)]
+mod mishaps;
 mod pictures;
 mod simulate;
 mod synthesize;

@@ -9,6 +9,7 @@ mod from_scratch;
 mod inspector;
 mod ispl;
 mod learning;
+mod monkey;
 mod overview;
 mod recheck;
 mod recovery;
