@@ -54,4 +54,19 @@ pub const SAMPLES: &[Sample] = &[
         "Packing line",
         "Packers draw on one stock. Check a deadline, and see how writes in the same round add up."
     ),
+    sample!(
+        "shuttle",
+        "Shuttle",
+        "Trips take energy, and money buys more. Plot the least budgets that finish the job, and click one to play it."
+    ),
+    sample!(
+        "patrol",
+        "Patrol",
+        "Two robots guard a gate and take turns to charge. Play the intruder against their strategy."
+    ),
+    sample!(
+        "leach",
+        "Sensor cluster",
+        "Three sensors take turns as cluster head. Sweep the iterations to see where a battery of 80 stops sufficing."
+    ),
 ];

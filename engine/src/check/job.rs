@@ -124,6 +124,15 @@ impl Job for CheckJob {
     }
 }
 
+/// The answer to a property that has this formula, on a logic that knows where its budgets suffice.
+pub(crate) fn answer_with<'s, S: Space>(
+    logic: &Logic<'s, S>,
+    id: PropertyId,
+    formula: &'s Formula,
+) -> Stoppable<Answer> {
+    answer(logic, id, formula, &|_| {})
+}
+
 fn answer<'s, S: Space>(
     logic: &Logic<'s, S>,
     id: PropertyId,

@@ -19,6 +19,7 @@ use crate::model::{Model, PropertyId};
 pub use crate::space::Engine;
 use crate::space::run;
 pub use evidence::{Differences, Pairing, Reason, Steps};
+pub(crate) use job::answer_with;
 use job::{CheckJob, Finding};
 pub use report::{Answer, Detail, Evidence, FaultFound, Lookalike, Report, Run, Verdict};
 pub use routing::check;

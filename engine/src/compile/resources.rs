@@ -73,22 +73,37 @@ impl<'p> Compiler<'p> {
 
 impl Context<'_, '_> {
     pub fn budget(&mut self, coalition: &[AgentId], written: &[syntax::Amount]) -> Checked<Vec<Amount>> {
-        let mut amounts: Vec<Amount> = Vec::new();
-        for (subject, size) in written {
+        let mut sizes: Vec<(ResourceId, Option<AgentId>, Option<Size>)> = Vec::new();
+        // A bare `remaining` is for whatever the rest of the list leaves open.
+        let (rest, named): (Vec<_>, Vec<_>) =
+            written.iter().partition(|(subject, _)| subject.as_name() == Some(REMAINING));
+        for (subject, size) in named.into_iter().chain(rest) {
             let (holders, resources) = self.accounts(coalition, subject)?;
-            let Some(size) = self.amount_size(size.as_ref())? else { continue };
+            let size = self.amount_size(size.as_ref())?;
             for (holder, resource) in holders.iter().flat_map(|holder| resources.iter().map(move |id| (*holder, *id))) {
-                self.spend(amounts.len() as u64, &subject.span)?;
-                let overlaps = |other: &Amount| other.holder == holder || other.holder.is_none() || holder.is_none();
-                if !amounts.iter().any(|other| other.resource == resource && overlaps(other)) {
-                    amounts.push(Amount { resource, holder, size });
+                self.spend(sizes.len() as u64, &subject.span)?;
+                let overlaps = |other: &Option<AgentId>| *other == holder || other.is_none() || holder.is_none();
+                if !sizes.iter().any(|(taken, other, _)| *taken == resource && overlaps(other)) {
+                    sizes.push((resource, holder, size));
                 } else if subject.as_name() != Some(REMAINING) {
                     let message = format!("{} already has an amount in this budget", self.quote(&subject.span));
                     return Err(self.error(&subject.span, message));
+                } else {
+                    let is_open = |member: &&AgentId| {
+                        !sizes
+                            .iter()
+                            .any(|(taken, other, _)| *taken == resource && other.is_none_or(|other| other == **member))
+                    };
+                    let open =
+                        Vec::from_iter(coalition.iter().filter(is_open).map(|member| (resource, Some(*member), size)));
+                    sizes.extend(open);
                 }
             }
         }
-        Ok(amounts)
+        Ok(sizes
+            .into_iter()
+            .filter_map(|(resource, holder, size)| Some(Amount { resource, holder, size: size? }))
+            .collect())
     }
 
     /// Whose and which resources an amount is of.
@@ -99,7 +114,10 @@ impl Context<'_, '_> {
             Kind::Member(holder, name) => {
                 let holders = self.members(holder)?;
                 if holders.iter().any(|agent| coalition.binary_search(agent).is_err()) {
-                    let message = format!("{} is not in the coalition", self.quote(&holder.span));
+                    let message = format!(
+                        "{} is not in the coalition, and a bound on opponents makes checking undecidable",
+                        self.quote(&holder.span)
+                    );
                     return Err(self.error(&holder.span, message));
                 }
                 Ok((holders.into_iter().map(Some).collect(), vec![self.resource(name.text, &name.span)?]))

@@ -12,6 +12,7 @@ mod open;
 mod path;
 mod pruning;
 mod reasons;
+mod stages;
 mod strategy;
 mod tableau;
 mod ways;
@@ -28,6 +29,8 @@ pub(crate) use open::{is_universal, opened};
 pub(crate) use path::{Path, shortest_path};
 pub(crate) use pruning::Pruning;
 pub(crate) use reasons::Claim;
+pub(crate) use stages::{Plan, Stages};
+pub(crate) use strategy::Goal;
 pub(crate) use ways::{Course, Way};
 
 pub(crate) struct Logic<'s, S: Space> {
@@ -44,9 +47,10 @@ pub(crate) fn unsupported(model: &Model, formula: &Formula) -> Option<String> {
         Formula::Unsupported(reason) => Some(reason.clone()),
         Formula::Budget(_) => Some("a budget can be checked as a property, but not used here".to_owned()),
         Formula::Chance(_) => Some("a probability can be checked as a property, but not used here".to_owned()),
-        Formula::Strategy(..) if model.timing == Timing::Interleaved => {
-            Some("strategies need synchronous timing".to_owned())
-        }
+        Formula::Strategy(..) if model.timing == Timing::Interleaved => Some(
+            "strategies need synchronous timing: interleaved, the scheduler and not the coalition decides who acts"
+                .to_owned(),
+        ),
         Formula::Strategy(..) if has_fair_actions => Some("strategies cannot be combined with fair actions".to_owned()),
         Formula::Strategy(_, goal) if goal.deadline().is_some() && !model.fairness.is_empty() => {
             Some("a strategy's deadline cannot be combined with fairness".to_owned())
@@ -124,6 +128,18 @@ impl<'s, S: Space> Logic<'s, S> {
     /// Where a formula holds. It must not be [`unsupported`].
     pub fn states(&self, formula: &'s Formula) -> Stoppable<S::Set> {
         self.states_where(Claim::new(formula, true))
+    }
+
+    /// Takes it as known that a formula, which is decided elsewhere, holds in these states too.
+    pub fn assume(&self, formula: &'s Formula, states: S::Set) -> Stoppable<()> {
+        let earlier = self.known.borrow_mut().remove(formula).unwrap_or_else(|| self.space.empty());
+        self.known.borrow_mut().insert(formula, earlier.union(&states)?);
+        Ok(())
+    }
+
+    /// For each condition of fairness on states, where it is met.
+    pub fn fair_sets(&self) -> Stoppable<Vec<S::Set>> {
+        self.demands.iter().map(|demand| demand.met_at(&self.world)).collect()
     }
 
     /// Right for the states of the world, and arbitrary for others.

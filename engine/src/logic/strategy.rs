@@ -1,16 +1,40 @@
 //! What a coalition can force, after Alur, Henzinger and Kupferman, "Alternating-Time Temporal
 //! Logic" (2002). Its members see the whole state.
 
-use super::{Demand, Logic};
+use super::{Course, Demand, Logic};
 use crate::control::Stoppable;
-use crate::model::{AgentId, Temporal};
+use crate::model::{AgentId, Formula, Temporal};
 use crate::space::{Space, StateSet, Via, settle};
 
-struct Game<'l, 's, S: Space> {
-    logic: &'l Logic<'s, S>,
-    coalition: &'l [AgentId],
+/// What a coalition is after, in one form for all temporal operators.
+#[derive(Clone, Copy)]
+pub(crate) struct Goal<'f> {
+    pub course: Course,
+    /// What must be true on the way. Nothing if anything may.
+    pub hold: Option<&'f Formula>,
+    /// What must be reached. Nothing for [`Course::Always`].
+    pub target: Option<&'f Formula>,
+    /// For [`Course::Next`], one round.
+    pub deadline: Option<u32>,
+}
+
+pub(super) struct Game<'l, 's, S: Space> {
+    pub logic: &'l Logic<'s, S>,
+    pub coalition: &'l [AgentId],
     /// If it only matters whether all of these states win, the game ends once that is known.
-    of_interest: Option<&'l S::Set>,
+    pub of_interest: Option<&'l S::Set>,
+}
+
+impl<'f> Goal<'f> {
+    pub fn of(temporal: &'f Temporal) -> Self {
+        let (course, hold, target) = match temporal {
+            Temporal::Next(target) => (Course::Next, None, Some(target)),
+            Temporal::Eventually(target, _) => (Course::Until, None, Some(target)),
+            Temporal::Until(hold, target, _) => (Course::Until, Some(hold), Some(target)),
+            Temporal::Always(hold, _) => (Course::Always, Some(hold), None),
+        };
+        Self { course, hold, target, deadline: if course == Course::Next { Some(1) } else { temporal.deadline() } }
+    }
 }
 
 impl<'s, S: Space> Logic<'s, S> {
@@ -66,21 +90,21 @@ impl<'s, S: Space> Game<'_, 's, S> {
     }
 
     /// Where among `within` the coalition can make sure that the next state is in `target`.
-    fn forces(&self, target: &S::Set, within: &S::Set) -> Stoppable<S::Set> {
+    pub fn forces(&self, target: &S::Set, within: &S::Set) -> Stoppable<S::Set> {
         self.logic.space.avoiding(self.coalition, &self.logic.world.minus(target)?, within)
     }
 
     /// Where among `within` it cannot rule out that the next state is in `target`.
-    fn suffers(&self, target: &S::Set, within: &S::Set) -> Stoppable<S::Set> {
+    pub fn suffers(&self, target: &S::Set, within: &S::Set) -> Stoppable<S::Set> {
         let exposed = self.logic.space.pre(target, &Via::Any, within)?;
         exposed.minus(&self.logic.space.avoiding(self.coalition, target, &exposed)?)
     }
 
-    fn suffers_until(&self, hold: &S::Set, goal: S::Set) -> Stoppable<S::Set> {
+    pub fn suffers_until(&self, hold: &S::Set, goal: S::Set) -> Stoppable<S::Set> {
         settle(self.logic.space.control(), goal, None, |lost| lost.union(&self.suffers(lost, &hold.minus(lost)?)?))
     }
 
-    fn suffers_forever(&self, hold: &S::Set) -> Stoppable<S::Set> {
+    pub fn suffers_forever(&self, hold: &S::Set) -> Stoppable<S::Set> {
         settle(self.logic.space.control(), hold.clone(), None, |kept| {
             self.logic.demands.iter().try_fold(kept.clone(), |left, demand: &Demand<S::Set>| {
                 self.suffers(&self.suffers_until(hold, demand.met_at(kept)?)?, &left)

@@ -14,6 +14,7 @@ use num_bigint::BigUint;
 use crate::control::{Control, Stoppable};
 use crate::model::{ActionId, AgentId, ExprId, Model, MoveId, State, VarId};
 use crate::step::Picks;
+pub(crate) use explicit::{ExplicitSpace, ListedSet, with_listed};
 pub use race::Engine;
 pub(crate) use race::{Job, run};
 
@@ -96,6 +97,8 @@ pub(crate) trait Space: Graph {
     fn state(&self, set: &Self::Set) -> State;
     /// A copy of a set that needs the space no more.
     fn detached(&self, set: &Self::Set) -> Membership;
+    /// Whether a reachable state is in the set.
+    fn has(&self, set: &Self::Set, state: &State) -> Stoppable<bool>;
     /// The least picks of a step between two single states that have one.
     fn picks(&self, from: &Self::Set, via: &Via, to: &Self::Set) -> Stoppable<Picks>;
     /// The least picks of a round that is refused, from a single state that has one.

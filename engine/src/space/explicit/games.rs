@@ -1,11 +1,92 @@
 //! Steps in which some choices of a round are made before the others.
 
+use std::panic::resume_unwind;
+
+use crossbeam_channel::unbounded;
+
 use super::ExplicitSpace;
+use super::edges::REFUSED;
+use super::evaluate::Evaluator;
 use super::set::{Set, filter};
 use super::states::{Number, Rows};
-use crate::model::AgentId;
+use crate::control::{Control, Stoppable, Stopped};
+use crate::model::{AgentId, ExprId, Model, MoveId, State};
+
+/// Listing recurses once per agent. Untouched stack costs no memory.
+const STACK_BYTES: usize = 256 << 20;
+
+/// The numbers of some listed states.
+pub type ListedSet = Set;
+
+/// A joint move of a coalition in one state.
+pub struct Choice<'c> {
+    pub state: Number,
+    /// One for each member.
+    pub moves: &'c [MoveId],
+    /// In order, and never empty.
+    pub successors: &'c [Number],
+    /// The value of an expression in the state.
+    pub value: &'c mut dyn FnMut(ExprId) -> i64,
+}
+
+/// Does work that needs the states one by one. What it tells on the way goes to `on_news`.
+pub fn with_listed<N: Send, T: Send>(
+    model: &Model,
+    control: &Control,
+    work: impl FnOnce(&ExplicitSpace, &dyn Fn(N)) -> T + Send,
+    on_news: impl FnMut(N),
+) -> Stoppable<T> {
+    let (sender, news) = unbounded();
+    let list_and_work = move || {
+        let space = ExplicitSpace::explore(model, control, &mut |_| control.proceed())?;
+        Ok(work(&space, &|item| drop(sender.send(item))))
+    };
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, list_and_work);
+        let thread = thread.map_err(|_| Stopped::MemoryLimit)?;
+        news.into_iter().for_each(on_news);
+        thread.join().unwrap_or_else(|panic| resume_unwind(panic))
+    })
+}
 
 impl ExplicitSpace<'_> {
+    pub fn number(&self, state: &State) -> Option<Number> {
+        self.listing.states.find(&self.packing.pack(state))
+    }
+
+    /// Goes through the states in order. A joint move that can meet a fault is no choice. Timing must be synchronous.
+    pub fn for_each_choice<E>(
+        &self,
+        coalition: &[AgentId],
+        mut visit: impl FnMut(Choice) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let (joint_action, labels) = (self.joint_actions(coalition), &self.listing.labels);
+        let mut evaluator = Evaluator::new(self.model, &self.packing);
+        let (mut edges, mut moves, mut successors) = (Vec::new(), Vec::new(), Vec::new());
+        for state in &self.reachable {
+            evaluator.enter(self.listing.states.row(state));
+            edges.clear();
+            edges.extend(self.forward().of(state).iter().map(|edge| (joint_action[edge.label as usize], *edge)));
+            edges.sort_unstable();
+            for alike in edges.chunk_by(|one, other| one.0 == other.0) {
+                moves.clear();
+                moves.extend(coalition.iter().filter_map(|agent| labels.pick(alike[0].1.label, *agent)));
+                successors.clear();
+                successors.extend(alike.iter().map(|(_, edge)| edge.other));
+                successors.dedup();
+                if successors.last() != Some(&REFUSED) {
+                    visit(Choice {
+                        state,
+                        moves: &moves,
+                        successors: &successors,
+                        value: &mut |expr| evaluator.in_state(expr),
+                    })?;
+                }
+            }
+        }
+        Ok(())
+    }
+
     pub(super) fn coalition_avoids(&self, coalition: &[AgentId], avoided: &Set, within: &Set) -> Set {
         let avoided = self.dense(avoided);
         let joint_action = self.joint_actions(coalition);

@@ -24,6 +24,7 @@ use edges::{Edge, Edges, REFUSED};
 use evaluate::Evaluator;
 pub use explore::Effort;
 use explore::Listing;
+pub use games::{ListedSet, with_listed};
 use set::{Bits, Marks, Set, filter};
 use states::{Number, Packing, Rows};
 
@@ -287,7 +288,11 @@ impl Space for ExplicitSpace<'_> {
         for state in set {
             rows.number(self.listing.states.row(state));
         }
-        Box::new(move |state| rows.has(&packing.pack(state)))
+        Box::new(move |state| rows.find(&packing.pack(state)).is_some())
+    }
+
+    fn has(&self, set: &Set, state: &State) -> Stoppable<bool> {
+        Ok(self.number(state).is_some_and(|number| set.contains(number)))
     }
 
     fn state(&self, set: &Set) -> State {

@@ -105,8 +105,8 @@ impl Rows {
         &self.cells[number as usize * self.width..][..self.width]
     }
 
-    pub fn has(&self, row: &[u64]) -> bool {
-        self.numbers.find(FxBuildHasher.hash_one(row), |known| self.row(*known) == row).is_some()
+    pub fn find(&self, row: &[u64]) -> Option<Number> {
+        self.numbers.find(FxBuildHasher.hash_one(row), |known| self.row(*known) == row).copied()
     }
 
     pub fn number(&mut self, row: &[u64]) -> Number {

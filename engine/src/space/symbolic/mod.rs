@@ -272,6 +272,12 @@ impl Space for SymbolicSpace<'_> {
         detached::membership(self, set)
     }
 
+    fn has(&self, set: &Bdd, state: &State) -> Stoppable<bool> {
+        let (model, layout) = (self.model(), self.encoder.layout);
+        let literals = model.stored_variables().flat_map(|id| layout.spell_value(model, id, state[id]));
+        set.meets(&self.kernel().cube(literals)?)
+    }
+
     fn state(&self, set: &Bdd) -> State {
         let (model, mut state) = (self.model(), index_vec![0; self.model().variables.len()]);
         let values = self.least_values(set, model.stored_variables());

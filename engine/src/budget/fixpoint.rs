@@ -1,0 +1,160 @@
+//! Grows what the racer has secured, until nothing changes or for a number of rounds.
+
+use std::collections::VecDeque;
+
+use super::antichain::Antichain;
+use super::arena::Number;
+use super::contest::{Contest, HOPELESS};
+use super::{Solving, Trouble, cycles};
+use crate::control::{Control, Stopped};
+use crate::model::Bounds;
+
+/// An estimate of what a state costs apart from its points, counting the operands and the allocator.
+const BYTES_PER_STATE: usize = 320;
+
+/// Counts the points that are computed, which unlike time is the same on every machine.
+pub struct Meter<'m> {
+    pub control: &'m Control,
+    pub work: u64,
+    pub allowance: u64,
+}
+
+pub struct Fixpoint<'f, 'm> {
+    pub contest: &'f Contest<'f>,
+    meter: &'f mut Meter<'m>,
+    pub secured: Vec<Antichain>,
+    /// For each point, when it was found. A point only ever follows from earlier ones.
+    pub stamps: Vec<Vec<u64>>,
+    clock: u64,
+    points: usize,
+}
+
+/// The states that have improved since cycles were last looked for.
+struct Window {
+    states: Vec<Number>,
+    opened: u64,
+    improvements: usize,
+    /// How often a state must improve on average before cycles are looked for.
+    patience: usize,
+}
+
+impl<'m> Meter<'m> {
+    pub fn new(control: &'m Control) -> Self {
+        Self { control, work: 0, allowance: u64::MAX }
+    }
+}
+
+impl<'f, 'm> Fixpoint<'f, 'm> {
+    pub fn new(contest: &'f Contest, seeds: Vec<Antichain>, meter: &'f mut Meter<'m>) -> Self {
+        let stamps = seeds.iter().map(|seed| vec![0; seed.len()]).collect();
+        Self { contest, meter, points: seeds.iter().map(Antichain::len).sum(), secured: seeds, stamps, clock: 0 }
+    }
+
+    /// Settles one strongly connected component after another, so that each starts from final values.
+    pub fn settle(mut self) -> Solving<Vec<Antichain>> {
+        let arena = self.contest.arena;
+        // The states of components that are still to come count as queued.
+        let (mut queue, mut is_queued) = (VecDeque::new(), vec![true; self.secured.len()]);
+        for component in arena.components() {
+            queue.extend(component.iter().rev());
+            let mut window = Window { states: Vec::new(), opened: self.clock, improvements: 0, patience: 2 };
+            while let Some(state) = queue.pop_front() {
+                is_queued[state as usize] = false;
+                let (is_in_window, mut jumped) = (self.has_improved_since(state, window.opened), Vec::new());
+                if self.is_whole(state) || !self.add(state, &self.contest.before(state, &self.secured))? {
+                    continue;
+                }
+                window.states.extend((!is_in_window).then_some(state));
+                window.improvements += 1;
+                if window.improvements > window.patience * window.states.len() {
+                    jumped = cycles::follow(&mut self, &window.states, window.opened)?;
+                    let patience = if jumped.is_empty() { 2 * window.patience } else { window.patience };
+                    window = Window { states: Vec::new(), opened: self.clock, improvements: 0, patience };
+                }
+                let affected = jumped.into_iter().chain([state]).flat_map(|changed| arena.predecessors(changed));
+                queue.extend(affected.filter(|earlier| !std::mem::replace(&mut is_queued[**earlier as usize], true)));
+            }
+        }
+        Ok(self.secured)
+    }
+
+    /// Plays rounds backwards, all states at once. `after_round` is shown the states that have improved
+    /// and says whether to go on.
+    pub fn count_rounds(
+        mut self,
+        rounds: u32,
+        mut after_round: impl FnMut(&Self, &[Number]) -> bool,
+    ) -> Solving<Vec<Antichain>> {
+        let arena = self.contest.arena;
+        let mut due: Vec<Number> = arena.states().collect();
+        for _ in 0..rounds {
+            due.retain(|state| !self.is_whole(*state));
+            let found: Vec<Antichain> = due.iter().map(|state| self.contest.before(*state, &self.secured)).collect();
+            let mut improved = Vec::new();
+            for (state, found) in due.into_iter().zip(found) {
+                improved.extend(self.add(state, &found)?.then_some(state));
+            }
+            if improved.is_empty() || !after_round(&self, &improved) {
+                break;
+            }
+            due = improved.into_iter().flat_map(|state| arena.predecessors(state)).copied().collect();
+            due.sort_unstable();
+            due.dedup();
+        }
+        Ok(self.secured)
+    }
+
+    pub fn clock(&self) -> u64 {
+        self.clock
+    }
+
+    /// Whether any of the points is new.
+    pub fn add(&mut self, state: Number, found: &Antichain) -> Solving<bool> {
+        self.spend(1 + found.len())?;
+        let (old, old_stamps) = (&self.secured[state as usize], &self.stamps[state as usize]);
+        let new = old.union(found);
+        if new == *old {
+            return Ok(false);
+        }
+        if new.cells().iter().any(|value| *value != HOPELESS && !Bounds::LIMIT.contains(*value)) {
+            return Err(Trouble::Overflow("the costs along a run".to_owned(), None));
+        }
+        self.clock += 1;
+        let mut earlier = old.points().zip(old_stamps).peekable();
+        let stamp = |point: &[i64]| {
+            while earlier.next_if(|(other, _)| *other < point).is_some() {}
+            earlier.next_if(|(other, _)| *other == point).map_or(self.clock, |(_, stamp)| *stamp)
+        };
+        self.stamps[state as usize] = new.points().map(stamp).collect();
+        self.points = self.points + new.len() - old.len();
+        self.secured[state as usize] = new;
+        Ok(true)
+    }
+
+    pub fn spend(&mut self, work: usize) -> Solving<()> {
+        let before = self.meter.work;
+        self.meter.work += work as u64;
+        if before >> 10 == self.meter.work >> 10 {
+            return Ok(());
+        }
+        let control = self.meter.control;
+        let points = self.points * size_of::<i64>() * (self.contest.width() + 1);
+        let bytes = self.contest.arena.bytes() + self.secured.len() * BYTES_PER_STATE + points;
+        control.report(|progress| progress.memory = progress.memory.max(bytes));
+        control.proceed()?;
+        match bytes > control.memory_limit() {
+            true => Err(Stopped::MemoryLimit.into()),
+            false if self.meter.work > self.meter.allowance => Err(Trouble::Undecided),
+            false => Ok(()),
+        }
+    }
+
+    fn has_improved_since(&self, state: Number, time: u64) -> bool {
+        self.stamps[state as usize].iter().any(|stamp| *stamp > time)
+    }
+
+    fn is_whole(&self, state: Number) -> bool {
+        let cells = self.secured[state as usize].cells();
+        !cells.is_empty() && cells.iter().all(|value| *value == self.contest.racer.floor())
+    }
+}
