@@ -28,6 +28,7 @@ use cellwright_engine::project::Project;
 use egui::{CentralPanel, Context, Panel, Theme, Ui, ViewportCommand};
 
 pub use canvas::{Picture, PictureFormat};
+pub use charts::{ChartKind, chart_picture};
 use request::Request;
 use session::Session;
 use shell::{Action, Departure, Filing, Help, Purpose, Tour};

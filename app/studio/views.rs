@@ -4,13 +4,24 @@
 use cellwright_engine::check::Answer;
 use egui::Ui;
 
-use super::canvas::Marks;
+use super::canvas::camera::Camera;
+use super::canvas::{Marks, Picture};
 use super::request::Request;
 use super::session::{Session, Tab};
+use super::theme::Palette;
 use super::{chance, charts, evidence, explorer, floor, proof, strategy, sweep};
 
-pub const VIEWS: [View; 8] =
-    [floor::VIEW, explorer::VIEW, charts::VIEW, evidence::VIEW, strategy::VIEW, chance::VIEW, proof::VIEW, sweep::VIEW];
+pub const VIEWS: [View; 9] = [
+    floor::VIEW,
+    explorer::VIEW,
+    evidence::SIDE_BY_SIDE,
+    charts::VIEW,
+    evidence::VIEW,
+    strategy::VIEW,
+    chance::VIEW,
+    proof::VIEW,
+    sweep::VIEW,
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Pane {
@@ -47,6 +58,16 @@ pub struct View {
 /// A view's widgets, with the state that only they need.
 pub trait Page {
     fn show(&mut self, ui: &mut Ui, session: &Session, requests: &mut Vec<Request>);
+
+    /// In a tab: what the zoom commands act on.
+    fn camera(&mut self) -> Option<&mut Camera> {
+        None
+    }
+
+    /// In a tab: what "Export the diagram" writes.
+    fn picture(&self, _session: &Session, _palette: &Palette) -> Option<Picture> {
+        None
+    }
 }
 
 pub struct Pages(Vec<(Slot, Box<dyn Page>)>);

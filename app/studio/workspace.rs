@@ -91,11 +91,19 @@ impl Workspace {
         });
         Panel::top("tabs").show(ui, |ui| panels::tabs(ui, session, &self.canvas, requests));
         CentralPanel::no_frame().show(ui, |ui| match self.pages.at(Slot::Tab(session.tab)) {
-            Some(page) => page.show(ui, session, requests),
+            Some(page) => {
+                let camera = self.canvas.camera(session.tab);
+                page.camera().into_iter().for_each(|own| *own = *camera);
+                page.show(ui, session, requests);
+                page.camera().into_iter().for_each(|own| *camera = *own);
+            }
             None => self.canvas.show(ui, session, requests),
         });
         self.finder.take_if(|finder| !finder.show(ui.ctx(), session, requests));
-        let picture = || self.canvas.picture(session, Palette::of(ui));
+        let picture = || {
+            let own = self.pages.at(Slot::Tab(session.tab)).and_then(|page| page.picture(session, Palette::of(ui)));
+            own.unwrap_or_else(|| self.canvas.picture(session, Palette::of(ui)))
+        };
         self.picture_dialog.take_if(|picture_dialog| !picture_dialog.show(ui.ctx(), picture));
         self.session.wants_focus = false;
         self.take_clipboard_events(requests);

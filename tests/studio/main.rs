@@ -1,9 +1,12 @@
 //! End-to-end tests of the studio, through its real widgets and without a display.
 
 mod background;
+mod charts;
 mod declarations;
 mod drawing;
 mod editing;
+mod evidence;
+mod explorer;
 mod files;
 mod from_scratch;
 mod inspector;

@@ -19,6 +19,7 @@ mod reshape;
 mod route;
 pub mod scene;
 mod sheet;
+mod still;
 mod system;
 #[cfg(test)]
 mod tests;
@@ -45,6 +46,7 @@ pub use marks::Marks;
 use paint::Brush;
 pub use picture::{Picture, PictureFormat};
 use scene::{Pen, Scene};
+pub use still::Still;
 use system::Overview;
 use tool::{Input, Surroundings, Tool};
 
@@ -81,8 +83,12 @@ impl Canvas {
         self.cameras.get(&tab).map_or(1.0, |camera| camera.zoom())
     }
 
+    pub fn camera(&mut self, tab: Tab) -> &mut Camera {
+        self.cameras.entry(tab).or_default()
+    }
+
     pub fn zoom_by(&mut self, tab: Tab, factor: f32) {
-        self.cameras.entry(tab).or_default().zoom_by(factor, Vec2::ZERO);
+        self.camera(tab).zoom_by(factor, Vec2::ZERO);
     }
 
     pub fn fit(&mut self, tab: Tab) {
@@ -217,7 +223,7 @@ impl Canvas {
     }
 }
 
-fn navigate(ui: &Ui, response: &Response, camera: &mut Camera) {
+pub fn navigate(ui: &Ui, response: &Response, camera: &mut Camera) {
     if response.dragged_by(PointerButton::Middle) || response.dragged_by(PointerButton::Secondary) {
         camera.pan(response.drag_delta());
     }

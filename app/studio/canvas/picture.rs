@@ -84,7 +84,7 @@ impl Picture {
         }))
     }
 
-    pub(super) fn new(bounds: Rect, palette: &Palette, paint: impl FnOnce(Pen)) -> Self {
+    pub fn new(bounds: Rect, palette: &Palette, paint: impl FnOnce(Pen)) -> Self {
         let bounds = if bounds.is_finite() { bounds } else { Rect::ZERO }.expand(MARGIN);
         let (scene, size) = (RefCell::default(), bounds.size().ceil());
         let to_screen = TSTransform::from_translation(-bounds.min.to_vec2());

@@ -70,7 +70,11 @@ pub struct Pen<'a> {
 
 impl Scene {
     pub fn paint(self, painter: &Painter) {
-        painter.extend(self.figures.into_iter().map(|figure| figure.into_shape(painter)).collect::<Vec<_>>());
+        painter.extend(self.into_shapes(painter));
+    }
+
+    pub fn into_shapes(self, painter: &Painter) -> Vec<Shape> {
+        self.figures.into_iter().map(|figure| figure.into_shape(painter)).collect()
     }
 
     /// Paints it, and tells screen readers of its parts.

@@ -1,32 +1,177 @@
-//! The run on show, as a sequence chart and a timeline.
+//! The run on show, as a sequence chart and a timeline of variables.
 
-use egui::Ui;
+mod export;
+mod grid;
+mod sequence;
+pub mod signal;
+mod variables;
+mod viewport;
+
+use std::sync::Arc;
+
+use cellwright_engine::model::{AgentId, ENVIRONMENT, Model};
+use cellwright_engine::step::Recording;
+use egui::{TextEdit, Ui};
 use egui_phosphor::regular as icon;
 
 use super::request::Request;
-use super::session::Session;
+use super::session::{Player, Session};
+use super::shell::PictureDialog;
+use super::theme::Palette;
 use super::views::{Page, Pane, Slot, View};
+use super::widgets::{self, named};
+pub use export::chart_picture;
+use grid::Chart;
+use sequence::Sequence;
+use signal::Signal;
+use variables::{STEP_WIDTHS, Variables};
+use viewport::Viewport;
 
 pub const VIEW: View = View {
-    is_offered: |_| false,
+    is_offered: |session| session.player.is_some(),
+    is_busy: |session| session.charts.is_writing,
     ..View::new::<ChartsPage>(Slot::Pane(Pane::Charts), icon::CHART_BAR_HORIZONTAL, "Charts")
 };
 
-/// What the session keeps.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ChartKind {
+    #[default]
+    Sequence,
+    Variables,
+}
+
 #[derive(Default)]
-pub struct ChartsState {}
+pub struct ChartsState {
+    is_writing: bool,
+}
 
-pub enum ChartsRequest {}
+pub enum ChartsRequest {
+    /// A picture is being written, or no longer.
+    Writing(bool),
+}
 
-/// What only the widgets need.
 #[derive(Default)]
-struct ChartsPage {}
+struct ChartsPage {
+    kind: ChartKind,
+    /// For each kind of chart.
+    filters: [String; 2],
+    viewports: [Viewport; 2],
+    /// How many sizes narrower than the widest the timeline's steps are.
+    zoomed_out: usize,
+    lanes: Option<Lanes>,
+    dialog: Option<PictureDialog>,
+}
 
-pub fn handle(session: &mut Session, request: ChartsRequest) {
-    let ChartsState {} = session.charts;
-    match request {}
+/// The agents and variables that pass the filters. Naming them all takes too long for every frame.
+struct Lanes {
+    model: Arc<Model>,
+    filters: [String; 2],
+    seeing_as: Option<AgentId>,
+    agents: Vec<AgentId>,
+    signals: Vec<Signal>,
+}
+
+pub fn handle(session: &mut Session, ChartsRequest::Writing(is_writing): ChartsRequest) {
+    session.charts.is_writing = is_writing;
 }
 
 impl Page for ChartsPage {
-    fn show(&mut self, _ui: &mut Ui, _session: &Session, _requests: &mut Vec<Request>) {}
+    fn show(&mut self, ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
+        let Some(player) = &session.player else { return drop(ui.weak("There is no run to chart.")) };
+        self.controls(ui, session);
+        if !session.is_current(player.meaning) {
+            let text = "Out of date: the model has changed since this run.";
+            widgets::remark(ui, Palette::of(ui).doubt, icon::CLOCK_COUNTDOWN, text);
+        }
+        self.lanes.take_if(|lanes| !lanes.are_for(player, &self.filters));
+        let lanes = self.lanes.get_or_insert_with(|| Lanes::new(player, &self.filters));
+        let chart = lanes.chart(self.kind, player.run(), STEP_WIDTHS[self.zoomed_out]);
+        let viewport = &mut self.viewports[self.kind as usize];
+        viewport.show(ui, &*chart, session, player, requests);
+
+        let picture = || export::from_place(&*chart, viewport.scroll, Some(player.position()), Palette::of(ui));
+        self.dialog.take_if(|dialog| !dialog.show(ui.ctx(), picture));
+        let is_writing = self.dialog.as_ref().is_some_and(PictureDialog::is_busy);
+        if is_writing != session.charts.is_writing {
+            requests.push(Request::Charts(ChartsRequest::Writing(is_writing)));
+        }
+    }
+}
+
+impl ChartsPage {
+    fn controls(&mut self, ui: &mut Ui, session: &Session) {
+        ui.horizontal(|ui| {
+            ui.selectable_value(&mut self.kind, ChartKind::Sequence, "Sequence");
+            ui.selectable_value(&mut self.kind, ChartKind::Variables, "Timeline");
+            widgets::right_aligned(ui, |ui| {
+                ui.spacing_mut().item_spacing.x = 2.0;
+                let (file, filter) = match self.kind {
+                    ChartKind::Sequence => ("sequence", "Filter agents"),
+                    ChartKind::Variables => ("timeline", "Filter variables"),
+                };
+                if widgets::icon_button(ui, icon::EXPORT, "Export the chart").clicked() {
+                    self.dialog = Some(PictureDialog::about(session, file, export::EXTENT));
+                }
+                if self.kind == ChartKind::Variables {
+                    self.zoom_buttons(ui);
+                }
+                let field = TextEdit::singleline(&mut self.filters[self.kind as usize]).hint_text(filter);
+                named(ui.add(field.desired_width(ui.available_width())), filter)
+                    .on_hover_text("Parts of names, separated by commas");
+            });
+        });
+    }
+
+    fn zoom_buttons(&mut self, ui: &mut Ui) {
+        if widgets::icon_button(ui, icon::MAGNIFYING_GLASS_PLUS, "Wider steps").clicked() {
+            self.zoomed_out = self.zoomed_out.saturating_sub(1);
+        }
+        if widgets::icon_button(ui, icon::MAGNIFYING_GLASS_MINUS, "Narrower steps").clicked() {
+            self.zoomed_out = (self.zoomed_out + 1).min(STEP_WIDTHS.len() - 1);
+        }
+    }
+}
+
+impl Lanes {
+    fn all(model: &Arc<Model>) -> Self {
+        let environment = &model.agents[ENVIRONMENT];
+        let is_blank = environment.moves.len() == 1 && model.variables_of(|owner| owner == ENVIRONMENT).is_empty();
+        Self {
+            model: Arc::clone(model),
+            filters: Default::default(),
+            seeing_as: None,
+            agents: model.agents.indices().skip(is_blank.into()).collect(),
+            signals: Signal::all(model).collect(),
+        }
+    }
+
+    fn new(player: &Player, filters: &[String; 2]) -> Self {
+        let (model, seeing_as) = (player.model(), player.seeing_as);
+        let mut lanes = Self { filters: filters.clone(), seeing_as, ..Self::all(model) };
+        let is_shown = |agent: &AgentId| seeing_as.is_none_or(|own| own == *agent);
+        lanes.agents.retain(|agent| is_shown(agent) && passes(&filters[0], &model.agents[*agent].name));
+        lanes
+            .signals
+            .retain(|signal| !player.hides(signal.variable(model)) && passes(&filters[1], &signal.name(model)));
+        lanes
+    }
+
+    fn are_for(&self, player: &Player, filters: &[String; 2]) -> bool {
+        Arc::ptr_eq(&self.model, player.model()) && self.filters == *filters && self.seeing_as == player.seeing_as
+    }
+
+    fn chart<'a>(&'a self, kind: ChartKind, run: &'a Recording, step_width: f32) -> Box<dyn Chart + 'a> {
+        let model = &*self.model;
+        match kind {
+            ChartKind::Sequence => Box::new(Sequence { model, run, agents: &self.agents }),
+            ChartKind::Variables => Box::new(Variables { model, run, signals: &self.signals, step_width }),
+        }
+    }
+}
+
+/// A blank filter lets every name pass.
+fn passes(filter: &str, name: &str) -> bool {
+    let (mut parts, name) =
+        (filter.split(',').map(str::trim).filter(|part| !part.is_empty()).peekable(), name.to_lowercase());
+    parts.peek().is_none() || parts.any(|part| name.contains(&part.to_lowercase()))
 }

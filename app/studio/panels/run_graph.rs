@@ -5,14 +5,13 @@ use std::f32::consts::{PI, TAU};
 use std::ops::Range;
 
 use cellwright_engine::step::{Ending, Recording};
-use egui::{Color32, FontId, Pos2, Shape, Stroke, Ui, Vec2, pos2, vec2};
-use egui_graphs::{
-    DisplayEdge, DisplayNode, DrawContext, Graph, GraphChange, GraphView, Layout, LayoutStateRandom, NodeProps,
-    SettingsInteraction, SettingsNavigation, SettingsStyle,
-};
-use petgraph::stable_graph::{DefaultIx, IndexType};
-use petgraph::{Directed, EdgeType};
+use egui::{Color32, FontId, Pos2, Rect, Shape, Ui, Vec2, pos2, vec2};
+use egui_graphs::{DisplayNode, DrawContext, Graph, GraphChange, NodeProps};
+use petgraph::Directed;
+use petgraph::stable_graph::DefaultIx;
 
+use crate::studio::canvas::camera::Camera;
+use crate::studio::explorer::quiet;
 use crate::studio::request::Request;
 use crate::studio::session::Player;
 use crate::studio::theme::Palette;
@@ -48,10 +47,6 @@ struct Visit {
 #[derive(Clone)]
 struct Disc(NodeProps<Visit>);
 
-/// Leaves the nodes where they were put.
-#[derive(Default)]
-struct Fixed;
-
 impl RunGraph {
     pub fn show(&mut self, ui: &mut Ui, player: &Player, requests: &mut Vec<Request>) {
         let (palette, run, position) = (Palette::of(ui), player.run(), player.position());
@@ -70,19 +65,12 @@ impl RunGraph {
             (visit.fill, visit.ink) =
                 if is_here { (palette.run, palette.canvas) } else { (palette.button, palette.text) };
         }
-        // The view fills whatever room it has, which would blow up a short run.
-        ui.set_max_width(ui.available_width().min((graph.node_count() + 1) as f32 * SPACING * 1.3));
-        let response = GraphView::<LayoutStateRandom, Fixed>::new()
-            .with_interactions(
-                &SettingsInteraction::new().with_dragging_enabled(false).with_node_clicking_enabled(true),
-            )
-            .with_navigations(
-                &SettingsNavigation::new().with_fit_to_screen_enabled(true).with_fit_to_screen_padding(0.25),
-            )
-            .with_styles(&SettingsStyle::new().with_edge_stroke_hook(|_, _, _, _| Stroke::new(1.2, palette.ink)))
-            .show(ui, graph);
-        widgets::named(response.response, "Graph of the run");
-        for change in response.changes {
+        let (mut camera, centres) =
+            (Camera::default(), Vec::from_iter(graph.nodes_iter().map(|(_, node)| node.location())));
+        camera.fit(Rect::from_points(&centres).expand(2.5 * RADIUS), ui.available_rect_before_wrap());
+        let (response, changes) = quiet::show(ui, "Graph of the run", graph, camera);
+        widgets::named(response, "Graph of the run");
+        for change in changes {
             if let GraphChange::NodeClicked { node } = change {
                 requests.extend(graph.node(node).map(|node| Request::GoToStep(node.payload().step)));
             }
@@ -162,26 +150,5 @@ impl DisplayNode<Visit, (), Directed, DefaultIx> for Disc {
 
     fn is_inside(&self, point: Pos2) -> bool {
         point.distance(self.0.location()) <= RADIUS
-    }
-}
-
-impl Layout<LayoutStateRandom> for Fixed {
-    fn from_state(_: LayoutStateRandom) -> impl Layout<LayoutStateRandom> {
-        Self
-    }
-
-    fn next<N, E, Ty, Ix, Dn, De>(&mut self, _: &mut Graph<N, E, Ty, Ix, Dn, De>, _: &Ui)
-    where
-        N: Clone,
-        E: Clone,
-        Ty: EdgeType,
-        Ix: IndexType,
-        Dn: DisplayNode<N, E, Ty, Ix>,
-        De: DisplayEdge<N, E, Ty, Ix, Dn>,
-    {
-    }
-
-    fn state(&self) -> LayoutStateRandom {
-        LayoutStateRandom::default()
     }
 }

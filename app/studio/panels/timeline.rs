@@ -1,6 +1,6 @@
 //! The steps of the run on show, with a lasso's lead-in and loop set apart.
 
-use cellwright_engine::model::{ENVIRONMENT, Model};
+use cellwright_engine::model::{AgentId, ENVIRONMENT, Model};
 use cellwright_engine::step::{Ending, Recording, Round};
 use egui::{RichText, Ui};
 use egui_phosphor::regular as icon;
@@ -11,6 +11,10 @@ use crate::studio::request::Request;
 use crate::studio::session::{Player, Session};
 use crate::studio::theme::Palette;
 use crate::studio::widgets;
+
+/// The list holds the three pages around the step on show, as a scroll area loses rows of a longer one.
+const PAGE_ROWS: usize = 100_000;
+const MOST_ACTS: usize = 24;
 
 #[derive(Default)]
 pub struct Timeline {
@@ -37,8 +41,10 @@ impl Timeline {
             Ending::Fault(..) if position == player.last_step() => position + 1,
             _ => position,
         };
-        widgets::rows(ui, "timeline", count, has_moved.then_some(row_of_position), |ui, index| {
-            match row_at(run, index) {
+        let first = (row_of_position / PAGE_ROWS).saturating_sub(1) * PAGE_ROWS;
+        let listed = (count - first).min(3 * PAGE_ROWS);
+        widgets::rows(ui, "timeline", listed, has_moved.then_some(row_of_position - first), |ui, index| {
+            match row_at(run, first + index) {
                 Row::Step(step) => step_row(ui, session, player, step, requests),
                 Row::LoopHeading(start) => {
                     let text = format!(
@@ -69,7 +75,11 @@ fn row_at(run: &Recording, index: usize) -> Row {
 
 fn step_row(ui: &mut Ui, session: &Session, player: &Player, step: usize, requests: &mut Vec<Request>) {
     let (simulator, palette) = (&player.simulator, Palette::of(ui));
-    let text = if step == 0 { "Start".to_owned() } else { who_acted(player.model(), &player.run().moment(step).round) };
+    let text = match (step.checked_sub(1).map(|_| player.run().moment(step).round), player.seeing_as) {
+        (None, _) => "Start".to_owned(),
+        (Some(round), None) => who_acted(player.model(), &round),
+        (Some(round), Some(agent)) => act(player.model(), &round, agent).unwrap_or("No action of its own".to_owned()),
+    };
     let environment = &simulator.model().agents[ENVIRONMENT];
     let withheld: Vec<String> =
         player.withheld(step).iter().map(|offer| environment.action_of(*offer).label()).collect();
@@ -117,13 +127,15 @@ fn fault_row(ui: &mut Ui, player: &Player, requests: &mut Vec<Request>) {
 }
 
 /// Agents come before the environment, and those that wait are left out.
-fn who_acted(model: &Model, round: &Round) -> String {
-    let picks = round.picks.iter_enumerated();
-    let acts = picks.clone().skip(1).chain(picks.take(1)).filter_map(|(id, picked)| {
-        let agent = &model.agents[id];
-        let label = agent.action_of((*picked)?).label();
-        (label != "wait").then(|| format!("{}: {label}", agent.name))
-    });
-    let acts: Vec<String> = acts.collect();
-    if acts.is_empty() { "Everybody waits".to_owned() } else { acts.join("  ·  ") }
+pub fn who_acted(model: &Model, round: &Round) -> String {
+    let agents = model.agents.indices().skip(1).chain([ENVIRONMENT]);
+    let mut acts = agents.filter_map(|agent| act(model, round, agent));
+    let mut shown = Vec::from_iter(acts.by_ref().take(MOST_ACTS));
+    shown.extend(acts.next().map(|_| "…".to_owned()));
+    if shown.is_empty() { "Everybody waits".to_owned() } else { shown.join("  ·  ") }
+}
+
+fn act(model: &Model, round: &Round, id: AgentId) -> Option<String> {
+    let label = model.agents[id].action_of(round.picks[id]?).label();
+    (label != "wait").then(|| format!("{}: {label}", model.agents[id].name))
 }

@@ -267,6 +267,7 @@ impl Session {
             Request::Watch(title, evidence) => {
                 if let Some(player) = self.verdicts().and_then(|verdicts| Player::watching(verdicts, title, evidence)) {
                     self.put_on_show(Ok(player));
+                    evidence::introduce(self);
                 }
             }
             Request::ShowRun(run, step) => self.play(|player| player.show_run(run, step)),
@@ -310,7 +311,8 @@ impl Session {
 
     fn reveal(&mut self, element: Element) {
         self.selection = BTreeSet::from([element]);
-        if let (Tab::Machine(_) | Tab::Floor | Tab::Explorer, Some(machine)) = (self.tab, elements::machine_of(element))
+        if let (Tab::Machine(_) | Tab::Floor | Tab::Explorer | Tab::SideBySide, Some(machine)) =
+            (self.tab, elements::machine_of(element))
         {
             self.tab = Tab::Machine(machine);
         }

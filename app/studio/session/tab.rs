@@ -10,6 +10,8 @@ pub enum Tab {
     Machine(MachineId),
     Floor,
     Explorer,
+    /// Two runs that an agent cannot tell apart.
+    SideBySide,
 }
 
 impl Tab {

@@ -171,7 +171,7 @@ fn hint(session: &Session) -> &'static str {
     }
 }
 
-fn describe(progress: &Progress, elapsed: Duration) -> String {
+pub fn describe(progress: &Progress, elapsed: Duration) -> String {
     let states =
         if progress.states < 1e12 { format!("{:.0}", progress.states) } else { format!("{:.2e}", progress.states) };
     let parts = [

@@ -15,6 +15,8 @@ use crate::studio::widgets::{self, named, sentence};
 use crate::studio::worker::Job;
 
 pub struct PictureDialog {
+    /// What the picture takes in.
+    extent: &'static str,
     typed: String,
     complaint: Option<String>,
     /// The user has been told that this file exists.
@@ -29,15 +31,21 @@ impl PictureDialog {
         let diagram = match session.tab {
             Tab::Machine(id) => elements::name(session.project(), Element::Machine(id)).unwrap_or_default(),
             Tab::System => "system",
+            Tab::Explorer => "states",
+            Tab::SideBySide => "runs",
             _ => "machines",
         };
+        Self::about(session, diagram, "The whole tab, with its highlights, as an .svg or .png file.")
+    }
+
+    pub fn about(session: &Session, diagram: &str, extent: &'static str) -> Self {
         let project = session
             .storage
             .path
             .clone()
             .unwrap_or_else(|| std::env::current_dir().unwrap_or_default().join(session.title()));
         let typed = format!("{}-{diagram}.svg", project.with_extension("").display());
-        Self { typed, complaint: None, warned_of: None, browsing: None, writing: None }
+        Self { extent, typed, complaint: None, warned_of: None, browsing: None, writing: None }
     }
 
     pub fn is_busy(&self) -> bool {
@@ -68,7 +76,7 @@ impl PictureDialog {
         ui.set_width(500.0);
         ui.spacing_mut().item_spacing.y = 10.0;
         ui.heading("Export the diagram");
-        ui.weak("The whole tab, with its highlights, as an .svg or .png file.");
+        ui.weak(self.extent);
         let field = named(ui.add(TextEdit::singleline(&mut self.typed).desired_width(f32::INFINITY).margin(5)), "Path");
         let mut confirmed = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
         if ui.memory(|memory| memory.focused().is_none()) {

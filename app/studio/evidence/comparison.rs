@@ -1,0 +1,126 @@
+//! Two runs that an agent confuses: their steps row by row, and the states of one row.
+
+use cellwright_engine::check::Pairing;
+use cellwright_engine::model::Model;
+use egui::{Color32, Label, RichText, Ui};
+use egui_phosphor::regular as icon;
+
+use super::Pair;
+use crate::studio::canvas::Marks;
+use crate::studio::charts::signal::Signal;
+use crate::studio::panels::who_acted;
+use crate::studio::request::Request;
+use crate::studio::session::Session;
+use crate::studio::theme::Palette;
+use crate::studio::widgets::{self, ROW_HEIGHT};
+
+const MARK_WIDTH: f32 = 20.0;
+
+#[derive(Default)]
+pub struct Comparison {
+    /// The row that the list last scrolled to.
+    followed: Option<usize>,
+}
+
+impl Comparison {
+    pub fn show(&mut self, ui: &mut Ui, session: &Session, model: &Model, pair: &Pair, requests: &mut Vec<Request>) {
+        let pairing = &pair.pairing;
+        ui.add(Label::new(RichText::new(pairing.likeness(model)).small().weak()).wrap());
+        let height = (pairing.rows() as f32 * ROW_HEIGHT).min(ui.available_height() * 0.45);
+        let reveal = Some(pair.row).filter(|row| self.followed.replace(*row) != Some(*row));
+        ui.allocate_ui([ui.available_width(), height].into(), |ui| {
+            widgets::rows(ui, "paired steps", pairing.rows(), reveal, |ui, row| {
+                steps(ui, session, model, pair, row, requests);
+            });
+        });
+        ui.separator();
+        states(ui, model, pair, requests);
+    }
+}
+
+/// How a row looks to the agent: an icon, its colour, and the same in words.
+pub fn likeness(palette: &Palette, model: &Model, pairing: &Pairing, row: usize) -> (&'static str, Color32, String) {
+    let who = model.list_agents(pairing.agents);
+    match pairing.differences(row) {
+        None => (icon::MINUS, palette.weak, "only one run has a step here".to_owned()),
+        Some(differences) if differences.seen.is_empty() => (icon::EQUALS, palette.good, format!("the same to {who}")),
+        Some(_) => (icon::NOT_EQUALS, palette.doubt, format!("different to {who}")),
+    }
+}
+
+fn steps(ui: &mut Ui, session: &Session, model: &Model, pair: &Pair, row: usize, requests: &mut Vec<Request>) {
+    let (palette, pairing) = (Palette::of(ui), &pair.pairing);
+    let texts = [0, 1].map(|side| {
+        let step = pairing.step(side, row)?;
+        let round = step.checked_sub(1).map(|round| &pairing.traces[side].rounds[round]);
+        Some(format!("{step}  {}", round.map_or("Start".to_owned(), |round| who_acted(model, round))))
+    });
+    let (mark, color, words) = likeness(palette, model, pairing, row);
+    let spoken =
+        (0..2).filter_map(|side| Some(format!("run {} step {}", pairing.runs[side] + 1, pairing.step(side, row)?)));
+    let name = format!("Row of {}: {words}", Vec::from_iter(spoken).join(" and "));
+    let response = widgets::row(ui, &name, row == pair.row, |ui| {
+        let width = (ui.available_width() - MARK_WIDTH) / 2.0 - ui.spacing().item_spacing.x;
+        let text = |side: usize| RichText::new(texts[side].clone().unwrap_or_default()).small();
+        widgets::cell(ui, width, text(0));
+        widgets::cell(ui, MARK_WIDTH, RichText::new(mark).color(color));
+        widgets::cell(ui, width, text(1));
+    });
+    if row == pairing.meeting {
+        ui.painter().rect_stroke(response.rect, 4, (1.0, palette.run), egui::StrokeKind::Inside);
+    }
+    let Some(pointer) = response.hover_pos().or(response.clicked().then(|| response.rect.left_center())) else {
+        return;
+    };
+    let near = usize::from(pointer.x > response.rect.center().x);
+    let Some((side, step)) = [near, 1 - near].into_iter().find_map(|side| Some((side, pairing.step(side, row)?)))
+    else {
+        return;
+    };
+    let marks = Marks::at_step(session.project(), model, pairing.traces[side], step);
+    requests.extend(marks.taken.into_keys().map(Request::Light));
+    requests.extend(response.clicked().then_some(Request::ShowRun(pairing.runs[side], step)));
+}
+
+/// What differs comes first, then what the agent sees, then the rest.
+fn states(ui: &mut Ui, model: &Model, pair: &Pair, requests: &mut Vec<Request>) {
+    let (palette, pairing) = (Palette::of(ui), &pair.pairing);
+    let (Some(states), Some(differences)) = (pairing.states(pair.row), pairing.differences(pair.row)) else {
+        return drop(ui.weak(format!("Run {} has no step in this row.", pairing.runs[1 - pair.side] + 1)));
+    };
+    let mut differing = Vec::from_iter(Signal::among(model, differences.seen.into_iter().chain(differences.hidden)));
+    differing.sort_unstable();
+    let mut signals = Vec::from_iter(Signal::all(model));
+    signals.sort_by_key(|signal| (differing.binary_search(signal).is_err(), !pairing.sees(signal.variable(model))));
+    let columns = |ui: &mut Ui, cells: [RichText; 4]| {
+        let room = ui.available_width() - MARK_WIDTH - 3.0 * ui.spacing().item_spacing.x;
+        let widths = [MARK_WIDTH, room * 0.5, room * 0.25, room * 0.25];
+        widths.into_iter().zip(cells).for_each(|(width, text)| widgets::cell(ui, width, text.small()));
+    };
+    let [first, second] = pairing.runs.map(|run| format!("RUN {}", run + 1));
+    widgets::row(ui, "Variables of both runs", false, |ui| {
+        columns(ui, [String::new(), "VARIABLE".to_owned(), first, second].map(|text| RichText::new(text).weak()));
+    });
+    let who = model.list_agents(pairing.agents);
+    widgets::rows(ui, "paired variables", signals.len(), None, |ui, index| {
+        let (signal, name) = (signals[index], signals[index].name(model));
+        let [one, other] = states.map(|state| signal.value(model, state));
+        let (eye, sight) = match pairing.sees(signal.variable(model)) {
+            true => (icon::EYE, format!("seen by {who}")),
+            false => (icon::EYE_SLASH, format!("hidden from {who}")),
+        };
+        let (spoken, color, sign) = match one == other {
+            true => (format!("{name} is {one} in both, {sight}"), palette.weak, ""),
+            false => (format!("{name} differs: {one} or {other}, {sight}"), palette.run, "≠ "),
+        };
+        let response = widgets::row(ui, &spoken, false, |ui| {
+            columns(
+                ui,
+                [eye.to_owned(), name, one, format!("{sign}{other}")].map(|text| RichText::new(text).color(color)),
+            );
+        });
+        if response.on_hover_text(&spoken).hovered() {
+            requests.extend(states.into_iter().filter_map(|state| signal.element(model, state)).map(Request::Light));
+        }
+    });
+}

@@ -1,0 +1,101 @@
+//! The drawing twice, with the tokens of one run on each.
+
+use egui::{CentralPanel, Frame, Margin, Panel, RichText, Ui, UiBuilder, vec2};
+
+use super::{Pair, comparison, pair};
+use crate::studio::canvas::camera::Camera;
+use crate::studio::canvas::{Marks, Picture, Still};
+use crate::studio::request::Request;
+use crate::studio::session::{Player, Session};
+use crate::studio::theme::Palette;
+use crate::studio::views::Page;
+use crate::studio::widgets::{self, named, sentence};
+
+const GAP: f32 = 40.0;
+
+#[derive(Default)]
+pub struct Drawings {
+    still: Still,
+}
+
+impl Page for Drawings {
+    fn show(&mut self, ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
+        let Some((player, pair)) = session.current_player().and_then(|player| Some((player, pair(player)?))) else {
+            return;
+        };
+        let frame = Frame::new().fill(Palette::of(ui).canvas);
+        let verdict = Panel::bottom("likeness").frame(frame.inner_margin(Margin::symmetric(8, 5))).resizable(false);
+        verdict.show(ui, |ui| likeness(ui, player, &pair));
+        CentralPanel::default().frame(frame).show(ui, |ui| {
+            let whole = ui.max_rect();
+            let (left, right) = whole.split_left_right_at_fraction(0.5);
+            for (side, half) in [left, right].into_iter().enumerate() {
+                let mut half = ui.new_child(UiBuilder::new().id_salt(side).max_rect(half.shrink(4.0)));
+                self.side(&mut half, session, player, &pair, side, requests);
+            }
+            ui.painter().vline(whole.center().x, whole.y_range(), (1.0, Palette::of(ui).border));
+        });
+    }
+
+    fn camera(&mut self) -> Option<&mut Camera> {
+        Some(&mut self.still.camera)
+    }
+
+    fn picture(&self, session: &Session, palette: &Palette) -> Option<Picture> {
+        let (player, bounds) = (session.current_player()?, self.still.bounds());
+        let (pair, shift) = (pair(player)?, vec2(bounds.width() + GAP, 0.0));
+        let both = bounds.union(bounds.translate(shift)).with_min_y(bounds.top() - GAP);
+        Some(Picture::new(both, palette, |pen| {
+            for side in 0..2 {
+                let (pen, at) = (pen.shifted(shift * side as f32), bounds.left_top() - vec2(0.0, GAP / 2.0));
+                pen.text(at, &heading(&pair, side), egui::FontId::proportional(17.0), palette.text);
+                self.still.paint(pen, session, &marks(session, player, &pair, side));
+            }
+        }))
+    }
+}
+
+impl Drawings {
+    fn side(
+        &mut self,
+        ui: &mut Ui,
+        session: &Session,
+        player: &Player,
+        pair: &Pair,
+        side: usize,
+        requests: &mut Vec<Request>,
+    ) {
+        let (run, heading) = (pair.pairing.runs[side], heading(pair, side));
+        let button = ui.vertical_centered(|ui| ui.selectable_label(side == pair.side, &heading)).inner;
+        let button = button.on_hover_text("Put this run in the simulator");
+        let drawing = self.still.show(ui, session, &marks(session, player, pair, side));
+        if button.clicked() || named(drawing, &format!("Drawing of run {}", run + 1)).clicked() {
+            requests.push(Request::ShowRun(run, nearest_step(pair, side)));
+        }
+    }
+}
+
+fn heading(pair: &Pair, side: usize) -> String {
+    let (pairing, run) = (&pair.pairing, pair.pairing.runs[side] + 1);
+    match pairing.step(side, pair.row) {
+        Some(step) => format!("Run {run} at step {step}"),
+        None if nearest_step(pair, side) == 0 && pair.row < pairing.meeting => format!("Run {run}, about to begin"),
+        None => format!("Run {run}, over"),
+    }
+}
+
+fn nearest_step(pair: &Pair, side: usize) -> usize {
+    pair.row.saturating_sub(pair.pairing.row(side, 0)).min(pair.pairing.traces[side].rounds.len())
+}
+
+fn marks(session: &Session, player: &Player, pair: &Pair, side: usize) -> Marks {
+    Marks::at_step(session.project(), player.model(), pair.pairing.traces[side], nearest_step(pair, side))
+}
+
+fn likeness(ui: &mut Ui, player: &Player, pair: &Pair) {
+    let (mark, color, words) = comparison::likeness(Palette::of(ui), player.model(), &pair.pairing, pair.row);
+    let point = if pair.row == pair.pairing.meeting { ", and this is where knowledge fails" } else { "" };
+    ui.vertical_centered(|ui| {
+        widgets::line(ui, RichText::new(format!("{mark} {}{point}.", sentence(&words))).color(color))
+    });
+}

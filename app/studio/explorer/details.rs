@@ -1,0 +1,98 @@
+//! The selected state: what can be done with it, its successors and its variables.
+
+use cellwright_engine::explore::{Arrival, Exploration, Node, NodeId};
+use cellwright_engine::step::Refusal;
+use egui::{Label, RichText, Ui};
+use egui_phosphor::regular as icon;
+
+use super::{ExplorerRequest, Shown};
+use crate::studio::charts::signal::Signal;
+use crate::studio::panels::who_acted;
+use crate::studio::session::Session;
+use crate::studio::theme::Palette;
+use crate::studio::widgets::{self, ROW_HEIGHT, counted};
+
+/// A longer number of joint actions is given as a power of ten.
+const MOST_DIGITS: usize = 9;
+
+pub fn show(ui: &mut Ui, session: &Session, shown: &Shown, id: NodeId, asked: &mut Vec<ExplorerRequest>) {
+    let (exploration, node) = (&shown.exploration, &shown.exploration.nodes()[id]);
+    ui.horizontal(|ui| {
+        ui.label(RichText::new(format!("State {}", id.index())).size(15.0));
+        widgets::right_aligned(ui, |ui| {
+            let keep = widgets::icon_button(ui, icon::SCISSORS, "Keep only this state");
+            asked.extend(keep.clicked().then_some(ExplorerRequest::KeepOnly(id)));
+        });
+    });
+    ui.horizontal_wrapped(|ui| {
+        if !node.is_complete() {
+            let name = if node.is_expanded() { "More successors" } else { "Expand" };
+            asked.extend(widgets::button(ui, icon::PLUS, name).clicked().then_some(ExplorerRequest::Expand(id)));
+        }
+        ui.add_enabled_ui(shown.is_current(session), |ui| {
+            let button = widgets::button(ui, icon::STEERING_WHEEL, "Take over")
+                .on_hover_text("Load the run to this state in the simulator")
+                .on_disabled_hover_text("These states are out of date.");
+            asked.extend(button.clicked().then_some(ExplorerRequest::TakeOver(id)));
+        });
+    });
+    refusal(ui, exploration, node);
+    if node.is_expanded() {
+        successors(ui, exploration, node, asked);
+    }
+    variables(ui, exploration, node);
+}
+
+fn refusal(ui: &mut Ui, exploration: &Exploration, node: &Node) {
+    let model = exploration.model();
+    let Some((round, refusal)) = &node.refused else { return };
+    let text = match refusal {
+        Refusal::Fault(fault) => format!("Fault: {}", model.faults[*fault].message),
+        Refusal::OutOfRange(variable) => format!("Left out: {} would leave its range", model.variable_name(*variable)),
+        Refusal::Illegal => return,
+    };
+    let text = format!("{} {text} ({})", icon::WARNING_OCTAGON, who_acted(model, round));
+    widgets::line(ui, RichText::new(text).small().color(Palette::of(ui).bad));
+}
+
+fn successors(ui: &mut Ui, exploration: &Exploration, node: &Node, asked: &mut Vec<ExplorerRequest>) {
+    widgets::caption(ui, &counted(node.successors.len(), "successor"));
+    if let Some((tried, all)) = node.tried() {
+        let all = if all.len() > MOST_DIGITS { format!("over 10^{}", all.len() - 1) } else { all };
+        ui.add(Label::new(RichText::new(format!("So far, from {tried} of {all} joint actions")).small().weak()).wrap());
+    }
+    let height = (node.successors.len() as f32 * ROW_HEIGHT).min(ui.available_height() * 0.4);
+    ui.allocate_ui([ui.available_width(), height].into(), |ui| {
+        widgets::rows(ui, "successors", node.successors.len(), None, |ui, index| {
+            let (target, round) = &node.successors[index];
+            let acts = who_acted(exploration.model(), round);
+            let row = widgets::row(ui, &format!("To state {}: {acts}", target.index()), false, |ui| {
+                widgets::cell(ui, 24.0, RichText::new(target.index().to_string()).monospace().weak());
+                widgets::line(ui, RichText::new(&acts).small());
+            });
+            asked.extend(row.clicked().then_some(ExplorerRequest::Select(*target)));
+        });
+    });
+}
+
+/// Those that differ from the state from which it was found come first.
+fn variables(ui: &mut Ui, exploration: &Exploration, node: &Node) {
+    widgets::caption(ui, "Variables");
+    let (palette, model, now) = (Palette::of(ui), exploration.model(), &node.state);
+    let before = if let Arrival::From(id, _) = node.arrival { &exploration.nodes()[id].state } else { now };
+    let changed = Vec::from_iter(Signal::among(model, now.indices().filter(|id| before[*id] != now[*id])));
+    let mut signals = Vec::from_iter(Signal::all(model));
+    signals.sort_by_key(|signal| changed.binary_search(signal).is_err());
+    widgets::rows(ui, "explored variables", signals.len(), None, |ui, index| {
+        let (name, [old, new]) =
+            (signals[index].name(model), [before, now].map(|state| signals[index].value(model, state)));
+        let (value, color) = if old == new { (new, palette.text) } else { (format!("{old} → {new}"), palette.run) };
+        widgets::row(ui, &format!("{name} here: {value}"), false, |ui| {
+            widgets::right_aligned(ui, |ui| {
+                widgets::line(ui, RichText::new(&value).small().color(color));
+                let rest = egui::Layout::left_to_right(egui::Align::Center);
+                ui.with_layout(rest, |ui| widgets::line(ui, RichText::new(&name).small().weak()));
+            });
+        });
+    });
+}

@@ -1,0 +1,58 @@
+//! The sentence, the tree and the runs side by side.
+
+use crate::user::User;
+
+fn watching(property: &str) -> User {
+    let mut user = User::with_distributor().without_rechecks();
+    user.click("Check");
+    user.click(&format!("{property}: fails"));
+    user
+}
+
+#[test]
+fn a_knowledge_failure_plays_two_runs_side_by_side() {
+    let mut user = watching("knows_alone");
+    user.expect(&["Run 1, about to begin", "Run 2 at step 0"]);
+    assert!(user.rect("Drawing of run 1").right() <= user.rect("Drawing of run 2").left());
+    user.wait(6);
+    user.expect(&[
+        "At step 2, go[1] is true, yet Receiver[1] does not know that go[2] is false",
+        "Run 1 at step 2",
+        "Run 2 at step 4",
+        "The same to Receiver[1], and this is where knowledge fails.",
+        "Distributor.go[2] differs: false or true, hidden from Receiver[1]",
+        "Distributor.go[1] is true in both, seen by Receiver[1]",
+    ]);
+    user.click("Row of run 1 step 0 and run 2 step 2: different to Receiver[1]");
+    user.expect(&["Run 1 at step 0", "Run 2 at step 2", "Receiver[1].state differs: waiting or trying, seen by"]);
+    user.wait(2);
+    assert!(!user.harness.ctx.has_requested_repaint(), "{:?}", user.harness.ctx.repaint_causes());
+}
+
+#[test]
+fn the_user_takes_over_either_run() {
+    let mut user = watching("knows_alone");
+    user.wait(6);
+    user.click("Run 1 at step 2");
+    user.click("Take over at step 2");
+    assert!(!user.sees("Side by side tab") && !user.sees("Evidence tab"));
+    user.click("Step");
+    user.expect(&["Step 3 of 3", "Canvas"]);
+}
+
+#[test]
+fn a_nested_formula_unfolds_as_a_tree_that_leads_to_its_steps() {
+    let mut user = watching("served");
+    user.click("Show why");
+    user.expect(&[
+        "At step 1, Receiver[1] is in the state trying, yet from step 1 on, the run can loop forever",
+        "AF Receiver[1].collecting fails at step 1: the run loops from step",
+        "Receiver[1].collecting fails forever from step 1",
+    ]);
+    user.click("AG (Receiver[1].trying -> AF Receiver[1].collecting) fails at step 0");
+    user.expect(&["Step 0 of", "Take over at step 0"]);
+    user.click("Receiver[1].trying holds at step 1");
+    user.expect(&["Step 1 of", "Take over at step 1"]);
+    user.click("Fold AF Receiver[1].collecting");
+    assert!(!user.sees("fails forever") && user.sees("trying holds at step 1"));
+}
