@@ -3,6 +3,7 @@
 pub mod cli;
 pub mod files;
 mod history;
+pub mod layouts;
 pub mod operators;
 pub mod samples;
 pub mod studio;

@@ -29,6 +29,16 @@ pub const SAMPLES: &[Sample] = &[
               make them take turns."
     ),
     sample!(
+        "corridor",
+        "Corridor",
+        "Two vehicles share one aisle. Watch them collide and lock each other up, then synthesise the traffic rules."
+    ),
+    sample!(
+        "plant",
+        "Plant",
+        "Vehicles serve a machine shop on a ring road. Find where they collide, and get rules against that and gridlock."
+    ),
+    sample!(
         "cell",
         "Machining cell",
         "Two robot arms serve a machine tool. Synthesise settings that keep them apart, then change the product \

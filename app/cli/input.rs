@@ -7,6 +7,7 @@ use std::time::Duration;
 use cellwright_engine::check::Question;
 use cellwright_engine::control::{Control, Stopped};
 use cellwright_engine::diagnostic::{Diagnostic, Place};
+use cellwright_engine::floor;
 use cellwright_engine::model::{Formula, Model, Property, PropertyId};
 use cellwright_engine::project::{self, Configuration, Project, Setting};
 use cellwright_engine::source::{Options, Source};
@@ -35,7 +36,7 @@ impl<'a> Input<'a> {
     pub fn read(common: &'a Common, properties: &'a [String]) -> Result<Self, Refusal> {
         let (files::Loaded { mut source, text }, bytes) = files::read_source_and_bytes(&common.file)?;
         let (named, formulas): (Vec<&str>, _) = properties.iter().map(String::as_str).partition(|name| match &source {
-            Source::Project(project) => project.properties.iter().any(|property| property.name == *name),
+            Source::Project(project) => all_properties(project).iter().any(|property| property.name == *name),
             Source::Ispl(_) => name.parse::<usize>().is_ok(),
         });
         let options = Options { formulas: formulas.into_iter().map(str::to_owned).collect(), ..Options::default() };
@@ -139,7 +140,9 @@ impl<'a> Input<'a> {
             origin: Place::Whole,
         };
         let own: Vec<Property> = match self.project() {
-            Some(project) => project.properties.iter().map(|own| property(&own.name, &own.formula, own.off)).collect(),
+            Some(project) => {
+                all_properties(project).iter().map(|own| property(&own.name, &own.formula, own.off)).collect()
+            }
             None => self.named.iter().map(|name| property(name, "", false)).collect(),
         };
         let added = self.options.formulas.iter().map(|text| property(text, text, false));
@@ -163,7 +166,7 @@ impl<'a> Input<'a> {
     fn with_property_hint(&self, mistake: Diagnostic) -> Diagnostic {
         let (Place::Formula(index, _), Some(project)) = (&mistake.place, self.project()) else { return mistake };
         let typed = &self.options.formulas[*index];
-        mistake.suggesting(typed, project.properties.iter().map(|property| &property.name))
+        mistake.suggesting(typed, all_properties(project).iter().map(|property| &property.name))
     }
 
     /// The properties that were asked for, in the model's order, or else the whole model.
@@ -192,6 +195,10 @@ impl<'a> Input<'a> {
     pub fn refuse(&self, mistakes: &[Diagnostic]) -> Refusal {
         Refusal(self.texts().describe(mistakes))
     }
+}
+
+fn all_properties(project: &Project) -> Vec<project::Property> {
+    [project.properties.clone(), floor::properties(project)].concat()
 }
 
 impl From<FileError> for Refusal {

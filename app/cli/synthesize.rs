@@ -3,9 +3,10 @@
 use std::time::Duration;
 
 use cellwright_engine::control::Control;
+use cellwright_engine::floor;
 use cellwright_engine::model::{Model, PropertyId};
 use cellwright_engine::project::{MachineId, Setting};
-use cellwright_engine::synthesis::{self, Solution, Synthesis, Task};
+use cellwright_engine::synthesis::{self, FoundSetting, Solution, Synthesis, Task};
 use serde_json::{Value, json};
 
 use super::arguments::Synthesize;
@@ -49,7 +50,7 @@ pub fn run(arguments: &Synthesize) -> Result<Outcome, Refusal> {
         remedies.iter().for_each(|remedies| suggestions::add_to_json(&mut value, remedies));
         Output::Json(value)
     } else {
-        let lines = to_lines(&model, &answer, &input.options.settings).into_iter();
+        let lines = to_lines(&model, &answer, &input).into_iter();
         Output::Lines(lines.chain(remedies.iter().flat_map(suggestions::to_lines)).collect())
     };
     Ok(Outcome { status, output })
@@ -88,6 +89,8 @@ fn actions(lists: &[String], input: &Input) -> Result<Vec<String>, Refusal> {
                 if id == MachineId::Environment && machine.name.is_empty() { "Environment" } else { &machine.name };
             actions.extend(machine.configurable.iter().map(|action| format!("{template}.{action}")));
         }
+        let fleets = project.floor.iter().flat_map(|floor| &floor.fleets);
+        actions.extend(fleets.filter(|it| !it.fixed && floor::has_vehicles(it)).map(|it| format!("{}.move", it.name)));
     }
     if actions.is_empty() {
         return Err(Refusal::new("name the actions to restrict, as in --configure Robot.move,Robot.load"));
@@ -105,9 +108,9 @@ fn split_list(list: &str) -> impl Iterator<Item = &str> {
     list.split(is_separator).map(str::trim).filter(|action| !action.is_empty())
 }
 
-fn to_lines(model: &Model, answer: &Synthesis, pinned: &[Setting]) -> Vec<String> {
+fn to_lines(model: &Model, answer: &Synthesis, input: &Input) -> Vec<String> {
     let (mut lines, warnings) = match answer {
-        Synthesis::Configurable(solution) => (solution_lines(solution, pinned), &solution.warnings[..]),
+        Synthesis::Configurable(solution) => (solution_lines(solution, input), &solution.warnings[..]),
         Synthesis::Impossible { conflict, warnings } => (conflict_lines(model, conflict), &warnings[..]),
         Synthesis::Unknown(reason) => (vec![format!("unknown: {reason}")], &[][..]),
     };
@@ -123,11 +126,29 @@ pub fn setting_line(Setting { agent, action, guard }: &Setting) -> String {
     }
 }
 
-fn solution_lines(solution: &Solution, pinned: &[Setting]) -> Vec<String> {
+/// Those of the settings that are traffic rules, as sentences.
+fn traffic_rules(solution: &Solution, input: &Input) -> Vec<String> {
+    let settings: Vec<Setting> = solution.settings.iter().map(|setting| setting.text.clone()).collect();
+    let signs = input
+        .project()
+        .iter()
+        .flat_map(|project| &project.floor)
+        .flat_map(|it| floor::signs(it, &settings))
+        .collect::<Vec<_>>();
+    signs
+        .iter()
+        .filter(|sign| sign.rule.is_none())
+        .map(|sign| format!("{}: {}", sign.vehicles, sign.sentence))
+        .collect()
+}
+
+fn solution_lines(solution: &Solution, input: &Input) -> Vec<String> {
     let repeated = if solution.is_repeated { ": there are fewer solutions, and this is the last" } else { "" };
     let mut lines = vec![format!("configurable{repeated}"), String::new()];
-    lines.extend(pinned.iter().map(|setting| setting_line(setting) + " (pinned)"));
-    lines.extend(solution.settings.iter().map(|setting| setting_line(&setting.text)));
+    lines.extend(input.options.settings.iter().map(|setting| setting_line(setting) + " (pinned)"));
+    let is_traffic_rule = |found: &&FoundSetting| solution.model.floor.as_ref().is_some_and(|it| it.is_rule(found));
+    lines.extend(solution.settings.iter().filter(|it| !is_traffic_rule(it)).map(|setting| setting_line(&setting.text)));
+    lines.extend(traffic_rules(solution, input));
     lines.extend([String::new(), "With these settings:".to_owned()]);
     lines.extend(check::summary(&solution.model, &solution.report));
     lines
@@ -153,6 +174,7 @@ fn to_json(model: &Model, answer: &Synthesis, input: &Input) -> Value {
         Synthesis::Configurable(solution) => json!({
             "verdict": "configurable",
             "settings": solution.settings.iter().map(|setting| &setting.text).collect::<Vec<_>>(),
+            "rules": traffic_rules(solution, input),
             "pinned": input.options.settings,
             "repeated": solution.is_repeated,
             "warnings": solution.warnings,

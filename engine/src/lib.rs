@@ -9,6 +9,7 @@ pub mod control;
 pub mod diagnostic;
 pub mod explore;
 pub mod export;
+pub mod floor;
 pub mod ispl;
 mod logic;
 pub mod model;

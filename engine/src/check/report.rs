@@ -39,6 +39,7 @@ pub struct Answer {
 pub enum Detail {
     Budget(Arc<budget::Finding>),
     Chance(Arc<chance::Finding>),
+    Delivery(crate::floor::DeliveryTime),
     Proof(Arc<proof::Finding>),
     Strategy(Arc<strategy::Finding>),
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{Answer, Question, Report, Verdict, check_on_sets};
 use crate::control::Control;
 use crate::model::{Formula, Model, PropertyId};
-use crate::{budget, chance};
+use crate::{budget, chance, floor};
 
 /// Answers a question, calling `on_answer` for each property as soon as its answer is complete.
 /// Whatever `control` cuts short is `unknown`.
@@ -23,7 +23,10 @@ pub fn check(
         question.properties.iter().copied().partition(|id| uses(id, |part| matches!(part, Formula::Chance(_))));
     let (budgets, properties): (Vec<_>, Vec<_>) =
         rest.into_iter().partition(|id| uses(id, |part| matches!(part, Formula::Budget(_))));
-    let mut report = check_on_sets(model, &Question { properties, ..question.clone() }, control, &mut on_answer);
+    let on_sets =
+        |question: &Question, on_answer: floor::verdicts::OnAnswer| check_on_sets(model, question, control, on_answer);
+    let mut report =
+        floor::verdicts::check(model, &Question { properties, ..question.clone() }, control, &mut on_answer, on_sets);
 
     let mut answers: BTreeMap<PropertyId, Answer> = report.properties.drain(..).collect();
     let mut note = |id, answer| {

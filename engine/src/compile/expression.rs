@@ -35,6 +35,7 @@ impl Context<'_, '_> {
             Kind::Myself | Kind::Name(_) | Kind::Member(..) | Kind::Index(..) => self.path_value(node),
             Kind::Call(..) if InboxPath::of(node).is_some() => self.path_value(node),
             Kind::Call(callee, arguments) if callee.as_name() == Some(SIZE) => self.inbox_size(arguments, &node.span),
+            Kind::Call(callee, arguments) if self.is_floor_term(callee) => self.floor_term(node, callee, arguments),
             Kind::Call(callee, arguments) => self.call(node, callee, arguments).map(Value::boolean),
             Kind::Negate(operand) => self.negation(operand, &node.span).map(Value::integer),
             Kind::Chain(first, rest) => self.chain(first, rest).map(Value::integer),

@@ -14,6 +14,7 @@ mod definitions;
 mod effects;
 mod exclusion;
 mod expression;
+mod floor;
 mod formulas;
 mod fractions;
 mod initial;
@@ -56,11 +57,18 @@ const MAX_SUGGESTIONS: usize = 100;
 /// The model of a project, or every mistake in it. A mistake in one of the project's properties
 /// spoils only that property.
 pub fn compile(project: &Project, options: &Options) -> Result<Model, Vec<Diagnostic>> {
-    let mut compiler = Compiler::new(project);
+    match &project.floor {
+        Some(floor) => floor::compile(project, floor, options),
+        None => lower(project, options, None).finish(),
+    }
+}
+
+fn lower<'p>(project: &'p Project, options: &Options, floor: Option<Box<floor::Site<'p>>>) -> Compiler<'p> {
+    let mut compiler = Compiler { floor, ..Compiler::new(project) };
     let mut scouted = Vec::new();
     // A stage stops the rest only at a limit, which it has reported.
     if !project.messages.is_empty() {
-        let mut scout = Compiler::new(project);
+        let mut scout = Compiler { floor: compiler.floor.clone(), ..Compiler::new(project) };
         scout.post.is_scouting = true;
         let _ = scout.lower_machines(options);
         (compiler.post.plan, scouted) = (scout.post.plan, scout.diagnostics);
@@ -71,7 +79,7 @@ pub fn compile(project: &Project, options: &Options) -> Result<Model, Vec<Diagno
     if !compiler.has_errors() {
         compiler.diagnostics.extend(scouted);
     }
-    compiler.finish()
+    compiler
 }
 
 /// The mistake has been reported, here or at the declaration that caused it.
@@ -89,6 +97,7 @@ struct Compiler<'p> {
     blueprints: Vec<Blueprint<'p>>,
     networks: Vec<networks::Frame<'p>>,
     post: mail::Post<'p>,
+    floor: Option<Box<floor::Site<'p>>>,
     /// Which of an agent's picks take an action, by the action's name alone or with its arguments.
     takes: FxHashMap<(AgentId, &'p str, Option<ActionId>), ExprId>,
     /// The writes to the environment's variables.
@@ -120,6 +129,7 @@ impl<'p> Compiler<'p> {
             blueprints: Vec::new(),
             networks: Vec::new(),
             post: mail::Post::default(),
+            floor: None,
             takes: FxHashMap::default(),
             shared_writes: BTreeMap::new(),
             usage: limits::Usage::default(),
@@ -138,10 +148,12 @@ impl<'p> Compiler<'p> {
         self.declare_variables()?;
         self.declare_mailboxes()?;
         (0..self.blueprints.len()).try_for_each(|blueprint| self.add_views(blueprint))?;
+        self.declare_floor()?;
         self.declare_definitions();
         self.declare_actions()?;
         self.lower_initial_states();
         self.lower_transitions();
+        self.lower_floor()?;
         self.lower_reactions();
         Ok(())
     }

@@ -71,7 +71,7 @@ impl Compiler<'_> {
     }
 
     /// A template's agents, or one of them.
-    fn agents_named(&mut self, text: Text) -> Checked<(usize, Bounds)> {
+    pub(super) fn agents_named(&mut self, text: Text) -> Checked<(usize, Bounds)> {
         let node = self.parse(text, syntax::expression)?;
         if let Some(name) = node.as_name() {
             let blueprint = self.blueprint_named(name, text.whole())?;

@@ -1,6 +1,7 @@
 //! Types, and the finite sets that variables and bound names range over.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -38,9 +39,9 @@ pub(super) struct Set {
 
 #[derive(Default)]
 pub(super) struct Enumerations {
-    names: Vec<Rc<[String]>>,
+    names: Vec<Arc<[String]>>,
     positions: Vec<FxHashMap<String, i64>>,
-    ids: FxHashMap<Rc<[String]>, usize>,
+    ids: FxHashMap<Arc<[String]>, usize>,
     /// The first enumeration that has each name.
     homes: FxHashMap<String, usize>,
 }
@@ -90,6 +91,10 @@ impl Enumerations {
 
     pub fn names(&self, id: usize) -> &[String] {
         &self.names[id]
+    }
+
+    pub fn shared_names(&self, id: usize) -> Arc<[String]> {
+        Arc::clone(&self.names[id])
     }
 
     pub fn position(&self, id: usize, name: &str) -> Option<i64> {

@@ -189,7 +189,7 @@ impl<'p> Compiler<'p> {
     /// A variable's domain, and the steps that a copy of it costs.
     pub(super) fn domain(&self, kind: Type, Bounds { low, high }: Bounds) -> (Domain, u64) {
         match kind {
-            Type::Enumeration(id) => (Domain::Named(self.enumerations.names(id).to_vec()), 8 * (high as u64 + 1)),
+            Type::Enumeration(id) => (Domain::Named(self.enumerations.shared_names(id)), 1),
             Type::Agent(target) => {
                 let agents = (1..=high).map(|number| self.blueprints[target].agent(number));
                 (Domain::Reference(agents.collect()), high as u64 / 2)

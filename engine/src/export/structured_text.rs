@@ -83,7 +83,7 @@ fn inputs(model: &Model, setting: &FoundSetting) -> Vec<Input> {
 fn value_names(model: &Model, setting: &FoundSetting, column: usize, variable: VarId) -> Vec<String> {
     match &model.variables[variable].domain {
         Domain::Boolean | Domain::Integer { .. } => Vec::new(),
-        Domain::Named(names) => names.clone(),
+        Domain::Named(names) => names.to_vec(),
         Domain::Reference(agents) => {
             let names: Vec<String> = (0..=agents.len() as i64).map(|value| model.value_name(variable, value)).collect();
             // Some agents of a template can share views, although each has a setting of its own.

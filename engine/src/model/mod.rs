@@ -13,6 +13,7 @@ mod nesting;
 mod table;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use index_vec::{IndexVec, define_index_type};
 
@@ -73,6 +74,8 @@ pub struct Model {
     pub properties: IndexVec<PropertyId, Property>,
     /// Whether checking the whole model includes the search for a deadlock.
     pub forbids_deadlock: bool,
+    /// Only if the project's floor has vehicles.
+    pub floor: Option<Arc<crate::floor::Plant>>,
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -101,7 +104,7 @@ pub enum Domain {
         low: i64,
         high: i64,
     },
-    Named(Vec<String>),
+    Named(Arc<[String]>),
     /// 0 is nobody, and `n` is the n-th of these agents.
     Reference(Vec<AgentId>),
 }

@@ -14,6 +14,7 @@ mod spelling;
 mod unfolding;
 mod values;
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use index_vec::{IndexVec, index_vec};
@@ -75,6 +76,7 @@ pub fn ispl(model: &Model, properties: &[PropertyId], control: &Control) -> Chec
     if model.agents.len() == 1 {
         return Err(inexpressible(&Place::Whole, "a model without agents"));
     }
+    let (original, model) = (model, &*for_export(model, properties));
     let formulas = properties.iter().map(|id| formula(model, &model.properties[*id])).collect::<Checked<Vec<_>>>()?;
     let mut fair = with_fair_states(model)?;
     let mut warnings = Vec::from_iter((fair.variables.len() > model.variables.len()).then(|| {
@@ -83,7 +85,7 @@ pub fn ispl(model: &Model, properties: &[PropertyId], control: &Control) -> Chec
     }));
     warnings.extend(guard_strategies(&mut fair, &formulas));
     let body = Exporter::new(&fair)?.write(&formulas)?;
-    warnings.extend(rule_out_faults(model, properties, control)?);
+    warnings.extend(rule_out_faults(original, properties, control)?);
     let remarks = warnings.iter().map(|warning| format!("-- Note: {warning}."));
     let lines: Vec<String> = remarks.chain(body.iter().flat_map(|line| wrapped(line))).collect();
     let text = lines.join("\n") + "\n";
@@ -92,6 +94,18 @@ pub fn ispl(model: &Model, properties: &[PropertyId], control: &Control) -> Chec
         Err(mistakes) => {
             Err(Diagnostic::error(Place::Whole, format!("the ISPL would not be readable: {}", mistakes[0])))
         }
+    }
+}
+
+/// A model whose derived variables, if it still has any, are to be left out. That makes far shorter
+/// ISPL, but shows vehicles to each other, so it is not done where knowledge matters.
+fn for_export<'m>(model: &'m Model, properties: &[PropertyId]) -> Cow<'m, Model> {
+    let mut formulas =
+        properties.iter().flat_map(|id| &model.properties[*id].formula).chain(model.recurring_formulas());
+    match formulas.any(|formula| formula.contains(&|part| matches!(part, Formula::Knows(..)))) {
+        _ if model.derived.is_empty() => Cow::Borrowed(model),
+        true => Cow::Owned(Model { derived: Default::default(), ..model.clone() }),
+        false => Cow::Owned(model.with_definitions_inlined()),
     }
 }
 
@@ -213,7 +227,7 @@ impl<'m> Exporter<'m> {
 
     /// The values that each variable can start with.
     fn initial_values(&mut self) -> Checked<IndexMap<VarId, Values>> {
-        let variables = self.model.variables.iter_enumerated();
+        let variables = self.model.variables.iter_enumerated().filter(|(id, _)| !self.model.is_derived(*id));
         let mut initial: IndexMap<VarId, Values> =
             variables.map(|(id, own)| (id, own.domain.bounds().into())).collect();
         let tests = match self.condition(self.model.initial) {

@@ -16,6 +16,7 @@ use crate::syntax::{self, Binding, Domain, DomainKind, Kind, Node};
 ///
 /// Where settings would leave an agent no legal action, the new project lets it wait.
 pub fn apply_settings(project: &Project, settings: &[Setting]) -> Result<Project, Vec<Diagnostic>> {
+    let (project, settings) = &crate::floor::adopt_rules(project, settings)?;
     let mut configured = project.clone();
     if settings.is_empty() {
         return Ok(configured);

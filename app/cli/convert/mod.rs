@@ -1,5 +1,7 @@
 //! `cellwright convert`.
 
+mod layout;
+
 use std::sync::Arc;
 
 use cellwright_engine::check::{Question, Verdict, check};
@@ -14,9 +16,13 @@ use super::messages::tell;
 use super::output::{Configured, Destination};
 use super::{Outcome, Output, Refusal, Status, picture, progress};
 use crate::files::FileError;
+use crate::layouts;
 use crate::studio::PictureFormat;
 
 pub fn run(arguments: &Convert) -> Result<Outcome, Refusal> {
+    if layouts::is_layout(&arguments.common.file) || layouts::is_lif(&arguments.out) {
+        return layout::run(arguments);
+    }
     if let Some(format) = PictureFormat::of(&arguments.out) {
         return picture::run(arguments, format);
     }
@@ -33,12 +39,14 @@ pub fn run(arguments: &Convert) -> Result<Outcome, Refusal> {
         warn_unless_verified(&input, &model);
     }
     let output = if arguments.common.json {
-        Output::Json(json!({
+        let mut value = json!({
             "output": arguments.out.to_string_lossy(),
             "templates": project.templates.len(),
             "agents": model.agents.len() - 1,
             "properties": project.properties.len(),
-        }))
+        });
+        project.floor.iter().for_each(|floor| layout::add_counts(&mut value, floor));
+        Output::Json(value)
     } else {
         Output::Lines(vec![format!("Wrote {}", arguments.out.display())])
     };
