@@ -23,7 +23,7 @@ pub const OPERATORS: &[(&str, &[Operator])] = &[
 ];
 
 const LOGIC: &[Operator] = &[
-    of("not p", "p is false. !p means the same.", "distributor", "AG not Receiver[1].collecting"),
+    of("not p", "p is false. “!p” means the same.", "distributor", "AG not Receiver[1].collecting"),
     of("p and q", "Both are true.", "distributor", "EF(Receiver[1].trying and Receiver[2].trying)"),
     of("p or q", "At least one is true.", "distributor", "AG(Distributor.empty or Distributor.full)"),
     of(
@@ -35,7 +35,7 @@ const LOGIC: &[Operator] = &[
     of("p <-> q", "Both are true, or both are false.", "distributor", "AG(Distributor.full <-> not Distributor.empty)"),
     of(
         "forall i in T: p",
-        "p is true for every agent of a template, or every value of a range. where leaves some out.",
+        "p is true for every agent of a template, or every value of a range. A “where” leaves some out.",
         "distributor",
         "forall i, j in Receiver where i != j: AG !(go[i] and go[j])",
     ),

@@ -31,7 +31,7 @@ pub use canvas::{Picture, PictureFormat};
 pub use charts::{ChartKind, chart_picture};
 use request::Request;
 use session::Session;
-use shell::{Action, Departure, Filing, Help, Purpose, Tour};
+use shell::{Action, Departure, Filing, Gallery, Help, Purpose, Tour};
 use workspace::Workspace;
 
 const NAME: &str = "Cellwright";
@@ -52,6 +52,7 @@ pub fn run(file: Option<PathBuf>) -> eframe::Result {
 pub struct Studio {
     workspace: Option<Workspace>,
     filing: Filing,
+    gallery: Gallery,
     help: Option<Help>,
     tour: Option<Tour>,
     window_title: String,
@@ -69,6 +70,7 @@ impl Studio {
         let mut studio = Self {
             workspace: None,
             filing: Filing::new(window, home),
+            gallery: Gallery::default(),
             help: None,
             tour: None,
             window_title: NAME.to_owned(),
@@ -173,12 +175,14 @@ impl eframe::App for Studio {
         Panel::top("menus").show(ui, |ui| shell::bars::top(ui, self.session(), &mut requests));
         match &mut self.workspace {
             Some(workspace) => {
+                self.gallery.pause();
                 self.filing.show_notices(ui, &workspace.session, &mut requests);
                 workspace.show(ui, &mut requests);
             }
-            None => {
-                drop(CentralPanel::default().show(ui, |ui| shell::start::show(ui, &self.filing.home, &mut requests)))
-            }
+            None => drop(
+                CentralPanel::default()
+                    .show(ui, |ui| shell::start::show(ui, &self.filing.home, &mut self.gallery, &mut requests)),
+            ),
         }
         self.help.take_if(|help| !help.show(&window));
         if !self.filing.is_asking() && !self.filing.is_busy() {

@@ -101,7 +101,12 @@ impl Picture {
         }
     }
 
-    fn svg(&self) -> String {
+    /// Scaled to fit a size in pixels.
+    pub fn thumbnail(self, room: Vec2) -> egui::ColorImage {
+        raster::pixels(self.scene, self.size, (room / self.size).min_elem())
+    }
+
+    pub fn svg(&self) -> String {
         let Vec2 { x, y } = self.size;
         let figures: String = self.scene.figures.iter().map(|figure| element(figure) + "\n").collect();
         format!(

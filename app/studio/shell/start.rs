@@ -2,44 +2,52 @@
 
 use std::path::PathBuf;
 
-use egui::{Align2, Button, FontId, RichText, Sense, Stroke, StrokeKind, Ui, WidgetInfo, WidgetType, vec2};
+use egui::{Button, RichText, Ui, vec2};
 use egui_phosphor::regular as icon;
 
 use super::home::Home;
-use super::{Action, Departure, Leftover};
-use crate::samples::{SAMPLES, Sample};
+use super::{Action, Departure, Gallery, Leftover};
 use crate::studio::request::Request;
 use crate::studio::theme::Palette;
 use crate::studio::widgets;
 
-const WIDTH: f32 = 560.0;
+const WIDEST: f32 = 1380.0;
+const MARGIN: f32 = 24.0;
+/// Of the lists above the gallery.
+const LIST_WIDTH: f32 = 640.0;
 
-pub fn show(ui: &mut Ui, home: &Home, requests: &mut Vec<Request>) {
-    let above = if home.preferences.recent.is_empty() && home.leftovers.is_empty() { 0.14 } else { 0.05 };
-    let margin = vec2((ui.available_width() - WIDTH) / 2.0, ui.available_height() * above).max(vec2(0.0, 0.0));
+pub fn show(ui: &mut Ui, home: &Home, gallery: &mut Gallery, requests: &mut Vec<Request>) {
+    let width = WIDEST.min(ui.available_width() - 2.0 * MARGIN).max(0.0);
+    let left = (ui.available_width() - width) / 2.0;
     egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-        ui.add_space(margin.y);
+        ui.add_space(MARGIN / 2.0);
         ui.horizontal_top(|ui| {
-            ui.add_space(margin.x);
-            ui.vertical(|ui| content(ui, home, requests));
+            ui.add_space(left);
+            ui.vertical(|ui| {
+                ui.set_width(width);
+                welcome(ui, requests);
+                ui.scope(|ui| own_work(ui, home, requests));
+                widgets::caption(ui, "Start from a sample");
+                requests.extend(gallery.show(ui).map(|sample| Request::Leave(Departure::Sample(sample))));
+            });
         });
+        ui.add_space(MARGIN);
     });
 }
 
-fn content(ui: &mut Ui, home: &Home, requests: &mut Vec<Request>) {
-    ui.set_width(WIDTH);
+fn welcome(ui: &mut Ui, requests: &mut Vec<Request>) {
     ui.horizontal(|ui| {
-        ui.label(RichText::new(icon::GRAPH).size(44.0).color(Palette::of(ui).accent));
-        ui.label(RichText::new("Cellwright").size(40.0));
+        ui.label(RichText::new(icon::GRAPH).size(34.0).color(Palette::of(ui).accent));
+        ui.label(RichText::new("Cellwright").size(30.0));
     });
     ui.label(
         RichText::new("Draw cooperating machines, step them, check them, and find the settings that make them right.")
             .size(16.0)
             .weak(),
     );
-    ui.add_space(22.0);
+    ui.add_space(8.0);
     ui.horizontal(|ui| {
-        for action in [Action::New, Action::Open] {
+        for action in [Action::Tour, Action::New, Action::Open] {
             action.show(
                 ui,
                 Button::new(RichText::new(action.text(None)).size(15.0)).min_size(vec2(0.0, 34.0)),
@@ -50,7 +58,11 @@ fn content(ui: &mut Ui, home: &Home, requests: &mut Vec<Request>) {
         ui.add_space(6.0);
         ui.weak("or drop a .ron or .ispl file on this window");
     });
-    ui.add_space(20.0);
+    ui.add_space(12.0);
+}
+
+fn own_work(ui: &mut Ui, home: &Home, requests: &mut Vec<Request>) {
+    ui.set_max_width(LIST_WIDTH.min(ui.available_width()));
     for leftover in &home.leftovers {
         offer(ui, leftover, requests);
     }
@@ -58,10 +70,6 @@ fn content(ui: &mut Ui, home: &Home, requests: &mut Vec<Request>) {
         let chosen = recent_files(ui, &home.preferences.recent);
         requests.extend(chosen.map(|path| Request::Leave(Departure::File(path.clone()))));
         ui.add_space(12.0);
-    }
-    widgets::caption(ui, "Start from a sample");
-    for sample in SAMPLES {
-        requests.extend(card(ui, sample).then_some(Request::Leave(Departure::Sample(sample))));
     }
 }
 
@@ -102,33 +110,4 @@ pub fn recent_files<'a>(ui: &mut Ui, recent: &'a [PathBuf]) -> Option<&'a PathBu
         })
     });
     list.inner
-}
-
-/// Whether it was clicked.
-fn card(ui: &mut Ui, sample: &Sample) -> bool {
-    let palette = Palette::of(ui);
-    let summary =
-        ui.painter().layout(sample.summary.to_owned(), FontId::proportional(13.5), palette.weak, WIDTH - 110.0);
-    let (rect, response) = ui.allocate_exact_size(vec2(WIDTH, summary.size().y + 56.0), Sense::click());
-    response.widget_info(|| WidgetInfo::labeled(WidgetType::Button, true, format!("Sample {}", sample.name)));
-    let rim = if response.hovered() || response.has_focus() { palette.accent } else { palette.border };
-    let painter = ui.painter();
-    painter.rect(rect, 8, palette.surface, Stroke::new(1.0, rim), StrokeKind::Inside);
-    painter.text(
-        rect.left_center() + vec2(34.0, 0.0),
-        Align2::CENTER_CENTER,
-        icon::FACTORY,
-        FontId::proportional(30.0),
-        palette.accent,
-    );
-    painter.text(rect.min + vec2(68.0, 14.0), Align2::LEFT_TOP, sample.name, FontId::proportional(17.0), palette.text);
-    painter.galley(rect.min + vec2(68.0, 40.0), summary, palette.weak);
-    painter.text(
-        rect.right_center() - vec2(20.0, 0.0),
-        Align2::CENTER_CENTER,
-        icon::CARET_RIGHT,
-        FontId::proportional(16.0),
-        palette.weak,
-    );
-    response.on_hover_cursor(egui::CursorIcon::PointingHand).clicked()
 }

@@ -148,7 +148,7 @@ const SPOTLIGHT: &str = "the button that the tour speaks of";
 /// Rings a command's button while the tour asks for it.
 pub(super) fn spotlight(ui: &Ui, action: Action, button: Rect) {
     if ui.data(|data| data.get_temp(Id::new(SPOTLIGHT))) == Some((action, ui.ctx().cumulative_pass_nr())) {
-        let painter = ui.ctx().layer_painter(egui::LayerId::new(egui::Order::Foreground, Id::new(SPOTLIGHT)));
+        let painter = ui.ctx().layer_painter(ui.layer_id());
         painter.rect_stroke(button.expand(2.0), 6, Stroke::new(3.0, Palette::of(ui).run), StrokeKind::Outside);
     }
 }
