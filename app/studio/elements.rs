@@ -4,6 +4,8 @@ use cellwright_engine::diagnostic::Place;
 use cellwright_engine::project::{Element, Machine, MachineId, Project};
 use egui_phosphor::regular as icon;
 
+use super::floor::parts;
+
 pub fn kind(element: Element) -> &'static str {
     appearance(element).0
 }
@@ -22,7 +24,7 @@ fn appearance(element: Element) -> (&'static str, &'static str) {
         Element::Behaviour(..) => ("Behaviour", icon::FUNCTION),
         Element::Lemma(_) => ("Lemma", icon::STAIRS),
         Element::Scenario(_) => ("Scenario", icon::FILM_STRIP),
-        Element::Floor(_) => ("Floor", icon::FACTORY),
+        Element::Floor(part) => parts::appearance(part),
         Element::Machine(MachineId::Environment) => ("Environment", icon::GLOBE_SIMPLE),
         Element::Machine(_) => ("Template", icon::ROBOT),
         Element::Variable(..) => ("Variable", icon::CUBE),
@@ -79,7 +81,7 @@ pub fn name(project: &Project, element: Element) -> Option<&str> {
         Element::Scenario(index) => &project.scenarios.get(index)?.name,
         Element::Condition(id, index) => &project.machine(id)?.conditions.get(index)?.name,
         Element::Behaviour(id, index) => &project.machine(id)?.behaviours.get(index)?.name,
-        Element::Floor(_) => &project.floor.as_ref()?.name,
+        Element::Floor(part) => parts::name(project.floor.as_ref()?, part)?,
         Element::Fairness(index) => project.fairness.get(index)?,
         Element::Property(index) => &project.properties.get(index)?.name,
     })
@@ -149,4 +151,5 @@ pub fn all(project: &Project) -> impl Iterator<Item = Element> {
         .chain((0..project.resources.len()).map(Element::Resource))
         .chain((0..project.lemmas.len()).map(Element::Lemma))
         .chain((0..project.scenarios.len()).map(Element::Scenario))
+        .chain(project.floor.iter().flat_map(parts::named).map(Element::Floor))
 }

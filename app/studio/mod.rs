@@ -29,6 +29,7 @@ use egui::{CentralPanel, Context, Panel, Theme, Ui, ViewportCommand};
 
 pub use canvas::{Picture, PictureFormat};
 pub use charts::{ChartKind, chart_picture};
+use floor::FloorAction;
 use request::Request;
 use session::Session;
 use shell::{Action, Departure, Filing, Gallery, Help, Purpose, Tour};
@@ -120,7 +121,14 @@ impl Studio {
             Request::Do(Action::New) => filing.leave(Departure::New, workspace),
             Request::Do(Action::Close) => filing.leave(Departure::Close, workspace),
             Request::Do(Action::Quit) => filing.leave(Departure::Quit, workspace),
-            Request::Do(Action::Open) => filing.ask_for_path(Purpose::Open, workspace),
+            Request::Do(Action::Floor(FloorAction::New)) => filing.leave(Departure::NewFloor, workspace),
+            Request::Do(Action::Floor(FloorAction::ExportLif)) => {
+                let export = workspace.as_ref().and_then(|open| floor::actions::lif(open.session.project()));
+                export.into_iter().for_each(|export| filing.ask_for_path(Purpose::Export(export), workspace));
+            }
+            Request::Do(Action::Open | Action::Floor(FloorAction::Import)) => {
+                filing.ask_for_path(Purpose::Open, workspace)
+            }
             Request::Do(Action::SwitchTheme) => {
                 let theme = Theme::from_dark_mode(window.theme() == Theme::Light);
                 window.set_theme(theme);

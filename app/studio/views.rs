@@ -52,7 +52,8 @@ pub struct View {
     pub mark: fn(&Session, &mut Marks),
     /// Adds to the line of a property, given by its position, that has a current answer.
     pub below_verdict: fn(&mut Ui, &Session, usize, &Answer, &mut Vec<Request>),
-    pub page: fn() -> Box<dyn Page>,
+    /// A view without a page is drawn on the canvas.
+    pub page: Option<fn() -> Box<dyn Page>>,
 }
 
 /// A view's widgets, with the state that only they need.
@@ -75,6 +76,10 @@ pub struct Pages(Vec<(Slot, Box<dyn Page>)>);
 impl View {
     /// A view that is always offered and does nothing but show its page.
     pub const fn new<P: Page + Default + 'static>(slot: Slot, icon: &'static str, title: &'static str) -> Self {
+        Self { page: Some(|| Box::new(P::default())), ..Self::without_page(slot, icon, title) }
+    }
+
+    pub const fn without_page(slot: Slot, icon: &'static str, title: &'static str) -> Self {
         Self {
             slot,
             icon,
@@ -84,7 +89,7 @@ impl View {
             is_busy: |_| false,
             mark: |_, _| {},
             below_verdict: |_, _, _, _, _| {},
-            page: || Box::new(P::default()),
+            page: None,
         }
     }
 
@@ -100,7 +105,7 @@ pub fn listed(session: &Session) -> impl Iterator<Item = &'static View> {
 
 impl Default for Pages {
     fn default() -> Self {
-        Self(VIEWS.iter().map(|view| (view.slot, (view.page)())).collect())
+        Self(VIEWS.iter().filter_map(|view| Some((view.slot, view.page?()))).collect())
     }
 }
 

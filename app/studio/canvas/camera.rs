@@ -3,7 +3,7 @@
 use egui::emath::TSTransform;
 use egui::{Pos2, Rect, Vec2};
 
-const ZOOM_RANGE: (f32, f32) = (0.02, 6.0);
+const ZOOM_RANGE: (f32, f32) = (0.002, 6.0);
 /// A small drawing is not blown up to fill the window.
 const LARGEST_FIT: f32 = 1.3;
 const SMALLEST_READABLE: f32 = 0.25;

@@ -1,4 +1,4 @@
-//! A text field on the canvas, over the state, label or note that it edits.
+//! A text field on the canvas, over the state, label, note or part of the floor that it edits.
 
 use cellwright_engine::assist::{self, Target};
 use cellwright_engine::project::{Element, Note, Project, Transition};
@@ -11,12 +11,14 @@ use crate::studio::request::Request;
 use crate::studio::session::Session;
 use crate::studio::theme::Palette;
 use crate::studio::widgets::{named, sentence};
+use crate::studio::{elements, floor};
 
 const WIDTHS: (f32, f32) = (110.0, 460.0);
 
 pub struct InPlace {
     pub element: Element,
-    before: Part,
+    /// Nothing for a part of the floor.
+    before: Option<Part>,
     /// Each keystroke starts from this, so that a name on the way to the one that is meant leaves no trace.
     base: Project,
     /// Why the text cannot be the name.
@@ -28,11 +30,14 @@ pub struct InPlace {
 
 impl InPlace {
     pub fn new(project: &Project, element: Element) -> Option<Self> {
-        let before = Part::at(project, element)?;
-        let (text, selected) = match &before {
-            Part::State(state) => (state.name.clone(), &state.name),
-            Part::Note(note) => (note.text.clone(), &note.text),
-            Part::Transition(transition) => {
+        let before = Part::at(project, element);
+        let (text, selected): (String, &str) = match (&before, element) {
+            (_, Element::Floor(part)) if floor::parts::has_name(part) && floor::parts::fleet_of(part).is_none() => {
+                floor::parts::name(project.floor.as_ref()?, part).map(|name| (name.to_owned(), name))?
+            }
+            (Some(Part::State(state)), _) => (state.name.clone(), &state.name),
+            (Some(Part::Note(note)), _) => (note.text.clone(), &note.text),
+            (Some(Part::Transition(transition)), _) => {
                 (line_of(transition).unwrap_or_else(|| transition.action.clone()), &transition.action)
             }
             _ => return None,
@@ -67,7 +72,7 @@ impl InPlace {
             requests.push(Request::AbandonGesture);
             return false;
         }
-        if !matches!(self.before, Part::State(_)) {
+        if !matches!(self.before, Some(Part::State(_)) | None) {
             ui.painter().rect_filled(over.expand(4.0), 0, Palette::of(ui).card());
         }
         let response = self.field(ui, id, over);
@@ -89,7 +94,7 @@ impl InPlace {
         let widest = self.text.lines().map(label::width).fold(0.0, f32::max);
         let width = (widest * 1.1 + 30.0).clamp(WIDTHS.0, WIDTHS.1);
         let (rect, align, new_line) = match self.before {
-            Part::Note(_) => (
+            Some(Part::Note(_)) => (
                 Rect::from_min_size(over.min, vec2(width.max(250.0), 24.0)),
                 Align::Min,
                 Some(KeyboardShortcut::new(Modifiers::SHIFT, Key::Enter)),
@@ -130,14 +135,15 @@ impl InPlace {
                 }
                 Command::Become(Box::new(project.unwrap_or_default()))
             }
+            (_, Element::Floor(part)) => floor::inspector::renamed(&self.base, part, self.text.trim())?,
             _ => Command::Become(Box::new(renamed(self.text.trim())?)),
         })
     }
 
     /// Undo, say, has changed the element under the field.
     fn is_overtaken(&self, session: &Session, id: Id) -> bool {
-        let now = Part::at(session.project(), self.element);
-        session.document.gesture() != Some(id) && now.as_ref() != Some(&self.before)
+        let look = |project| (Part::at(project, self.element), elements::name(project, self.element));
+        session.document.gesture() != Some(id) && look(session.project()) != look(&self.base)
     }
 }
 

@@ -8,7 +8,7 @@ use crate::studio::document::Command;
 use crate::studio::request::Request;
 use crate::studio::session::{Session, Tab};
 use crate::studio::shell::{Action, bars};
-use crate::studio::widgets;
+use crate::studio::{floor, widgets};
 
 pub fn show(ui: &mut Ui, session: &Session, unlinking: Option<Command>, requests: &mut Vec<Request>) {
     if let Some(command) = unlinking {
@@ -18,6 +18,8 @@ pub fn show(ui: &mut Ui, session: &Session, unlinking: Option<Command>, requests
     let has = |is_kind: fn(&Element) -> bool| session.selection.iter().any(is_kind);
     let own: &[Action] = if session.tab == Tab::System {
         &[Action::AddTemplate, Action::AddSharedVariable]
+    } else if session.tab == Tab::Floor {
+        floor::actions::menu(session)
     } else if has(|element| matches!(element, Element::State(..))) {
         &[Action::Rename, Action::ToggleInitial, Action::ToggleFinal, Action::AddLoop]
     } else if has(|element| matches!(element, Element::Transition(..))) {

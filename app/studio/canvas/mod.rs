@@ -1,4 +1,4 @@
-//! The canvas in the middle of the window: the machines' diagrams, or the system's overview.
+//! The canvas in the middle of the window: the machines' diagrams, the system's overview, or the floor.
 
 mod arrows;
 pub mod camera;
@@ -34,6 +34,7 @@ use egui::{Key, Modifiers, PointerButton, Pos2, Rect, Response, RichText, Sense,
 
 use super::document::{Command, Gesture};
 use super::elements;
+use super::floor::{self, FloorView};
 use super::request::Request;
 use super::session::{Session, Tab};
 use super::theme::Palette;
@@ -61,8 +62,21 @@ pub const NUDGES: [(Key, Vec2); 4] = [
     (Key::ArrowDown, Vec2::DOWN),
 ];
 
+/// What a drawing is given in each frame. Positions and lengths are on the canvas.
+#[derive(Clone, Copy)]
+pub struct Frame<'a> {
+    pub response: &'a Response,
+    pub pen: Pen<'a>,
+    pub inputs: &'a [Input],
+    pub pointer: Option<Pos2>,
+    pub slack: f32,
+    pub extends: bool,
+    pub snaps: bool,
+}
+
 #[derive(Default)]
 pub struct Canvas {
+    pub floor: FloorView,
     drawings: Drawings,
     overview: Overview,
     cameras: BTreeMap<Tab, Camera>,
@@ -97,7 +111,10 @@ impl Canvas {
 
     /// Opens a text field over the selected element, if it has a text on this tab.
     pub fn edit_in_place(&mut self, session: &Session) -> bool {
-        let is_drawn = |element: &Element| elements::machine_of(*element).is_some_and(|id| session.tab.shows(id));
+        let is_drawn = |element: &Element| match element {
+            Element::Floor(_) => session.tab == Tab::Floor,
+            _ => elements::machine_of(*element).is_some_and(|id| session.tab.shows(id)),
+        };
         self.wanted = session.selection.first().copied().filter(is_drawn);
         self.in_place = self.wanted.and_then(|element| InPlace::new(session.project(), element));
         self.in_place.is_some()
@@ -110,6 +127,9 @@ impl Canvas {
 
     /// The whole of the tab on show, with its highlights.
     pub fn picture(&self, session: &Session, palette: &Palette) -> Picture {
+        if session.tab == Tab::Floor {
+            return self.floor.picture(session, palette);
+        }
         if session.tab == Tab::System {
             let system = &self.overview.system;
             return Picture::new(system.bounds(), palette, |pen| system.paint(pen, Some(session), None));
@@ -121,6 +141,9 @@ impl Canvas {
     }
 
     pub fn show(&mut self, ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
+        if session.tab == Tab::Floor {
+            floor::bars::show(ui, session, requests);
+        }
         let (response, painter) = ui.allocate_painter(ui.available_size(), Sense::click_and_drag());
         let (response, viewport, palette) = (named(response, "Canvas"), painter.clip_rect(), Palette::of(ui));
         painter.rect_filled(viewport, 0, palette.canvas);
@@ -138,10 +161,20 @@ impl Canvas {
             self.overview.run(ui, pen, session, &inputs, pointer, requests);
         } else {
             // What is being drawn must stay under the pointer.
-            camera.follows &=
-                inputs.iter().all(|input| matches!(input, Input::Click(_) | Input::RightClick(_) | Input::Escape));
-            self.run(&response, pen, session, &inputs, pointer, requests);
-            nudge(ui, &response, session, requests);
+            camera.follows &= inputs.iter().all(|input| match input {
+                Input::Click(_) => !floor::adds_by_click(session),
+                other => matches!(other, Input::RightClick(_) | Input::Escape),
+            });
+            let (modifiers, slack) = (ui.input(|input| input.modifiers), pen.unscaled(POINTER_SLACK));
+            let (extends, snaps) = (modifiers.shift || modifiers.command, self.moves_freely == modifiers.alt);
+            let frame = Frame { response: &response, pen, inputs: &inputs, pointer, slack, extends, snaps };
+            if session.tab == Tab::Floor {
+                self.spot = None;
+                self.floor.run(frame, session, requests);
+            } else {
+                self.run(frame, session, requests);
+            }
+            self.nudge(ui, &response, session, requests);
         }
         let to_screen = pen.to_screen;
         scene.into_inner().show(ui, &painter);
@@ -156,36 +189,39 @@ impl Canvas {
     /// Brings the drawing up to date and points the camera at it.
     fn aim(&mut self, session: &Session, camera: &mut Camera, viewport: Rect) {
         let (tab, wanted) = (session.tab, self.wanted.take());
-        if tab == Tab::System {
-            self.overview.redraw(session);
-        } else {
-            self.drawings.redraw(session);
+        match tab {
+            Tab::System => self.overview.redraw(session),
+            Tab::Floor => self.floor.redraw(session, camera.follows),
+            _ => self.drawings.redraw(session),
         }
         // Machines keep their places while the user works, unless one grows into another.
         if tab == Tab::All && (camera.follows || self.drawings.needs_packing(self.tool == Tool::Idle)) {
             self.drawings.pack(viewport.size());
         }
-        let sheet = self.drawings.sheet(tab);
-        let target = wanted.and_then(|element| sheet.bounds_of(elements::machine_of(element)?, element));
         if camera.follows {
-            camera.fit(if tab == Tab::System { self.overview.system.bounds() } else { sheet.bounds() }, viewport);
+            let bounds = match tab {
+                Tab::System => self.overview.system.bounds(),
+                Tab::Floor => self.floor.bounds(session),
+                _ => self.drawings.sheet(tab).bounds(),
+            };
+            camera.fit(bounds, viewport);
         }
+        let target = wanted.and_then(|element| self.bounds_of(session, element));
         target.into_iter().for_each(|bounds| camera.reveal(bounds, viewport));
     }
 
+    fn bounds_of(&self, session: &Session, element: Element) -> Option<Rect> {
+        match session.tab {
+            Tab::Floor => self.floor.bounds_of(session, element),
+            tab => self.drawings.sheet(tab).bounds_of(elements::machine_of(element)?, element),
+        }
+    }
+
     /// Steps the tool and paints the diagrams.
-    fn run(
-        &mut self,
-        response: &Response,
-        pen: Pen,
-        session: &Session,
-        inputs: &[Input],
-        pointer: Option<Pos2>,
-        requests: &mut Vec<Request>,
-    ) {
-        let (sheet, modifiers) = (self.drawings.sheet(session.tab), response.ctx.input(|input| input.modifiers));
-        let (extends, snaps) = (modifiers.shift || modifiers.command, self.moves_freely == modifiers.alt);
-        let around = Surroundings { session, sheet: &sheet, slack: pen.unscaled(POINTER_SLACK), extends, snaps };
+    fn run(&mut self, frame: Frame, session: &Session, requests: &mut Vec<Request>) {
+        let Frame { response, pen, inputs, pointer, slack, extends, snaps } = frame;
+        let sheet = self.drawings.sheet(session.tab);
+        let around = Surroundings { session, sheet: &sheet, slack, extends, snaps };
         for input in inputs {
             self.tool = std::mem::take(&mut self.tool).step(*input, &around, requests);
         }
@@ -215,11 +251,35 @@ impl Canvas {
     }
 
     fn show_in_place(&mut self, ui: &mut Ui, session: &Session, to_screen: TSTransform, requests: &mut Vec<Request>) {
-        let sheet = self.drawings.sheet(session.tab);
         self.in_place = self.in_place.take().and_then(|mut field| {
-            let bounds = sheet.bounds_of(elements::machine_of(field.element)?, field.element)?;
+            let bounds = self.bounds_of(session, field.element)?;
             field.show(ui, session, to_screen * bounds, requests).then_some(field)
         });
+    }
+
+    /// The arrow keys move the selection, unless another widget has the keyboard.
+    fn nudge(&self, ui: &Ui, response: &Response, session: &Session, requests: &mut Vec<Request>) {
+        let is_free = ui
+            .memory(|memory| memory.focused().is_none_or(|id| id == response.id) && memory.top_modal_layer().is_none());
+        if !is_free || session.selection.is_empty() {
+            return;
+        }
+        let pressed = |(key, way): &(Key, Vec2)| {
+            *way * ui.input_mut(|input| input.count_and_consume_key(Modifiers::NONE, *key)) as f32
+        };
+        let (steps, is_fine) = (
+            NUDGES.iter().map(pressed).fold(Vec2::ZERO, |sum, step| sum + step),
+            ui.input(|input| input.modifiers.shift),
+        );
+        let command = match session.tab {
+            _ if steps == Vec2::ZERO => None,
+            Tab::Floor => self.floor.nudged(session, steps, is_fine),
+            _ => {
+                let shift = steps * if is_fine { 1.0 } else { placing::GRID };
+                Some(placing::shifted(session.project(), &placing::positions(session, &session.selection), shift))
+            }
+        };
+        requests.extend(command.map(|command| Request::Edit(command, Some(Gesture::new("nudge")))));
     }
 }
 
@@ -240,25 +300,6 @@ pub fn navigate(ui: &Ui, response: &Response, camera: &mut Camera) {
         } else if scroll != Vec2::ZERO {
             camera.pan(scroll);
         }
-    }
-}
-
-/// The arrow keys move the selection, unless another widget has the keyboard.
-fn nudge(ui: &Ui, response: &Response, session: &Session, requests: &mut Vec<Request>) {
-    let is_free =
-        ui.memory(|memory| memory.focused().is_none_or(|id| id == response.id) && memory.top_modal_layer().is_none());
-    if !is_free || session.selection.is_empty() {
-        return;
-    }
-    let shift = ui.input_mut(|input| {
-        let step = if input.modifiers.shift { 1.0 } else { placing::GRID };
-        NUDGES.iter().fold(Vec2::ZERO, |sum, (key, way)| {
-            sum + *way * step * input.count_and_consume_key(Modifiers::NONE, *key) as f32
-        })
-    });
-    if shift != Vec2::ZERO {
-        let command = placing::shifted(session.project(), &placing::positions(session, &session.selection), shift);
-        requests.push(Request::Edit(command, Some(Gesture::new("nudge"))));
     }
 }
 

@@ -32,7 +32,7 @@ pub fn paint(pen: Pen, around: &Surroundings, tool: &Tool, pointer: Option<Pos2>
     let pointer = pointer?;
     match tool {
         Tool::Banding { corner, .. } => {
-            pen.rect(Rect::from_two_pos(*corner, pointer), 0.0, accent.gamma_multiply(0.1), Stroke::new(1.0, accent));
+            band(pen, Rect::from_two_pos(*corner, pointer));
             None
         }
         Tool::Connecting { machine, from } => {
@@ -70,6 +70,10 @@ pub fn paint(pen: Pen, around: &Surroundings, tool: &Tool, pointer: Option<Pos2>
             _ => None,
         },
     }
+}
+
+pub fn band(pen: Pen, rect: Rect) {
+    pen.rect(rect, 0.0, pen.palette.accent.gamma_multiply(0.1), Stroke::new(1.0, pen.palette.accent));
 }
 
 /// Round handles connect and square ones shape. Both keep their size at any zoom.

@@ -3,9 +3,10 @@
 use std::cell::RefCell;
 use std::path::Path;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use cellwright_engine::project::{Machine, Project};
 use egui::emath::TSTransform;
-use egui::{Color32, FontFamily, Pos2, Rect, Stroke, Vec2, vec2};
+use egui::{Color32, ColorImage, FontFamily, Pos2, Rect, Stroke, Vec2, vec2};
 use image::codecs::png::PngEncoder;
 use image::{ExtendedColorType, ImageEncoder};
 
@@ -16,9 +17,9 @@ use super::paint::Brush;
 use super::scene::{Figure, Pen, Scene};
 use super::system::System;
 use super::{layout, raster};
-use crate::studio::elements;
 use crate::studio::session::Tab;
 use crate::studio::theme::{LIGHT, Palette};
+use crate::studio::{elements, floor};
 
 const MARGIN: f32 = 12.0;
 /// The shape that several machines are packed into.
@@ -32,6 +33,7 @@ const SMALLEST_SCALE: f32 = 0.2;
 /// From the middle of a line of text down to its baseline, in font sizes.
 const BASELINE: f32 = 0.35;
 const SYSTEM: &str = "system";
+const FLOOR: &str = "floor";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PictureFormat {
@@ -56,10 +58,12 @@ impl PictureFormat {
 }
 
 impl Picture {
-    /// Draws all machines, the one that `diagram` names, or for `system` the overview.
+    /// Draws all machines, the one that `diagram` names, or for `system` the overview. A project's floor
+    /// is drawn for `floor`, and if nothing is named.
     pub fn of(project: &Project, diagram: Option<&str>) -> Result<Self, String> {
         let names = || project.machines().map(|(id, machine)| (id, elements::machine_name(id, machine)));
         let tab = match (diagram, names().find(|(_, name)| Some(*name) == diagram)) {
+            (None | Some(FLOOR), None) if let Some(drawn) = &project.floor => return Ok(floor::picture_of(drawn)),
             (None, _) => Tab::All,
             (_, Some((id, _))) => Tab::Machine(id),
             (Some(SYSTEM), None) => {
@@ -67,7 +71,11 @@ impl Picture {
                 return Ok(Self::new(system.bounds(), &LIGHT, |pen| system.paint(pen, None, None)));
             }
             (Some(unknown), None) => {
-                let known: Vec<&str> = names().map(|(_, name)| name).chain([SYSTEM]).collect();
+                let known: Vec<&str> = names()
+                    .map(|(_, name)| name)
+                    .chain([SYSTEM])
+                    .chain(project.floor.as_ref().map(|_| FLOOR))
+                    .collect();
                 return Err(format!("there is no diagram \"{unknown}\"; try {}", known.join(", ")));
             }
         };
@@ -122,11 +130,14 @@ impl Picture {
         if scale < SMALLEST_SCALE {
             return Err("the drawing is too large for PNG; try SVG".to_owned());
         }
-        let (pixels, mut file) = (raster::pixels(self.scene, self.size, scale), Vec::new());
-        let [width, height] = pixels.size.map(|side| side as u32);
-        let written = PngEncoder::new(&mut file).write_image(pixels.as_raw(), width, height, ExtendedColorType::Rgba8);
-        written.map(|()| file).map_err(|error| error.to_string())
+        png(&raster::pixels(self.scene, self.size, scale))
     }
+}
+
+fn png(pixels: &ColorImage) -> Result<Vec<u8>, String> {
+    let ([width, height], mut file) = (pixels.size.map(|side| side as u32), Vec::new());
+    let written = PngEncoder::new(&mut file).write_image(pixels.as_raw(), width, height, ExtendedColorType::Rgba8);
+    written.map(|()| file).map_err(|error| error.to_string())
 }
 
 fn ticked(machine: &Machine) -> Settings {
@@ -152,6 +163,14 @@ fn element(figure: &Figure) -> String {
             rect.height(),
             colour("fill", *fill),
             outline(*stroke)
+        ),
+        Figure::Bitmap { rect, bitmap } => format!(
+            r#"<image x="{:.1}" y="{:.1}" width="{:.1}" height="{:.1}" href="data:image/png;base64,{}"/>"#,
+            rect.left(),
+            rect.top(),
+            rect.width(),
+            rect.height(),
+            BASE64_STANDARD.encode(png(&bitmap.pixels).unwrap_or_default())
         ),
         Figure::Text { at, is_centred, text, font, color } => {
             let family = if font.family == FontFamily::Monospace {

@@ -32,10 +32,14 @@ pub struct Snapped {
     pub guides: Vec<Pos2>,
 }
 
-/// Along each axis, lines a point up with the nearest other that is within `slack`, or else with the grid.
 pub fn snap(at: Pos2, others: impl Iterator<Item = Pos2>, slack: f32) -> Snapped {
+    snap_to(GRID, at, others, slack)
+}
+
+/// Along each axis, lines a point up with the nearest other that is within `slack`, or else with the grid.
+pub fn snap_to(grid: f32, at: Pos2, others: impl Iterator<Item = Pos2>, slack: f32) -> Snapped {
     let near: Vec<Pos2> = others.filter(|other| other.distance_sq(at) < GUIDE_REACH * GUIDE_REACH).collect();
-    let mut snapped = Snapped { at: (at / GRID).round() * GRID, guides: Vec::new() };
+    let mut snapped = Snapped { at: (at / grid).round() * grid, guides: Vec::new() };
     for axis in 0..2 {
         let in_line = near.iter().filter(|other| (other[axis] - at[axis]).abs() < slack);
         if let Some(guide) = in_line.min_by(|a, b| a.distance_sq(at).total_cmp(&b.distance_sq(at))) {
@@ -73,28 +77,32 @@ pub fn shifted(project: &Project, origins: &[(Element, Pos2)], shift: Vec2) -> C
 
 /// Each machine has coordinates of its own, so its states are lined up among themselves.
 pub fn aligned(session: &Session, alignment: Alignment) -> Command {
-    use Alignment::{Bottom, Column, Left, Right, Row, SpreadAcross, SpreadDown, Top};
-    let axis = usize::from(matches!(alignment, Top | Row | Bottom | SpreadDown));
     let states = positions(session, &session.selection).into_iter().filter_map(|(element, at)| match element {
         Element::State(id, index) => Some((id, index, at)),
         _ => None,
     });
     let mut states: Vec<_> = states.collect();
-    for group in states.chunk_by_mut(|a, b| a.0 == b.0).filter(|group| group.len() > 1) {
-        group.sort_by(|a, b| a.2[axis].total_cmp(&b.2[axis]));
-        let last = group.len() - 1;
-        let span = group[0].2[axis]..=group[last].2[axis];
-        for (rank, (.., at)) in group.iter_mut().enumerate() {
-            let fraction = match alignment {
-                Left | Top => 0.0,
-                Column | Row => 0.5,
-                Right | Bottom => 1.0,
-                SpreadAcross | SpreadDown => rank as f32 / last as f32,
-            };
-            at[axis] = egui::lerp(span.clone(), fraction);
-        }
+    for group in states.chunk_by_mut(|a, b| a.0 == b.0) {
+        line_up(group.iter_mut().map(|(.., at)| at).collect(), alignment);
     }
     Command::MoveStates(states.into_iter().map(|(id, index, at)| (id, index, saved(at.to_vec2()))).collect())
+}
+
+pub fn line_up(mut points: Vec<&mut Pos2>, alignment: Alignment) {
+    use Alignment::{Bottom, Column, Left, Right, Row, SpreadAcross, SpreadDown, Top};
+    let axis = usize::from(matches!(alignment, Top | Row | Bottom | SpreadDown));
+    points.sort_by(|a, b| a[axis].total_cmp(&b[axis]));
+    let [first, .., last] = &points[..] else { return };
+    let (span, gaps) = (first[axis]..=last[axis], points.len() - 1);
+    for (rank, at) in points.into_iter().enumerate() {
+        let fraction = match alignment {
+            Left | Top => 0.0,
+            Column | Row => 0.5,
+            Right | Bottom => 1.0,
+            SpreadAcross | SpreadDown => rank as f32 / gaps as f32,
+        };
+        at[axis] = egui::lerp(span.clone(), fraction);
+    }
 }
 
 pub fn coloured(session: &Session, colour: Option<Colour>) -> Command {

@@ -3,7 +3,7 @@
 use egui::epaint::{Primitive, Vertex};
 use egui::{Color32, ColorImage, Context, Pos2, RawInput, Rect, Vec2};
 
-use super::scene::Scene;
+use super::scene::{Figure, Scene};
 use crate::studio::theme;
 
 /// The side of the font atlas.
@@ -19,6 +19,8 @@ pub fn pixels(scene: Scene, size: Vec2, scale: f32) -> ColorImage {
         ..RawInput::default()
     };
     input.viewports.entry(input.viewport_id).or_default().native_pixels_per_point = Some(scale);
+    let bitmap = |figure: &Figure| if let Figure::Bitmap { bitmap, .. } = figure { Some(bitmap.clone()) } else { None };
+    let bitmaps = Vec::from_iter(scene.figures.iter().filter_map(bitmap));
     let mut scene = Some(scene);
     let mut output = window.run_ui(input, |ui| scene.take().into_iter().for_each(|scene| scene.paint(ui.painter())));
     output.textures_delta.clear();
@@ -26,10 +28,12 @@ pub fn pixels(scene: Scene, size: Vec2, scale: f32) -> ColorImage {
     let mut image = ColorImage::filled([size.x, size.y].map(|side| ((side * scale) as usize).max(1)), Color32::BLACK);
     for clipped in window.tessellate(output.shapes, scale) {
         let Primitive::Mesh(mesh) = clipped.primitive else { continue };
+        let texture =
+            bitmaps.iter().find(|bitmap| bitmap.texture.id() == mesh.texture_id).map_or(&atlas, |it| &it.pixels);
         for corners in mesh.triangles() {
             let vertex =
                 |index: u32| Vertex { pos: mesh.vertices[index as usize].pos * scale, ..mesh.vertices[index as usize] };
-            fill(&mut image, corners.map(vertex), &atlas);
+            fill(&mut image, corners.map(vertex), texture);
         }
     }
     image

@@ -1,6 +1,7 @@
 //! A picture as a list of plain figures. The window and the exported files are both made from it.
 
 use std::cell::RefCell;
+use std::sync::Arc;
 
 use egui::emath::TSTransform;
 use egui::{
@@ -41,6 +42,10 @@ pub enum Figure {
         fill: Color32,
         stroke: Stroke,
     },
+    Bitmap {
+        rect: Rect,
+        bitmap: Bitmap,
+    },
     /// One line, centred vertically on `at`.
     Text {
         at: Pos2,
@@ -49,6 +54,13 @@ pub enum Figure {
         font: FontId,
         color: Color32,
     },
+}
+
+/// The window paints the texture, and an exported file the pixels.
+#[derive(Clone)]
+pub struct Bitmap {
+    pub texture: egui::TextureHandle,
+    pub pixels: Arc<egui::ColorImage>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -100,6 +112,9 @@ impl Figure {
                     .with_round_to_pixels(radius < rect.height() / 2.0)
                     .into()
             }
+            Self::Bitmap { rect, bitmap } => {
+                Shape::image(bitmap.texture.id(), rect, Rect::from_x_y_ranges(0.0..=1.0, 0.0..=1.0), Color32::WHITE)
+            }
             Self::Text { at, is_centred, text, font, color } => {
                 let anchor = if is_centred { Align2::CENTER_CENTER } else { Align2::LEFT_CENTER };
                 let galley = painter.layout_no_wrap(text, font, color);
@@ -112,6 +127,11 @@ impl Figure {
 impl Pen<'_> {
     pub fn shifted(self, offset: egui::Vec2) -> Self {
         Self { to_screen: self.to_screen * TSTransform::from_translation(offset), ..self }
+    }
+
+    /// For what keeps its size at any zoom.
+    pub fn on_screen_itself(self) -> Self {
+        Self { to_screen: TSTransform::IDENTITY, ..self }
     }
 
     pub fn in_sight(&self) -> Rect {
@@ -141,6 +161,14 @@ impl Pen<'_> {
 
     pub fn circle(&self, centre: Pos2, radius: f32, fill: Color32, stroke: Stroke) {
         self.rect(Rect::from_pos(centre).expand(radius), radius, fill, stroke);
+    }
+
+    pub fn triangle(&self, corners: [Pos2; 3], fill: Color32) {
+        self.add(Figure::Triangle { corners: corners.map(|corner| self.to_screen * corner), fill });
+    }
+
+    pub fn bitmap(&self, rect: Rect, bitmap: &Bitmap) {
+        self.add(Figure::Bitmap { rect: self.to_screen * rect, bitmap: bitmap.clone() });
     }
 
     pub fn line(&self, path: &[Pos2], stroke: Stroke, pattern: Pattern) {

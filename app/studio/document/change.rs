@@ -8,8 +8,11 @@ use cellwright_engine::project::{
     Resource, Route, Scenario, State, Timing, Transition, Variable,
 };
 
+use crate::studio::floor;
+
 #[derive(Clone, Debug)]
 pub enum Change {
+    Floor(floor::edit::Change),
     Overview(Overview),
     Configurations(Vec<Configuration>),
     Traits(MachineId, Traits),
@@ -69,6 +72,7 @@ pub enum Impact {
 impl Change {
     pub fn apply(self, project: &mut Project) -> Self {
         match self {
+            Self::Floor(change) => Self::Floor(change.apply(project)),
             Self::Overview(overview) => Self::Overview(overview.exchange(project)),
             Self::Configurations(new) => Self::Configurations(replace(&mut project.configurations, new)),
             Self::Traits(id, traits) => Self::Traits(id, traits.exchange(machine(project, id))),
@@ -87,6 +91,7 @@ impl Change {
 
     pub fn is_idle(&self, project: &Project) -> bool {
         match self {
+            Self::Floor(change) => change.is_idle(project),
             Self::Overview(overview) => *overview == Overview::of(project),
             Self::Configurations(new) => *new == project.configurations,
             Self::Traits(id, traits) => project.machine(*id).is_some_and(|machine| *traits == Traits::of(machine)),
@@ -101,6 +106,7 @@ impl Change {
             Self::Overview(new) if (new.timing, new.unfair_scheduler) == (project.timing, project.unfair_scheduler) => {
                 Impact::Source
             }
+            Self::Floor(change) => change.impact(project),
             Self::Configurations(_) => Impact::File,
             Self::Traits(id, new) => {
                 let ticked = |old| Traits { configurable: new.configurable.clone(), ..Traits::of(old) };

@@ -6,6 +6,7 @@ use cellwright_engine::project::{Element, Machine, MachineId, Note, Point, Proje
 
 use super::Document;
 use super::change::{Change, Overview, Part, Traits, unrouted};
+use crate::studio::floor::edit;
 
 const NOTE_SPACING: Point = Point(260.0, 110.0);
 
@@ -24,6 +25,7 @@ pub enum Command {
     Arrange(Vec<(MachineId, usize, Point)>),
     /// Replaces parts in ways that nothing else refers to, such as their places or colours.
     Restyle(Vec<(Element, Part)>),
+    Floor(Box<edit::Edit>),
     /// Makes the project equal to this one. The undo step holds only what differs.
     Become(Box<Project>),
 }
@@ -50,6 +52,7 @@ impl Command {
             Self::SetTraits(id, traits) => vec![Change::Traits(id, traits)],
             Self::Add(element, part) => vec![Change::Insert(element, part)],
             Self::Set(element, part) => set(document, element, part),
+            Self::Floor(edit) => vec![Change::Floor(edit::Change::Parts(edit))],
             Self::Become(new) => super::difference::between(project, &new),
             Self::Restyle(parts) => parts.into_iter().map(|(element, part)| Change::Replace(element, part)).collect(),
             Self::Arrange(moves) => {
@@ -167,9 +170,9 @@ fn carry_marks(id: MachineId, machine: &Machine, transition: usize, new_name: &s
 }
 
 fn delete(project: &Project, mut doomed: BTreeSet<Element>) -> Vec<Change> {
+    let mut changes = Vec::from_iter(edit::Change::deleting(project, &doomed).map(Change::Floor));
     doomed.retain(|element| *element != Element::Machine(MachineId::Environment));
     doomed.retain(|element| Part::at(project, *element).is_some());
-    let mut changes = Vec::new();
     for (id, machine) in project.machines() {
         changes.extend(detach(id, machine, &mut doomed));
         changes.push(drop_marks(id, machine, &doomed));

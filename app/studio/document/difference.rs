@@ -3,10 +3,12 @@
 use cellwright_engine::project::{Element, Machine, MachineId, Project};
 
 use super::change::{Change, Overview, Part, Traits};
+use crate::studio::floor;
 
 /// Elements are matched by position. Those that are equal give changes that turn out idle.
 pub fn between(old: &Project, new: &Project) -> Vec<Change> {
     let mut changes = vec![Change::Overview(Overview::of(new)), Change::Configurations(new.configurations.clone())];
+    changes.push(Change::Floor(floor::edit::Change::between(old, new)));
     let mut compare = |element: &dyn Fn(usize) -> Element, old_length: usize, new_length: usize| {
         for index in 0..new_length {
             let (element, Some(part)) = (element(index), Part::at(new, element(index))) else { continue };

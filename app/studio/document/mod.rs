@@ -11,8 +11,8 @@ use std::collections::BTreeMap;
 use cellwright_engine::project::{MachineId, Point, Project};
 
 use crate::history::{History, Way};
-use change::{Change, Impact};
-pub use change::{Overview, Part, Traits, unrouted};
+use change::Change;
+pub use change::{Impact, Overview, Part, Traits, unrouted};
 pub use command::{Command, unused_name};
 
 /// A position for each state of some machines.

@@ -1,30 +1,174 @@
-//! The factory floor.
+//! The factory floor: its editor, the runs that play on it, and its traffic.
 
+pub mod actions;
+mod backdrop;
+pub mod bars;
+pub mod edit;
+mod index;
+pub mod inspector;
+mod overlay;
+mod paint;
+pub mod parts;
+mod plan;
+pub mod rules;
+mod sheet;
+mod stage;
+mod surroundings;
+mod tool;
+mod traffic;
+mod view;
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+
+use cellwright_engine::check::{Answer, Detail};
+use cellwright_engine::floor::{self, Sign};
+use cellwright_engine::project::floor::Picture;
+use cellwright_engine::project::{Point, Project, Property, Setting};
 use egui::Ui;
 use egui_phosphor::regular as icon;
 
 use super::request::Request;
 use super::session::{Session, Tab};
-use super::views::{Page, Slot, View};
+use super::theme::Palette;
+use super::views::{Slot, View};
+use super::widgets;
+use super::worker::Job;
+pub use actions::FloorAction;
+use backdrop::Backdrop;
+use edit::Edit;
+use tool::Mode;
+use traffic::Survey;
+pub use view::{FloorView, picture_of};
 
-pub const VIEW: View =
-    View { is_offered: |_| false, ..View::new::<FloorPage>(Slot::Tab(Tab::Floor), icon::FACTORY, "Floor") };
+pub const VIEW: View = View {
+    is_offered: |session| session.project().floor.is_some(),
+    update,
+    below_verdict,
+    is_busy: |session| session.floor.backdrop.is_busy() || session.floor.traffic.is_running(),
+    ..View::without_page(Slot::Tab(Tab::Floor), icon::FACTORY, "Floor")
+};
 
 /// What the session keeps.
 #[derive(Default)]
-pub struct FloorState {}
-
-pub enum FloorRequest {}
-
-/// What only the widgets need.
-#[derive(Default)]
-struct FloorPage {}
-
-pub fn handle(session: &mut Session, request: FloorRequest) {
-    let FloorState {} = session.floor;
-    match request {}
+pub struct FloorState {
+    mode: Mode,
+    /// The ends of the line that the ruler last measured.
+    measured: Option<[Point; 2]>,
+    backdrop: Backdrop,
+    traffic: Survey,
+    /// For the floor's own rules and the settings in force.
+    signs: Vec<Sign>,
+    /// The meaning and the settings that the signs are for.
+    signed: Option<(u64, Vec<Setting>)>,
+    browsing: Option<Job<Option<PathBuf>>>,
 }
 
-impl Page for FloorPage {
-    fn show(&mut self, _ui: &mut Ui, _session: &Session, _requests: &mut Vec<Request>) {}
+pub enum FloorRequest {
+    Use(Mode),
+    Measured([Point; 2]),
+    /// Asks for a floor plan picture.
+    Browse,
+    SetRounds(usize),
+    StartTraffic,
+    StopTraffic,
+    ToggleHeat,
+    DismissNotes,
+}
+
+pub fn handle(session: &mut Session, request: FloorRequest) {
+    let state = &mut session.floor;
+    match request {
+        FloorRequest::Use(mode) => (state.mode, state.measured) = (mode, None),
+        FloorRequest::Measured(ends) => {
+            state.measured = Some(ends);
+            session.selection.clear();
+        }
+        FloorRequest::Browse => {
+            let pick = |_: &_| rfd::FileDialog::new().add_filter("Pictures", &["png", "jpg", "jpeg"]).pick_file();
+            state.browsing.get_or_insert_with(|| Job::spawn(&session.window, pick));
+        }
+        FloorRequest::SetRounds(rounds) => state.traffic.rounds = rounds,
+        FloorRequest::StartTraffic => traffic::start(session),
+        FloorRequest::StopTraffic => state.traffic.stop(),
+        FloorRequest::ToggleHeat => state.traffic.is_hidden ^= true,
+        FloorRequest::DismissNotes => session.storage.import_notes.clear(),
+    }
+}
+
+/// The project's own properties, then those that its floor generates.
+pub fn properties(project: &Project) -> Cow<'_, [Property]> {
+    match floor::properties(project) {
+        generated if generated.is_empty() => Cow::Borrowed(&project.properties),
+        generated => project.properties.iter().cloned().chain(generated).collect(),
+    }
+}
+
+/// Switches a generated property on or off.
+pub fn switch(project: &Project, name: &String, is_on: bool) -> Option<Request> {
+    let edit = Edit::of_traits(project.floor.as_ref()?, |traits| {
+        traits.off.retain(|other| other != name);
+        traits.off.extend((!is_on).then(|| name.clone()));
+    });
+    Some(edit.request(None))
+}
+
+/// Whether a click on the canvas may add something, which must then stay under the pointer.
+pub fn adds_by_click(session: &Session) -> bool {
+    session.tab == Tab::Floor && session.floor.mode != Mode::Select
+}
+
+/// Compiling copies the project, so it waits until a drag on the floor has ended.
+pub fn is_being_dragged(session: &Session) -> bool {
+    session.tab == Tab::Floor
+        && session.document.gesture().is_some()
+        && session.window.input(|input| input.pointer.any_down())
+}
+
+/// Shows a picture behind the floor, or keeps the one it has, by its path from the project's file.
+pub fn link_picture(session: &mut Session, picture: Option<PathBuf>, project_file: Option<&Path>) {
+    let (Some(floor), Some(path)) = (&session.project().floor, picture.or_else(|| picture_path(session))) else {
+        return;
+    };
+    let old = floor.picture.clone().unwrap_or_else(|| inspector::overview::first_picture(floor));
+    let picture = Some(Picture { path: backdrop::relative(&path, project_file), ..old });
+    session.handle(Edit::of_traits(floor, |traits| traits.picture = picture).request(None));
+}
+
+fn update(session: &mut Session) {
+    if let Some(Ok(picked @ Some(_))) = Job::poll(&mut session.floor.browsing) {
+        link_picture(session, picked, session.storage.path.clone().as_deref());
+    }
+    let wanted = picture_path(session);
+    session.floor.backdrop.follow(&session.window, wanted);
+    session.floor.traffic.poll();
+    let Some(floor) = &session.document.project().floor else {
+        (session.floor.signs, session.floor.signed) = (Vec::new(), None);
+        session.tab = if session.tab == Tab::Floor { Tab::All } else { session.tab };
+        return;
+    };
+    let (meaning, settings) = (session.revision().meaning, settings_in_force(session));
+    if session.floor.signed.as_ref().is_none_or(|(then, known)| (*then, &known[..]) != (meaning, settings)) {
+        let has_rules = !(floor.rules.is_empty() && settings.is_empty());
+        let (signs, settings) = (if has_rules { floor::signs(floor, settings) } else { Vec::new() }, settings.to_vec());
+        (session.floor.signs, session.floor.signed) = (signs, Some((meaning, settings)));
+    }
+}
+
+fn below_verdict(ui: &mut Ui, _: &Session, _: usize, answer: &Answer, _: &mut Vec<Request>) {
+    if let Some(Detail::Delivery(time)) = &answer.detail {
+        ui.horizontal(|ui| {
+            ui.add_space(26.0);
+            widgets::remark(ui, Palette::of(ui).accent, icon::TIMER, &widgets::sentence(&time.to_string()));
+        });
+    }
+}
+
+fn picture_path(session: &Session) -> Option<PathBuf> {
+    let picture = session.project().floor.as_ref()?.picture.as_ref()?;
+    Some(backdrop::folder(session.storage.path.as_deref()).join(&picture.path))
+}
+
+fn settings_in_force(session: &Session) -> &[Setting] {
+    session.solution().map_or(&[], |trial| &trial.verdicts.settings)
 }

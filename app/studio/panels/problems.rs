@@ -10,6 +10,7 @@ use super::inspector::jump;
 use super::link;
 use crate::studio::document::Command;
 use crate::studio::elements;
+use crate::studio::floor;
 use crate::studio::request::Request;
 use crate::studio::session::Session;
 use crate::studio::theme::Palette;
@@ -80,6 +81,9 @@ pub fn place(session: &Session, problem: &Diagnostic) -> String {
 
 /// The element's name, after its machine's.
 pub fn path(project: &Project, element: Element) -> String {
+    if let (Element::Floor(part), Some(drawn)) = (element, &project.floor) {
+        return floor::parts::title(drawn, part).unwrap_or_default();
+    }
     let machine = elements::machine_of(element).map(Element::Machine).filter(|machine| *machine != element);
     let names = machine.into_iter().chain([element]).filter_map(|element| elements::name(project, element));
     names.collect::<Vec<_>>().join(" › ")

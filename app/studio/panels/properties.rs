@@ -9,8 +9,9 @@ use egui_phosphor::regular as icon;
 use super::{problems, summary};
 use crate::studio::document::{Command, Part};
 use crate::studio::elements;
+use crate::studio::floor;
 use crate::studio::request::Request;
-use crate::studio::session::{Addition, Session, Verdicts};
+use crate::studio::session::{Addition, Session, Tab, Verdicts};
 use crate::studio::theme::Palette;
 use crate::studio::views::VIEWS;
 use crate::studio::widgets::{self, counted, named, sentence};
@@ -46,7 +47,8 @@ pub fn show(ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
         for run in report.iter().flat_map(|report| &report.remarks).filter(|_| is_current) {
             remark_line(ui, run, requests);
         }
-        let properties = || session.project().properties.iter().enumerate();
+        let listed = session.properties();
+        let properties = || listed.iter().enumerate();
         properties()
             .filter(|(_, property)| !property.off)
             .for_each(|(index, property)| property_line(ui, session, index, property, requests));
@@ -144,6 +146,7 @@ fn fault_line(ui: &mut Ui, session: &Session, fault: &FaultFound, is_current: bo
 }
 
 fn property_line(ui: &mut Ui, session: &Session, index: usize, property: &Property, requests: &mut Vec<Request>) {
+    let is_generated = index >= session.project().properties.len();
     let element = Element::Property(index);
     let answer = session.verdicts().and_then(|verdicts| {
         let (answer, is_same_formula) = verdicts.answer(index, property)?;
@@ -170,6 +173,10 @@ fn property_line(ui: &mut Ui, session: &Session, index: usize, property: &Proper
     });
     if let Some((answer, true)) = answer {
         VIEWS.iter().for_each(|view| (view.below_verdict)(ui, session, index, answer, requests));
+    }
+    if is_generated {
+        requests.extend(floor::switch(session.project(), &property.name, on).filter(|_| on == property.off));
+        return requests.extend(response.clicked().then_some(Request::ShowTab(Tab::Floor)));
     }
     if on == property.off {
         requests.push(Request::Edit(

@@ -5,11 +5,11 @@ use egui::{Button, Id, RichText, TextEdit, Ui};
 use egui_phosphor::regular as icon;
 
 use super::{setting_lines, summary};
-use crate::studio::elements;
 use crate::studio::request::Request;
 use crate::studio::session::{ExportFormat, Session, Tuning};
 use crate::studio::shell::Action;
 use crate::studio::widgets::{self, counted, named};
+use crate::studio::{elements, floor};
 
 const FORMATS: [(ExportFormat, &str); 3] = [
     (ExportFormat::Csv, "Table (CSV)…"),
@@ -30,7 +30,9 @@ pub fn show(ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
                 ui.horizontal_wrapped(|ui| ticks(ui, session, id, machine, requests));
             }
         }
+        floor::rules::ticks(ui, session, requests);
         summary::of_synthesis(ui, session, requests);
+        floor::rules::section(ui, session, requests);
         setting_lines::show(ui, session, requests);
         summary::of_settings(ui, session, requests);
         ui.horizontal_wrapped(|ui| commands(ui, session, requests));

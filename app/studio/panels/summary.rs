@@ -73,8 +73,9 @@ fn suggestions(ui: &mut Ui, session: &Session, finding: &Finding, requests: &mut
         _ => {}
     }
     if !session.analysis.is_running() && found.is_none_or(|found| found.doubt.is_some()) {
-        let button = widgets::button(ui, icon::LIGHTBULB, "Suggest a change")
-            .on_hover_text("Look for one more action to configure, or one more variable to show");
+        let button = widgets::button(ui, icon::LIGHTBULB, "Suggest a change").on_hover_text(
+            "Look for one more action to configure, one more variable to show, or a longer sensing range",
+        );
         requests.extend(button.clicked().then_some(Request::Tune(Tuning::Suggest)));
     }
 }
@@ -106,13 +107,15 @@ fn standing(ui: &mut Ui, session: &Session, trial: &Trial, requests: &mut Vec<Re
 }
 
 fn has_gaps(session: &Session, trial: &Trial) -> bool {
-    let mut standings = trial.verdicts.standings(&session.project().properties);
+    let properties = session.properties();
+    let mut standings = trial.verdicts.standings(&properties);
     trial.verdicts.failure.is_some()
         || standings.any(|(_, verdict)| matches!(verdict, None | Some(Verdict::Unknown(_))))
 }
 
 fn judgement(palette: &Palette, session: &Session, trial: &Trial) -> (Color32, &'static str, String) {
-    let standings = trial.verdicts.standings(&session.project().properties);
+    let properties = session.properties();
+    let standings = trial.verdicts.standings(&properties);
     let unmet = standings.filter(|(_, verdict)| matches!(verdict, Some(Verdict::Fails | Verdict::Error(_))));
     let unmet: Vec<&str> = unmet.map(|(property, _)| property.name.as_str()).collect();
     let (color, icon, text) = match &trial.flaw {

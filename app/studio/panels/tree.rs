@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use cellwright_engine::project::floor::{Floor, Part};
 use cellwright_engine::project::{Element, Machine, MachineId};
 use egui::{RichText, Ui};
 use egui_phosphor::regular as icon;
@@ -46,6 +47,13 @@ impl Tree {
     fn rows(&self, session: &Session) -> Vec<Row> {
         let project = session.project();
         let mut rows = vec![Row { depth: 0, content: Content::Project }];
+        match &project.floor {
+            Some(floor) => self.add_floor(&mut rows, floor),
+            None if session.is_editable() => {
+                self.add_list(&mut rows, (None, "Floor"), 0, Some(Addition::Floor), |_| Element::Floor(Part::Whole))
+            }
+            None => {}
+        }
         for (title, addition) in [("Machines", Addition::Template), ("Sub-networks", Addition::Network)] {
             let machines =
                 || project.machines().filter(|(_, machine)| machine.is_network == (addition == Addition::Network));
@@ -76,6 +84,21 @@ impl Tree {
             self.add_list(&mut rows, (None, "Scenarios"), project.scenarios.len(), None, Element::Scenario);
         }
         rows
+    }
+
+    fn add_floor(&self, rows: &mut Vec<Row>, floor: &Floor) {
+        rows.push(Row { depth: 0, content: Content::Leaf(Element::Floor(Part::Whole)) });
+        let first = rows.len();
+        let mut list = |title, count, part: fn(usize) -> Part| {
+            if count > 0 {
+                self.add_list(rows, (None, title), count, None, |index| Element::Floor(part(index)));
+            }
+        };
+        list("Fleets", floor.fleets.len(), Part::Fleet);
+        list("Stations", floor.stations.len(), Part::Station);
+        list("Zones", floor.zones.len(), Part::Zone);
+        list("Places", floor.places.len(), Part::Place);
+        rows[first..].iter_mut().for_each(|row| row.depth += 1);
     }
 
     fn add_machine(&self, rows: &mut Vec<Row>, id: MachineId, machine: &Machine) {
@@ -118,7 +141,7 @@ impl Tree {
         element: impl Fn(usize) -> Element,
     ) {
         let depth = if branch.0.is_some() { 2 } else { 0 };
-        let starts_open = !matches!(branch.1, "Transitions" | "Properties");
+        let starts_open = !matches!(branch.1, "Transitions" | "Properties" | "Stations" | "Zones" | "Places");
         let is_open = starts_open != self.toggled.contains(&branch);
         rows.push(Row { depth, content: Content::Heading { branch, count, is_open, addition } });
         if is_open {

@@ -7,10 +7,12 @@ use cellwright_engine::project::{
 
 use super::{Session, Tab};
 use crate::studio::document::{Command, Part, unused_name};
+use crate::studio::floor;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Addition {
     Constant,
+    Floor,
     Type,
     Message,
     Resource,
@@ -43,6 +45,10 @@ pub enum Addition {
 
 impl Session {
     pub(super) fn add(&mut self, addition: Addition) {
+        if addition == Addition::Floor {
+            let requests = floor::actions::with_floor(self.project(), Default::default());
+            return requests.into_iter().for_each(|request| self.handle(request));
+        }
         let Some((element, part)) = self.new_part(addition) else { return };
         self.document.apply(Command::Add(element, part), None);
         if let (Addition::Successor { machine, from, .. }, Element::State(_, to)) = (addition, element)
@@ -69,6 +75,7 @@ impl Session {
             })
         };
         Some(match addition {
+            Addition::Floor => return None,
             Addition::Constant => {
                 let name = unused_name("N", project.constants.iter().map(|constant| &constant.name));
                 (Element::Constant(project.constants.len()), Part::Constant(Constant { name, value: 2 }))

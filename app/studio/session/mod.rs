@@ -101,6 +101,7 @@ pub struct Session {
 impl Session {
     pub fn new(window: &Context, opened: Opened) -> Self {
         let suggesting = layouts::suggest_if_needed(window, &opened.project);
+        let tab = if opened.project.floor.is_some() { Tab::Floor } else { Tab::All };
         let mut session = Self {
             document: Document::new(opened.project),
             storage: opened.storage,
@@ -115,7 +116,7 @@ impl Session {
             speed: 1.0,
             selection: BTreeSet::new(),
             lit: BTreeSet::new(),
-            tab: Tab::All,
+            tab,
             pane: None,
             charts: Default::default(),
             evidence: Default::default(),
@@ -142,6 +143,11 @@ impl Session {
 
     pub fn project(&self) -> &Project {
         self.document.project()
+    }
+
+    /// The project's own properties, then those that its floor generates, in the order of the model.
+    pub fn properties(&self) -> std::borrow::Cow<'_, [cellwright_engine::project::Property]> {
+        floor::properties(self.project())
     }
 
     /// Any edit to an ISPL text counts as a new meaning.
@@ -216,7 +222,7 @@ impl Session {
         if self.analysis.poll_compiler() && self.player.as_ref().is_none_or(Player::is_untouched) {
             self.restart();
         }
-        if self.analysis.needs_compiling(self.revision()) {
+        if self.analysis.needs_compiling(self.revision()) && !floor::is_being_dragged(self) {
             self.analysis.compile(&self.window, self.snapshot());
         }
         self.analysis.poll_check();
@@ -311,6 +317,9 @@ impl Session {
 
     fn reveal(&mut self, element: Element) {
         self.selection = BTreeSet::from([element]);
+        if let Element::Floor(_) = element {
+            self.tab = Tab::Floor;
+        }
         if let (Tab::Machine(_) | Tab::Floor | Tab::Explorer | Tab::SideBySide, Some(machine)) =
             (self.tab, elements::machine_of(element))
         {
@@ -336,7 +345,8 @@ impl Session {
 
     /// Of the properties that are on.
     fn formulas(&self) -> BTreeSet<String> {
-        let on = self.project().properties.iter().filter(|property| !property.off);
+        let properties = self.properties();
+        let on = properties.iter().filter(|property| !property.off);
         on.map(|property| property.formula.clone()).collect()
     }
 
@@ -348,7 +358,7 @@ impl Session {
     }
 
     pub fn snapshot(&self) -> Snapshot {
-        let properties = self.project().properties.clone();
+        let properties = self.properties().into_owned();
         Snapshot { source: self.source(), revision: self.revision(), properties, is_open: self.is_open }
     }
 }

@@ -157,7 +157,7 @@ impl Session {
         let has_deadlock_answer = verdicts.report.as_ref().map(|report| report.deadlock.is_some());
         self.are_current(verdicts)
             && has_deadlock_answer == Some(!self.project().allow_deadlocks)
-            && verdicts.standings(&self.project().properties).all(|(_, verdict)| verdict.is_some())
+            && verdicts.standings(&self.properties()).all(|(_, verdict)| verdict.is_some())
     }
 
     fn take_in(&mut self, answers: Answers) {

@@ -8,7 +8,7 @@ use cellwright_engine::synthesis::FoundSetting;
 use super::{Session, Trial};
 use crate::studio::canvas::state_numbers;
 use crate::studio::document::{Command, Traits};
-use crate::studio::elements;
+use crate::studio::{elements, floor};
 
 impl Session {
     /// The settings that are in force on the drawing and in the simulator.
@@ -41,7 +41,7 @@ impl Session {
             let actions = machine.configurable.iter().chain(of_ispl.map(|(_, action)| action));
             actions.map(move |action| format!("{}.{action}", elements::machine_name(id, machine)))
         });
-        ticked.collect::<BTreeSet<_>>().into_iter().collect()
+        ticked.chain(floor::actions::ticked(self.project())).collect::<BTreeSet<_>>().into_iter().collect()
     }
 
     pub(super) fn tick(&mut self, id: MachineId, action: String, ticked: bool) {

@@ -11,6 +11,7 @@ use super::Session;
 use super::addition::template;
 use super::draft::Line;
 use crate::files::{self, Fingerprint, Format};
+use crate::layouts;
 use crate::samples::Sample;
 use crate::text::Text;
 
@@ -21,6 +22,8 @@ pub struct Storage {
     pub on_disk: Option<Fingerprint>,
     /// An ISPL file, of which the project is only a drawing.
     pub ispl: Option<Text>,
+    /// What the import of a layout dropped or changed.
+    pub import_notes: Vec<String>,
     /// The RON that was last read or written, which lends its comments to the next save.
     ron: Option<String>,
     /// Nothing if no version of the document is what the file holds.
@@ -85,6 +88,12 @@ impl Opened {
         Self::new(project, Storage::default())
     }
 
+    pub fn blank_floor() -> Self {
+        let mut opened = Self::blank();
+        (opened.project.templates, opened.project.floor) = (Vec::new(), Some(Default::default()));
+        opened
+    }
+
     pub fn sample(sample: &Sample) -> Result<Self, String> {
         let text = sample.text.to_owned();
         let describe = |diagnostics: Vec<Diagnostic>| {
@@ -93,8 +102,13 @@ impl Opened {
         Ok(Self::new(project::read(&text).map_err(describe)?, Storage { ron: Some(text), ..Default::default() }))
     }
 
-    /// An ISPL file opens whatever its mistakes, and is drawn once it compiles.
+    /// An ISPL file opens whatever its mistakes, and is drawn once it compiles. A layout becomes a project
+    /// without a file.
     pub fn file(path: PathBuf) -> Result<Self, String> {
+        if layouts::is_layout(&path) {
+            let (project, import_notes) = layouts::import(&path, None).map_err(|error| error.to_string())?;
+            return Ok(Self::new(project, Storage { import_notes, ..Default::default() }));
+        }
         let (loaded, bytes) = files::read_source_and_bytes(&path).map_err(|error| error.to_string())?;
         let path = Some(std::path::absolute(&path).unwrap_or(path));
         let storage = Storage { path, on_disk: Some(Fingerprint::of(&bytes)), ..Default::default() };

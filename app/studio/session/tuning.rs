@@ -129,7 +129,8 @@ impl Session {
 
     /// Whether the settings keep the model running and make every property that is on hold.
     pub fn is_solution(&self, trial: &Trial) -> bool {
-        let mut standings = trial.verdicts.standings(&self.project().properties);
+        let properties = self.properties();
+        let mut standings = trial.verdicts.standings(&properties);
         self.are_current(&trial.verdicts)
             && trial.flaw.is_none()
             && standings.all(|(_, verdict)| verdict == Some(&Verdict::Holds))

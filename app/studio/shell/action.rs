@@ -8,12 +8,14 @@ use super::tour;
 use crate::history::Way;
 use crate::studio::canvas::label::around;
 use crate::studio::canvas::placing::Alignment;
+use crate::studio::floor::{FloorAction, actions as on_floor};
 use crate::studio::request::Request;
 use crate::studio::session::{Session, Tab};
 use crate::studio::widgets::named;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
+    Floor(FloorAction),
     New,
     Open,
     SaveAs,
@@ -150,7 +152,7 @@ impl Action {
     /// Takes the shortcuts out of the input before a text field can act on them.
     pub fn pressed(window: &Context) -> Vec<Self> {
         let is_typing = window.text_edit_focused();
-        let usable = TABLE.iter().filter(|(action, .., modifiers, key)| {
+        let usable = with_keys().filter(|(action, .., modifiers, key)| {
             let is_character = modifiers.is_none() && key.symbol_or_name().chars().count() == 1;
             !(is_typing && (is_character || action.key_belongs_to_text()))
         });
@@ -164,7 +166,7 @@ impl Action {
         if matches!(
             self,
             Self::New | Self::Open | Self::Quit | Self::SwitchTheme | Self::Larger | Self::Smaller | Self::NormalSize
-        ) || matches!(self, Self::Help | Self::Tour)
+        ) || matches!(self, Self::Help | Self::Tour | Self::Floor(FloorAction::New | FloorAction::Import))
         {
             return None;
         }
@@ -188,6 +190,7 @@ impl Action {
             }
             Self::Back if player?.simulator.position() == 0 => "This is the start of the run.",
             Self::Forward if player?.next_step().is_none() => "This is the end of the run. Step makes it longer.",
+            _ if on_floor::takes_over(self, session) => return on_floor::obstacle(self, session),
             _ => return self.drawing_obstacle(session),
         })
     }
@@ -263,7 +266,7 @@ impl Action {
     }
 
     pub fn shortcut_text(self, ui: &Ui) -> String {
-        let entry = TABLE.iter().find(|(action, ..)| *action == self);
+        let entry = with_keys().find(|(action, ..)| *action == self);
         entry
             .map(|(.., modifiers, key)| ui.ctx().format_shortcut(&KeyboardShortcut::new(*modifiers, *key)))
             .unwrap_or_default()
@@ -287,5 +290,10 @@ impl Action {
 }
 
 fn faces() -> impl Iterator<Item = (Action, &'static str, &'static str)> {
-    TABLE.iter().map(|(action, icon, name, ..)| (*action, *icon, *name)).chain(WITHOUT_KEYS.iter().copied())
+    let without_keys = WITHOUT_KEYS.iter().chain(on_floor::WITHOUT_KEYS).copied();
+    with_keys().map(|(action, icon, name, ..)| (*action, *icon, *name)).chain(without_keys)
+}
+
+fn with_keys() -> impl Iterator<Item = &'static (Action, &'static str, &'static str, Modifiers, Key)> {
+    TABLE.iter().chain(on_floor::WITH_KEYS)
 }

@@ -10,6 +10,7 @@ use egui_phosphor::regular as icon;
 
 use super::{Action, Departure};
 use crate::samples::SAMPLES;
+use crate::studio::floor::{self, FloorAction};
 use crate::studio::request::Request;
 use crate::studio::session::{ResultsTab, Session, Tab};
 use crate::studio::theme::Palette;
@@ -20,8 +21,8 @@ const MENUS: &[(&str, &[&[Action]])] = &[
     (
         "File",
         &[
-            &[Action::New, Action::Open],
-            &[Action::Save, Action::SaveAs, Action::ExportPicture],
+            &[Action::New, Action::Floor(FloorAction::New), Action::Open, Action::Floor(FloorAction::Import)],
+            &[Action::Save, Action::SaveAs, Action::ExportPicture, Action::Floor(FloorAction::ExportLif)],
             &[Action::Close, Action::Quit],
         ],
     ),
@@ -37,6 +38,7 @@ const MENUS: &[(&str, &[&[Action]])] = &[
         DRAW,
         &[
             &[Action::AddState, Action::AddLoop, Action::AddNote, Action::AddTemplate],
+            &[Action::Floor(FloorAction::Add), Action::Floor(FloorAction::AddPlace)],
             &[Action::ToggleInitial, Action::ToggleFinal],
             &[Action::Arrange, Action::Straighten, Action::Snap],
         ],
@@ -52,7 +54,7 @@ const MENUS: &[(&str, &[&[Action]])] = &[
     (
         "Run",
         &[
-            &[Action::Check, Action::Synthesize, Action::Cancel],
+            &[Action::Check, Action::Synthesize, Action::Floor(FloorAction::Traffic), Action::Cancel],
             &[Action::Step, Action::Back, Action::Forward, Action::Play, Action::Restart],
         ],
     ),
@@ -161,6 +163,7 @@ pub fn status(ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
 
 fn hint(session: &Session) -> &'static str {
     match session.selection.first() {
+        _ if session.tab == Tab::Floor => floor::bars::hint(session),
         _ if session.tab == Tab::System => {
             "Drag a variable to a template to show it  ·  Drag a link off to hide it  ·  "
         }

@@ -137,7 +137,7 @@ impl Purpose {
 
 fn path_question(ui: &mut Ui, purpose: &Purpose, typed: &mut String, recent: &[PathBuf]) -> Option<Reply> {
     let (title, verb) = match purpose {
-        Purpose::Open => ("Open a project or an ISPL file", "Open file"),
+        Purpose::Open => ("Open a project, an ISPL file or a layout", "Open file"),
         Purpose::Save => ("Save as", "Save file"),
         Purpose::Export(export) => (export.title, "Export file"),
     };

@@ -22,6 +22,7 @@ use writing::Writing;
 /// A way of leaving the open project.
 pub enum Departure {
     New,
+    NewFloor,
     Sample(&'static Sample),
     File(PathBuf),
     Recover(Box<Leftover>),
@@ -201,6 +202,7 @@ impl Filing {
     fn depart(&mut self, departure: Departure, workspace: &mut Option<Workspace>) {
         match departure {
             Departure::New => self.install(Some(Opened::blank()), None, workspace),
+            Departure::NewFloor => self.install(Some(Opened::blank_floor()), None, workspace),
             Departure::Sample(sample) => self.open(move || Ok((Opened::sample(sample)?, None))),
             Departure::File(path) => {
                 self.wanted = Some(path.clone());
@@ -263,7 +265,9 @@ impl Filing {
                 let dialog = rfd::FileDialog::new().set_directory(folder);
                 let name = typed.file_name().unwrap_or_default().to_string_lossy();
                 match extension {
-                    None => dialog.add_filter("Projects and ISPL files", &["ron", "ispl"]).pick_file(),
+                    None => dialog
+                        .add_filter("Models and layouts", &[&["ron", "ispl"][..], &crate::layouts::EXTENSIONS].concat())
+                        .pick_file(),
                     Some(extension) => dialog.add_filter(extension, &[extension]).set_file_name(name).save_file(),
                 }
             })

@@ -31,6 +31,7 @@ impl PictureDialog {
         let diagram = match session.tab {
             Tab::Machine(id) => elements::name(session.project(), Element::Machine(id)).unwrap_or_default(),
             Tab::System => "system",
+            Tab::Floor => "floor",
             Tab::Explorer => "states",
             Tab::SideBySide => "runs",
             _ => "machines",

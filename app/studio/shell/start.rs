@@ -7,6 +7,7 @@ use egui_phosphor::regular as icon;
 
 use super::home::Home;
 use super::{Action, Departure, Gallery, Leftover};
+use crate::studio::floor::FloorAction;
 use crate::studio::request::Request;
 use crate::studio::theme::Palette;
 use crate::studio::widgets;
@@ -47,7 +48,7 @@ fn welcome(ui: &mut Ui, requests: &mut Vec<Request>) {
     );
     ui.add_space(8.0);
     ui.horizontal(|ui| {
-        for action in [Action::Tour, Action::New, Action::Open] {
+        for action in [Action::Tour, Action::New, Action::Floor(FloorAction::New), Action::Open] {
             action.show(
                 ui,
                 Button::new(RichText::new(action.text(None)).size(15.0)).min_size(vec2(0.0, 34.0)),
@@ -56,7 +57,7 @@ fn welcome(ui: &mut Ui, requests: &mut Vec<Request>) {
             );
         }
         ui.add_space(6.0);
-        ui.weak("or drop a .ron or .ispl file on this window");
+        ui.weak("or drop a project, ISPL file or layout here");
     });
     ui.add_space(12.0);
 }

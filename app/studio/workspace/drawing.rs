@@ -10,6 +10,7 @@ use crate::studio::canvas::clipboard::{self, Pasted};
 use crate::studio::canvas::placing;
 use crate::studio::document::Command;
 use crate::studio::elements;
+use crate::studio::floor::actions as on_floor;
 use crate::studio::request::Request;
 use crate::studio::session::{Addition, Session, Tab};
 use crate::studio::shell::Action;
@@ -17,6 +18,10 @@ use crate::studio::shell::Action;
 impl Workspace {
     pub(super) fn draw(&mut self, action: Action) {
         let session = &self.session;
+        if on_floor::takes_over(action, session) {
+            let spot = self.canvas.floor.spot.filter(|_| session.tab == Tab::Floor);
+            return on_floor::perform(action, session, spot).into_iter().for_each(|request| self.handle(request));
+        }
         let edit = |command| Request::Edit(command, None);
         let deletion = || Command::Delete(session.selection.clone());
         let (machine, at) = self.target(self.canvas.spot);
@@ -68,14 +73,22 @@ impl Workspace {
     }
 
     fn copy(&self) {
-        self.window.copy_text(project::write(&clipboard::copy(&self.session.document, &self.session.selection), None));
+        let mut clip = clipboard::copy(&self.session.document, &self.session.selection);
+        clip.floor = on_floor::copy(&self.session);
+        self.window.copy_text(project::write(&clip, None));
     }
 
     fn paste(&mut self, text: &str) {
         let spot = self.paste_spot.take().or(self.canvas.spot);
         let (machine, at) = self.target(spot);
         match project::read(text) {
-            Ok(clip) => self.take_in(clipboard::paste(&self.session.document, clip, machine, at)),
+            Ok(mut clip) => {
+                let floor = clip.floor.take();
+                self.take_in(clipboard::paste(&self.session.document, clip, machine, at));
+                let spot = self.canvas.floor.spot.filter(|_| self.session.tab == Tab::Floor);
+                let requests = floor.map(|floor| on_floor::paste(&self.session, floor, spot));
+                requests.into_iter().flatten().for_each(|request| self.session.handle(request));
+            }
             Err(_) => self.canvas.notice = Some("The clipboard holds no part of a project."),
         }
         self.window.request_repaint();

@@ -88,8 +88,13 @@ impl<'a> Form<'a> {
     }
 
     pub fn number(&mut self, label: &str, value: &mut i64) {
-        let response = self.labelled(label, |ui| named(ui.add(egui::DragValue::new(value).speed(0.05)), label));
+        self.drag(label, egui::DragValue::new(value).speed(0.05));
+    }
+
+    pub fn drag(&mut self, label: &str, field: egui::DragValue) -> Response {
+        let response = self.labelled(label, |ui| named(ui.add(field), label));
         self.note_gesture(&response);
+        response
     }
 
     pub fn flag(&mut self, label: &str, value: &mut bool, help: &str) {

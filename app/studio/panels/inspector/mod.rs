@@ -15,8 +15,9 @@ use egui_phosphor::regular as icon;
 
 use crate::studio::document::{Command, Overview, Part};
 use crate::studio::elements;
+use crate::studio::floor;
 use crate::studio::request::Request;
-use crate::studio::session::Session;
+use crate::studio::session::{Session, Tab};
 use crate::studio::shell::Action;
 use crate::studio::widgets;
 use form::Form;
@@ -32,7 +33,13 @@ pub fn show(ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
         |ui| {
             let mut form = Form::new(ui, session, only, requests);
             let command = match only {
+                None if session.selection.is_empty() && session.tab == Tab::Floor => {
+                    let of_floor = floor::inspector::overview::show(&mut form);
+                    form.section("Project");
+                    of_floor.or(project(&mut form))
+                }
                 None if session.selection.is_empty() => project(&mut form),
+                _ if floor::parts::among(&session.selection).next().is_some() => floor::inspector::show(&mut form),
                 None if session.is_editable() => return several::show(&mut form),
                 None => return,
                 Some(Element::Machine(id)) => machine::traits(&mut form, id),
@@ -65,6 +72,7 @@ fn heading(ui: &mut Ui, session: &Session, only: Option<Element>, requests: &mut
             let (kind, sign) = elements::look(session.project(), element);
             format!("{sign}  {kind}")
         }
+        None if session.selection.is_empty() && session.tab == Tab::Floor => format!("{}  Floor", icon::FACTORY),
         None if session.selection.is_empty() => format!("{}  Project", icon::FOLDER_SIMPLE),
         None => format!("{}  {} elements", icon::SELECTION_ALL, session.selection.len()),
     };

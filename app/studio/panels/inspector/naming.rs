@@ -94,7 +94,7 @@ impl Form<'_> {
 
     /// Each keystroke starts from the project as it was before the first. A name on the way to the
     /// one that is meant then leaves no trace.
-    fn renaming(
+    pub fn renaming(
         &mut self,
         label: &str,
         current: &str,

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::{Filing, session};
 use crate::files::Fingerprint;
+use crate::studio::floor;
 use crate::studio::session::{Saved, Session};
 use crate::studio::shell::Export;
 use crate::studio::shell::dialog::{Dialog, Purpose};
@@ -97,6 +98,9 @@ impl Filing {
             return;
         }
         let known = session.storage.on_disk.filter(|_| session.storage.path.as_ref() == Some(&path));
+        if session.storage.path.as_ref() != Some(&path) {
+            floor::link_picture(session, None, Some(&path));
+        }
         let edition = session.edition_to_save();
         self.watch = None;
         self.writing.saving = Some(Job::spawn(&self.window, move |_| {

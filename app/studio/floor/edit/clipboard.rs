@@ -1,0 +1,113 @@
+//! Copying and pasting parts of a floor. What is copied is a small floor.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use cellwright_engine::project::floor::{Fleet, Floor, Part};
+use cellwright_engine::project::{Element, Point, Project};
+use egui::{Rect, Vec2};
+
+use super::adding::Builder;
+use super::moving::shift;
+use super::{Edit, Splice};
+use crate::studio::floor::parts::{self, selected};
+use crate::studio::floor::sheet::position;
+
+/// A paste that would cover places is moved on at most this often.
+const MOST_STAGGERS: usize = 20;
+
+/// Lanes and stations bring their places, and the lanes between copied places come along.
+pub fn copy(floor: &Floor, selection: &BTreeSet<Element>) -> Option<Floor> {
+    if parts::among(selection).next()? == Part::Whole {
+        return Some(Floor { picture: None, ..floor.clone() });
+    }
+    let has = |part| selection.contains(&Element::Floor(part));
+    let stations = picked(&floor.stations, selected!(selection, Station));
+    let own: HashSet<&String> =
+        selected!(selection, Place).filter_map(|at| Some(&floor.places.get(at)?.name)).collect();
+    let lanes = floor.lanes.iter().enumerate();
+    let lanes = lanes.filter(|(at, lane)| has(Part::Lane(*at)) || (own.contains(&lane.from) && own.contains(&lane.to)));
+    let lanes: Vec<_> = lanes.map(|(_, lane)| lane.clone()).collect();
+    let fleets = floor.fleets.iter().enumerate().filter_map(|(index, fleet)| {
+        let listed = (0..fleet.vehicles.len()).filter(|number| has(Part::Vehicle(index, *number)));
+        let some = Fleet { vehicles: picked(&fleet.vehicles, listed), ..fleet.clone() };
+        if has(Part::Fleet(index)) { Some(fleet.clone()) } else { (!some.vehicles.is_empty()).then_some(some) }
+    });
+    let needed: HashSet<&String> = (lanes.iter().flat_map(|lane| [&lane.from, &lane.to]))
+        .chain(stations.iter().flat_map(|station| &station.places))
+        .chain(own.iter().copied())
+        .collect();
+    let places = floor.places.iter().filter(|place| needed.contains(&place.name)).cloned().collect();
+    let (walls, zones) =
+        (picked(&floor.walls, selected!(selection, Wall)), picked(&floor.zones, selected!(selection, Zone)));
+    Some(Floor { places, lanes, stations, walls, zones, fleets: fleets.collect(), ..Floor::default() })
+}
+
+/// Adds the parts under names of their own, around a point if there is one.
+pub fn paste(project: &Project, floor: &Floor, mut clip: Floor, around: Option<Point>) -> Edit {
+    find_room(floor, &mut clip, around);
+    let mut builder = Builder::new(project, floor);
+    let places = rename(&mut builder, clip.places.iter_mut().map(|place| &mut place.name));
+    let stations = rename(&mut builder, clip.stations.iter_mut().map(|station| &mut station.name));
+    rename(&mut builder, clip.zones.iter_mut().map(|zone| &mut zone.name));
+    // Imported details hold the original's ids, which an export must not repeat.
+    (clip.places.iter_mut().map(|place| &mut place.kept))
+        .chain(clip.lanes.iter_mut().map(|lane| &mut lane.kept))
+        .chain(clip.stations.iter_mut().map(|station| &mut station.kept))
+        .for_each(String::clear);
+    follow(&places, clip.lanes.iter_mut().flat_map(|lane| [&mut lane.from, &mut lane.to]));
+    follow(&places, clip.stations.iter_mut().flat_map(|station| &mut station.places));
+    follow(&places, clip.rules.iter_mut().flat_map(|rule| [&mut rule.from, &mut rule.to]));
+    let mut fleets = floor.fleets.clone();
+    for mut fleet in std::mem::take(&mut clip.fleets) {
+        follow(&places, fleet.vehicles.iter_mut().map(|vehicle| &mut vehicle.start));
+        follow(&stations, fleet.vehicles.iter_mut().flat_map(|vehicle| &mut vehicle.cycle).chain(&mut fleet.cycle));
+        match fleets.iter_mut().find(|known| known.name == fleet.name) {
+            Some(known) => known.vehicles.append(&mut fleet.vehicles),
+            None => fleets.push(Fleet { name: builder.distinct(&fleet.name), ..fleet }),
+        }
+    }
+    builder.new = clip;
+    Edit { fleets: Splice::between(&floor.fleets, &fleets), ..builder.edit() }
+}
+
+fn picked<T: Clone>(list: &[T], positions: impl Iterator<Item = usize>) -> Vec<T> {
+    positions.filter_map(|index| list.get(index).cloned()).collect()
+}
+
+/// Returns the new name for each old one.
+fn rename<'a>(builder: &mut Builder, names: impl Iterator<Item = &'a mut String>) -> HashMap<String, String> {
+    let pairs = names.map(|name| {
+        let new = builder.distinct(name);
+        (std::mem::replace(name, new.clone()), new)
+    });
+    pairs.collect()
+}
+
+fn follow<'a>(renamed: &HashMap<String, String>, uses: impl Iterator<Item = &'a mut String>) {
+    uses.for_each(|name| renamed.get(name).into_iter().for_each(|new| name.clone_from(new)));
+}
+
+/// The copy moves by whole grid steps, so that what was on the grid stays on it.
+fn find_room(floor: &Floor, clip: &mut Floor, around: Option<Point>) {
+    let (step, spot) = (parts::grid(floor), |at: Point| (at.0.to_bits(), at.1.to_bits()));
+    let extent = Rect::from_points(&points(clip).map(|at| position(*at)).collect::<Vec<_>>());
+    if let Some(around) = around.filter(|_| extent.is_finite()) {
+        let by = ((position(around) - extent.center()) / step).round() * step;
+        points(clip).for_each(|at| shift(at, by));
+    }
+    let corners = floor.walls.iter().map(|wall| wall.from).chain(floor.zones.iter().map(|zone| zone.from));
+    let taken: HashSet<_> = floor.places.iter().map(|place| place.at).chain(corners).map(spot).collect();
+    let below = Vec2::DOWN * ((extent.height() / step).floor() + 1.0) * step;
+    for _ in 0..MOST_STAGGERS {
+        if !points(clip).any(|at| taken.contains(&spot(*at))) {
+            break;
+        }
+        points(clip).for_each(|at| shift(at, below));
+    }
+}
+
+fn points(floor: &mut Floor) -> impl Iterator<Item = &mut Point> {
+    (floor.places.iter_mut().map(|place| &mut place.at))
+        .chain(floor.walls.iter_mut().flat_map(|wall| [&mut wall.from, &mut wall.to]))
+        .chain(floor.zones.iter_mut().flat_map(|zone| [&mut zone.from, &mut zone.to]))
+}

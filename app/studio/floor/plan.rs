@@ -1,0 +1,141 @@
+//! What is worked out once per version of a floor: where its names lead, and what lies where.
+//! Positions are in metres.
+
+use std::cell::OnceCell;
+use std::collections::HashMap;
+
+use cellwright_engine::project::floor::{Floor, Part, Wall};
+use egui::{Pos2, Rect, Vec2, pos2, vec2};
+
+use super::index::{self, Index};
+use super::parts;
+use super::sheet::position;
+
+const SHORTEST_PITCH: f32 = 0.01;
+const COARSENESSES: usize = 24;
+/// Where a station's icon can go, the preferred ones first.
+const SIDES: [Vec2; 8] =
+    [Vec2::UP, Vec2::DOWN, Vec2::LEFT, Vec2::RIGHT, vec2(0.8, -0.8), vec2(-0.8, -0.8), vec2(-0.8, 0.8), vec2(0.8, 0.8)];
+/// The cosine of the least angle between an icon and a lane or another icon.
+const CROWDED: f32 = 0.75;
+
+pub struct Plan {
+    /// A usual distance between neighbouring places.
+    pub pitch: f32,
+    pub bounds: Rect,
+    pub index: Index<Part>,
+    ends: Vec<Option<[usize; 2]>>,
+    lanes_at: Vec<Vec<usize>>,
+    station_places: Vec<Vec<usize>>,
+    station_sides: Vec<Vec2>,
+    /// By fleet, then by vehicle.
+    starts: Vec<Vec<Option<usize>>>,
+    blots: [OnceCell<Vec<Rect>>; COARSENESSES],
+}
+
+impl Plan {
+    pub fn new(floor: &Floor) -> Self {
+        let numbers: HashMap<&String, usize> =
+            floor.places.iter().enumerate().rev().map(|(index, place)| (&place.name, index)).collect();
+        let find = |name: &String| numbers.get(name).copied();
+        let at = |place: usize| position(floor.places[place].at);
+        let ends: Vec<_> = floor.lanes.iter().map(|lane| Some([find(&lane.from)?, find(&lane.to)?])).collect();
+        let joined = || ends.iter().enumerate().filter_map(|(lane, ends)| Some((lane, (*ends)?)));
+        let mut lanes_at = vec![Vec::new(); floor.places.len()];
+        joined().for_each(|(lane, ends)| ends.into_iter().for_each(|end| lanes_at[end].push(lane)));
+        let pitch = pitch(joined().map(|(_, [from, to])| at(from).distance(at(to)))).unwrap_or(parts::grid(floor));
+        let places = || (0..floor.places.len()).map(|place| (Rect::from_pos(at(place)), Part::Place(place)));
+        let lanes = joined().map(|(lane, [from, to])| (Rect::from_two_pos(at(from), at(to)), Part::Lane(lane)));
+        let walls = || floor.walls.iter().enumerate().map(|(index, wall)| (wall_bounds(wall), Part::Wall(index)));
+        let zones = floor.zones.iter().map(|zone| Rect::from_two_pos(position(zone.from), position(zone.to)));
+        let starts = floor.fleets.iter().map(|fleet| fleet.vehicles.iter().map(|one| find(&one.start)).collect());
+        let station_places = floor.stations.iter().map(|station| station.places.iter().filter_map(find).collect());
+        let mut plan = Self {
+            pitch,
+            bounds: places().chain(walls()).map(|(bounds, _)| bounds).chain(zones).fold(Rect::NOTHING, Rect::union),
+            index: Index::new(pitch * 1.5, places().chain(lanes).chain(walls())),
+            ends,
+            lanes_at,
+            station_places: station_places.collect(),
+            station_sides: Vec::new(),
+            starts: starts.collect(),
+            blots: Default::default(),
+        };
+        plan.station_sides = plan.free_sides(floor);
+        plan
+    }
+
+    /// Whether the floor's lists are as long as they were.
+    pub fn fits(&self, floor: &Floor) -> bool {
+        [self.lanes_at.len(), self.ends.len(), self.station_places.len()]
+            == [floor.places.len(), floor.lanes.len(), floor.stations.len()]
+            && self.starts.iter().map(Vec::len).eq(floor.fleets.iter().map(|fleet| fleet.vehicles.len()))
+    }
+
+    /// Nothing for a lane to a missing place.
+    pub fn ends(&self, lane: usize) -> Option<[usize; 2]> {
+        *self.ends.get(lane)?
+    }
+
+    pub fn lanes_at(&self, place: usize) -> &[usize] {
+        self.lanes_at.get(place).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn places_of(&self, station: usize) -> &[usize] {
+        self.station_places.get(station).map_or(&[], Vec::as_slice)
+    }
+
+    /// The direction from a station's first place in which there is room for its icon.
+    pub fn side_of(&self, station: usize) -> Vec2 {
+        self.station_sides.get(station).copied().unwrap_or(Vec2::UP)
+    }
+
+    pub fn start_of(&self, fleet: usize, vehicle: usize) -> Option<usize> {
+        *self.starts.get(fleet)?.get(vehicle)?
+    }
+
+    /// The ground that places cover, as rows of squares with at least this side, from top to bottom.
+    pub fn blots(&self, floor: &Floor, least_side: f32) -> &[Rect] {
+        let coarseness = ((least_side / self.pitch).log2().ceil() as usize).min(COARSENESSES - 1);
+        self.blots[coarseness].get_or_init(|| {
+            let side = self.pitch * (coarseness as f32).exp2();
+            let origin =
+                floor.places.first().map_or(Pos2::ZERO, |first| position(first.at)) - Vec2::splat(self.pitch / 2.0);
+            let cells = floor.places.iter().map(|place| index::cell_at(position(place.at) - origin.to_vec2(), side));
+            let mut cells: Vec<_> = cells.collect();
+            cells.sort_unstable();
+            let square = |(row, column): index::Cell| {
+                Rect::from_min_size(pos2(column as f32, row as f32) * side + origin.to_vec2(), Vec2::splat(side))
+            };
+            let runs = cells.chunk_by(|left, right| left.0 == right.0 && right.1 <= left.1.saturating_add(1));
+            runs.map(|run| square(run[0]).union(square(run[run.len() - 1]))).collect()
+        })
+    }
+
+    fn free_sides(&self, floor: &Floor) -> Vec<Vec2> {
+        let mut taken: HashMap<usize, Vec<Vec2>> = HashMap::new();
+        let side = |places: &Vec<usize>| {
+            let Some(&place) = places.first() else { return Vec2::UP };
+            let towards =
+                |other: usize| (position(floor.places[other].at) - position(floor.places[place].at)).normalized();
+            let lanes = || self.lanes_at[place].iter().filter_map(|lane| self.ends[*lane]).flatten().map(towards);
+            let taken = taken.entry(place).or_insert_with(|| lanes().collect());
+            let is_free = |side: &Vec2| taken.iter().all(|other| other.dot(side.normalized()) < CROWDED);
+            let side = SIDES.into_iter().find(is_free);
+            taken.extend(side.map(Vec2::normalized));
+            side.unwrap_or(Vec2::UP)
+        };
+        self.station_places.iter().map(side).collect()
+    }
+}
+
+pub fn wall_bounds(wall: &Wall) -> Rect {
+    Rect::from_two_pos(position(wall.from), position(wall.to)).expand(wall.thickness.0.abs() / 2.0)
+}
+
+/// The lower quartile, so that most lanes are long enough for the symbols at their ends.
+fn pitch(lengths: impl Iterator<Item = f32>) -> Option<f32> {
+    let mut lengths: Vec<f32> = lengths.filter(|length| length.is_finite() && *length >= SHORTEST_PITCH).collect();
+    let quartile = lengths.len().checked_sub(1)? / 4;
+    Some(*lengths.select_nth_unstable_by(quartile, f32::total_cmp).1)
+}
