@@ -79,4 +79,14 @@ pub const SAMPLES: &[Sample] = &[
         "Sensor cluster",
         "Three sensors take turns as cluster head. Sweep the iterations to see where a battery of 80 stops sufficing."
     ),
+    sample!(
+        "jamming",
+        "Jamming",
+        "One node sends while the others jam. Plot its chance against their number, then play its strategy."
+    ),
+    sample!(
+        "pick-and-place",
+        "Pick and place",
+        "Grippers slip. Ask for the chance of filling an order in time, and see when the arms should hurry."
+    ),
 ];

@@ -80,6 +80,9 @@ pub struct Check {
     /// Answer "unknown" rather than use more megabytes than this [default: half of the machine's]
     #[arg(long, value_name = "MB", value_parser = value_parser!(u32).range(1..))]
     memory_limit: Option<u32>,
+    /// How wide the interval around a probability may be [default: 1e-6]
+    #[arg(long, value_name = "WIDTH", value_parser = width)]
+    precision: Option<f64>,
     /// How sets of states are held; the answers are the same
     #[arg(long, value_enum, default_value_t = EngineName::Automatic)]
     engine: EngineName,
@@ -162,6 +165,7 @@ impl Check {
     /// The time limit counts from this call.
     pub fn control(&self) -> Control {
         let control = self.timeout.into_iter().fold(Control::default(), Control::with_time_limit);
+        let control = self.precision.into_iter().fold(control, Control::with_interval_width);
         let bytes = self.memory_limit.map(|megabytes| (megabytes as usize).saturating_mul(1 << 20));
         bytes.into_iter().fold(control, Control::with_memory_limit)
     }
@@ -202,6 +206,10 @@ fn setting(text: &str) -> Result<Setting, &'static str> {
     let (agent, action) = subject.split_once('.').ok_or(usage)?;
     let [agent, action, guard] = [agent, action, guard].map(|part| part.trim().to_owned());
     Ok(Setting { agent, action, guard })
+}
+
+fn width(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|width| (1e-12..1.0).contains(width)).ok_or("expected a number from 1e-12 to below 1")
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

@@ -62,6 +62,7 @@ pub struct Control {
     cancel_flags: Vec<Arc<AtomicBool>>,
     deadline: Option<Instant>,
     memory_limit: usize,
+    interval_width: f64,
     progress: Arc<Mutex<Progress>>,
 }
 
@@ -71,6 +72,7 @@ impl Default for Control {
             cancel_flags: vec![Arc::default()],
             deadline: None,
             memory_limit: *DEFAULT_MEMORY_LIMIT,
+            interval_width: 1e-6,
             progress: Arc::default(),
         }
     }
@@ -84,6 +86,15 @@ impl Control {
 
     pub fn with_memory_limit(self, bytes: usize) -> Self {
         Self { memory_limit: bytes, ..self }
+    }
+
+    /// How wide the interval around a probability may be.
+    pub fn with_interval_width(self, width: f64) -> Self {
+        Self { interval_width: width, ..self }
+    }
+
+    pub fn interval_width(&self) -> f64 {
+        self.interval_width
     }
 
     pub fn cancel(&self) {

@@ -25,8 +25,15 @@ pub fn check(
         rest.into_iter().partition(|id| uses(id, |part| matches!(part, Formula::Budget(_))));
     let on_sets =
         |question: &Question, on_answer: floor::verdicts::OnAnswer| check_on_sets(model, question, control, on_answer);
-    let mut report =
-        floor::verdicts::check(model, &Question { properties, ..question.clone() }, control, &mut on_answer, on_sets);
+    // The search for a probability can show all that a check without properties would, and spare it.
+    let mut checker = chance::Checker::new(model, control);
+    let is_all_chance = chances.len() == question.properties.len() && !question.open_environment;
+    let mut first = chances.first().filter(|_| is_all_chance).map(|id| checker.answer(*id));
+    let mut report = checker.report(question.deadlock).unwrap_or_else(|| {
+        floor::verdicts::check(model, &Question { properties, ..question.clone() }, control, &mut on_answer, on_sets)
+    });
+    first =
+        first.filter(|_| checker.excludes_faults() || report.reachable_states.is_some() && control.proceed().is_ok());
 
     let mut answers: BTreeMap<PropertyId, Answer> = report.properties.drain(..).collect();
     let mut note = |id, answer| {
@@ -39,7 +46,7 @@ pub fn check(
         Some(verdict) => budgets.iter().chain(&chances).for_each(|id| note(*id, verdict.clone().into())),
         None => {
             budget::check(model, &budgets, control, &mut note);
-            chance::check(model, &chances, control, &mut note);
+            chances.iter().for_each(|id| note(*id, first.take().unwrap_or_else(|| checker.answer(*id))));
         }
     }
     report.properties = question.properties.iter().map(|id| (*id, answers[id].clone())).collect();

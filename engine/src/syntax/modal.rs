@@ -214,7 +214,12 @@ impl<'t> Parser<'t> {
     fn chance(&mut self, members: Option<Vec<Node<'t>>>) -> Parsed<Modal<'t>> {
         let query = self.query()?;
         self.is_in_brackets = true;
-        self.enclosed("[", "]").map(|path| Modal::Chance(members, query, path))
+        let path = self.enclosed("[", "]")?;
+        match ambiguous_operand(&path) {
+            None => Ok(Modal::Chance(members, query, path)),
+            Some(operand) => Err(Error::new(operand.span.clone(), "tools differ on whether this operator ends here")
+                .with_remedy("write \"F(p and q)\" or \"(F p) and q\"")),
+        }
     }
 
     fn query(&mut self) -> Parsed<Query> {
@@ -257,4 +262,20 @@ impl<'t> Parser<'t> {
             _ => error,
         }
     }
+}
+
+/// An `X`, `F` or `G` without parentheses before a boolean operator, which PRISM takes to be inside it.
+fn ambiguous_operand<'n, 't>(path: &'n Node<'t>) -> Option<&'n Node<'t>> {
+    fn is_open_ended(node: &Node) -> bool {
+        let is_prefix = |modal: &Modal| matches!(modal, Modal::Linear(it) if !matches!(it, Temporal::Until(..)));
+        !node.parenthesized
+            && match &node.kind {
+                Kind::Modal(modal) => is_prefix(modal) && !modal.operands()[0].parenthesized,
+                _ => node.operands().pop().is_some_and(is_open_ended),
+            }
+    }
+    let operands = path.operands();
+    let is_boolean = matches!(path.kind, Kind::And(_) | Kind::Or(_) | Kind::Implies(..) | Kind::Iff(..));
+    let before_last = operands.iter().rev().skip(1).filter(|_| is_boolean);
+    before_last.copied().find(|node| is_open_ended(node)).or_else(|| operands.into_iter().find_map(ambiguous_operand))
 }

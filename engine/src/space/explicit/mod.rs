@@ -21,12 +21,14 @@ use crate::control::{Control, Stoppable};
 use crate::model::{ActionId, AgentId, ExprId, Model, State, VarId};
 use crate::step::Picks;
 use edges::{Edge, Edges, REFUSED};
-use evaluate::Evaluator;
+pub use evaluate::Evaluator;
 pub use explore::Effort;
 use explore::Listing;
 pub use games::{ListedSet, with_listed};
 use set::{Bits, Marks, Set, filter};
-use states::{Number, Packing, Rows};
+pub use shortlist::Shortlist;
+use states::Number;
+pub use states::{Packing, Rows};
 
 pub struct ExplicitSpace<'a> {
     model: &'a Model,

@@ -1,0 +1,71 @@
+//! Bounds a game with a crowd of opponents from both sides by small games. Where the bounds meet,
+//! the crowd's states need not even be counted.
+
+use super::build::{Class, Lineup};
+use super::crowd::Crowd;
+use super::effort::{Attempt, Effort, optional};
+use super::task::{Judgement, Task};
+use crate::control::Control;
+use crate::model::{ExprId, MoveId};
+
+/// Counting fewer agents than this is as quick.
+const LEAST_CROWD: usize = 3;
+/// What each of the small games may cost.
+const ALLOWANCE: u64 = 1 << 30;
+
+/// The value lies in the interval, which may be wide. There is one only if no fault is reachable.
+pub fn judge(task: &Task, lineup: &Lineup, width: f64, control: &Control) -> Attempt<Option<Judgement>> {
+    let is_crowd = |class: &&Class| class.agents.len() >= LEAST_CROWD && !task.coalition.contains(&class.agents[0]);
+    let effort = || Effort::new(control, ALLOWANCE);
+    let (mut loose, mut still, mut crowds) = (None, None, Vec::new());
+    for class in lineup.symmetry.classes.iter().filter(is_crowd).filter(|_| !lineup.symmetry.hides_faults) {
+        let size = class.agents.len();
+        let crowd_in = |task: &Task| optional(Crowd::of(task, &class.agents, &mut effort()));
+        let Some(crowd) = crowd_in(loose.as_ref().unwrap_or(task))? else { continue };
+        let Some(null) = crowd.null_move() else { continue };
+        still = match &still {
+            None if crowds.is_empty() => crowd.still(size),
+            None => None,
+            Some(still) => crowd_in(still)?.and_then(|crowd| crowd.still(size)),
+        };
+        loose = Some(crowd.loose(Some(size)));
+        crowds.push((class, null));
+    }
+    let judged = |task: &Task| optional(task.judge(width / 2.0, &mut effort()));
+    let Some(loose) = loose.as_ref().map(judged).transpose()?.flatten() else { return Ok(None) };
+    let largest = crowds.iter().map(|(class, _)| class.agents.len()).max().unwrap_or(0);
+    let few = (0..).map(|power| 1 << power).take_while(|active| 2 * active <= largest);
+    let mut found = None;
+    for tight in still.into_iter().chain(few.map(|active| with_idlers(task, &crowds, active))) {
+        let Some(tight) = judged(&tight)? else { break };
+        let between = between(&loose, &tight);
+        let is_enough = between.interval.width() <= width && between.truth.is_some() == task.bar.is_some();
+        found = Some(between);
+        if is_enough {
+            break;
+        }
+    }
+    Ok(found)
+}
+
+/// What the coalition can do against stronger opponents, it can do. What it cannot do against weaker
+/// ones, it cannot.
+fn between(loose: &Judgement, tight: &Judgement) -> Judgement {
+    Judgement {
+        interval: loose.interval.hull(tight.interval),
+        truth: loose.truth.filter(|holds| *holds).or(tight.truth.filter(|holds| !holds)),
+        fraction: loose.fraction.clone().filter(|_| loose.fraction == tight.fraction),
+    }
+}
+
+/// The game in which all but some agents of each crowd make their null move.
+fn with_idlers(task: &Task, crowds: &[(&Class, MoveId)], active: usize) -> Task {
+    let mut task = task.clone();
+    for (class, null) in crowds {
+        for agent in class.agents.iter().skip(active) {
+            let moves = task.model.agents[*agent].moves.iter_mut_enumerated();
+            moves.filter(|(id, _)| id != null).for_each(|(_, other)| other.guard = ExprId::FALSE);
+        }
+    }
+    task
+}
