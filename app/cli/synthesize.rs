@@ -16,6 +16,8 @@ use super::{Outcome, Output, Refusal, Status, check, deadline, progress, suggest
 
 /// A search that stops by itself at the time limit may still have a conflict to report.
 const GRACE: Duration = Duration::from_millis(500);
+/// Without traffic rules, a longer sensing range is tried for this long even if nobody asked.
+const UNASKED_SUGGESTIONS: Duration = Duration::from_secs(20);
 
 pub fn run(arguments: &Synthesize) -> Result<Outcome, Refusal> {
     let (shared, control) = (&arguments.check, arguments.check.control());
@@ -41,7 +43,9 @@ pub fn run(arguments: &Synthesize) -> Result<Outcome, Refusal> {
             (write(&destinations, &Configured { input: &input, model, found, save_as }), None)
         }
         Synthesis::Impossible { .. } => {
-            (Status::Failure, arguments.suggest.then(|| suggestions::search(&input, &task, &control)).transpose()?)
+            let control = if arguments.suggest { control } else { control.with_time_limit(UNASKED_SUGGESTIONS) };
+            let suggests = arguments.suggest || model.floor.is_some();
+            (Status::Failure, suggests.then(|| suggestions::search(&input, &task, &control)).transpose()?)
         }
         Synthesis::Unknown(_) => (Status::Unknown, None),
     };

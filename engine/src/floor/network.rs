@@ -103,7 +103,6 @@ impl Network {
     }
 
     /// The plainest name by which a rule means this exit alone.
-    #[expect(dead_code)]
     pub fn exit_name(&self, from: usize, number: usize) -> &str {
         let exit = &self.positions[from].exits[number];
         let is_plain = self.exits_towards(from, exit.ends[1]) == [number];

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::delivery::Delivery;
 use super::network::{Exit, Network, Sensed};
-use crate::model::{AgentId, ExprId, MoveId, PropertyId, State, VarId};
+use crate::model::{ActionId, AgentId, ExprId, MoveId, PropertyId, State, VarId};
 use crate::project::floor::{Floor, Routing};
 use crate::synthesis::FoundSetting;
 
@@ -119,7 +119,19 @@ impl Plant {
 
     /// Whether a setting that synthesis found is a traffic rule.
     pub fn is_rule(&self, setting: &FoundSetting) -> bool {
-        self.vehicle(setting.agents[0]).is_some_and(|vehicle| setting.action.index() < vehicle.wishes.len())
+        self.is_exit(setting.agents[0], setting.action)
+    }
+
+    pub(crate) fn is_exit(&self, agent: AgentId, action: ActionId) -> bool {
+        self.vehicle(agent).is_some_and(|vehicle| action.index() < vehicle.wishes.len())
+    }
+
+    /// The sensors whose cells an exit does not lead away from.
+    pub(crate) fn sensors_ahead(&self, vehicle: &Vehicle, position: usize, exit: usize) -> Vec<usize> {
+        let sight = &self.sights[vehicle.fleet];
+        let (here, there) = (&sight[position], &sight[self.network.positions[position].exits[exit].target]);
+        let is_ahead = |(cell, distance): Sensed| there.iter().any(|next| next.0 == cell && next.1 <= distance);
+        (0..here.len()).filter(|sensor| *sensor == exit || is_ahead(here[*sensor])).collect()
     }
 
     /// Whether the variable only repeats, for one vehicle, where the others are.

@@ -81,7 +81,9 @@ impl<'s, S: Space> Logic<'s, S> {
             })
         });
         let demands = demands.collect::<Stoppable<Vec<_>>>()?;
-        let world = fairness::forever(space, &demands, space.reachable())?;
+        let reachable = space.reachable();
+        let world =
+            if is_always_fair(space)? { reachable.clone() } else { fairness::forever(space, &demands, reachable)? };
         Ok(Self { space, demands, world, known: RefCell::default() })
     }
 
@@ -226,6 +228,13 @@ impl<'s, S: Space> Logic<'s, S> {
             }
         }
     }
+}
+
+/// Whether every run can go on fairly. Where no round is refused, it can by taking legal actions in turn.
+fn is_always_fair(space: &impl Space) -> Stoppable<bool> {
+    Ok(space.model().recurring_formulas().next().is_none()
+        && space.faulting()?.is_empty()
+        && space.stepping(&Via::Any)? == *space.reachable())
 }
 
 /// The groups of agents that each look at the state as one.

@@ -120,7 +120,6 @@ pub(crate) trait Space: Graph {
     fn denied(&self, agent: AgentId, action: ActionId) -> Stoppable<Self::Set>;
     /// Those of these states from which the action would have a round into `target`, with the other
     /// agents under their denials. `target` may be a set from before the denials.
-    #[expect(dead_code)]
     fn venturing(&self, agent: AgentId, action: ActionId, target: &Self::Set) -> Stoppable<Self::Set>;
 
     /// The reachable states in which a condition holds.

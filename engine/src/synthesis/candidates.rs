@@ -45,8 +45,13 @@ impl<'m> Candidates<'m> {
         let mut solver = BasicSolver::default();
         let watched = control.clone();
         solver.cb_mut().set_stop(move || watched.proceed().is_err());
-        let hinted =
-            hints.iter().map(|hint| Entry { view: shared_view(model, hint.agent, &hint.view), ..hint.clone() });
+        let first_of_kind =
+            |agent| targets.kinds.iter().find(|kind| kind.contains(&agent)).map_or(agent, |kind| kind[0]);
+        let hinted = hints.iter().map(|&Entry { agent, action, ref view }| Entry {
+            agent: first_of_kind(agent),
+            action,
+            view: shared_view(model, agent, view),
+        });
         let mut candidates =
             Self { model, targets, control, solver, literals: BTreeMap::new(), hinted: hinted.collect() };
         for hint in hints {

@@ -1,5 +1,7 @@
 //! Settings as guards, in the language of the model's source.
 
+use std::collections::BTreeMap;
+
 use super::FoundSetting;
 use super::cover::{Cover, Relation, Test, cover};
 use super::search::Table;
@@ -12,12 +14,39 @@ struct Writer<'m> {
     model: &'m Model,
     agent: &'m Agent,
     is_shared: bool,
+    /// For a traffic rule, by column: the name and the capacity of what is sensed there.
+    sensed: BTreeMap<usize, (&'m str, i64)>,
 }
 
-/// One setting for a whole template, or else one for each of the table's agents.
+/// One setting for a whole template, or else one for each of the table's agents. A vehicle's table
+/// gives them for each lane that needs a rule.
 pub fn settings(model: &Model, table: &Table) -> Vec<FoundSetting> {
-    let agent = &model.agents[table.agents[0]];
-    let writer = Writer { model, agent, is_shared: table.agents.len() > 1 };
+    let (agent, is_shared) = (&model.agents[table.agents[0]], table.agents.len() > 1);
+    let plant = model.floor.as_deref().filter(|plant| plant.is_exit(table.agents[0], table.action));
+    let Some((plant, vehicle)) = plant.and_then(|plant| Some((plant, plant.vehicle(table.agents[0])?))) else {
+        let writer = Writer { model, agent, is_shared, sensed: BTreeMap::new() };
+        return written(&writer, table, &agent.actions[table.action].label());
+    };
+    let column = |variable| agent.view.iter().position(|seen| seen.variable == variable).expect("it sees its own");
+    let mut by_position: BTreeMap<usize, BTreeMap<View, bool>> = BTreeMap::new();
+    for (view, allows) in &table.allows {
+        by_position.entry(view[column(vehicle.variables.place)] as usize).or_default().insert(view.clone(), *allows);
+    }
+    let network = &plant.network;
+    let rule = |(position, allows): (usize, BTreeMap<View, bool>)| {
+        let sensed = vehicle.variables.sensors.iter().zip(&plant.sights[vehicle.fleet][position]);
+        let sensed = sensed.map(|(sensor, (cell, _))| {
+            (column(*sensor), (network.cell_name(*cell), network.cells[*cell].capacity.into()))
+        });
+        let (from, to) = (&network.positions[position].name, network.exit_name(position, table.action.index()));
+        let table = Table { agents: table.agents.clone(), action: table.action, allows };
+        written(&Writer { model, agent, is_shared, sensed: sensed.collect() }, &table, &format!("move({from}, {to})"))
+    };
+    by_position.into_iter().filter(|(_, allows)| allows.values().any(|allowed| !allowed)).flat_map(rule).collect()
+}
+
+fn written(writer: &Writer, table: &Table, action: &str) -> Vec<FoundSetting> {
+    let Writer { model, agent, .. } = *writer;
     let is_number: Vec<bool> =
         domains(model, table.agents[0]).map(|domain| matches!(domain, Domain::Integer { .. })).collect();
     let rows = |allowed| {
@@ -28,7 +57,7 @@ pub fn settings(model: &Model, table: &Table) -> Vec<FoundSetting> {
 
     let spelt = |view: &View| view.iter().enumerate().map(|(column, value)| writer.value(column, *value)).collect();
     let setting = |name: &String, agents: &[_]| FoundSetting {
-        text: Setting { agent: name.clone(), action: agent.actions[table.action].label(), guard: writer.guard(&terms) },
+        text: Setting { agent: name.clone(), action: action.to_owned(), guard: writer.guard(&terms) },
         agents: agents.to_vec(),
         action: table.action,
         guard_by_state: writer.by_state(&terms),
@@ -70,7 +99,13 @@ impl Writer<'_> {
     }
 
     fn test(&self, Test { column, relation, value }: Test) -> String {
-        let name = &self.agent.view[column].spelling;
+        let load = match self.sensed.get(&column) {
+            Some(&(cell, capacity)) if let Some(is_free) = means_free(relation, value, capacity) => {
+                return format!("{}free({cell})", if is_free { "" } else { "not " });
+            }
+            sensed => sensed.map(|(cell, _)| format!("load({cell})")),
+        };
+        let name = load.as_ref().unwrap_or(&self.agent.view[column].spelling);
         let is_equality = relation == Relation::Is;
         match (self.domain(column), self.model.language) {
             (Domain::Boolean, Language::Project) if is_equality == (value == 1) => name.clone(),
@@ -110,4 +145,10 @@ impl Writer<'_> {
     fn domain(&self, column: usize) -> &Domain {
         &self.model.variables[self.agent.view[column].variable].domain
     }
+}
+
+/// Whether a test of a cell's load says just that it is free, or just that it is not.
+fn means_free(relation: Relation, value: i64, capacity: i64) -> Option<bool> {
+    let passes = |load| Test { column: 0, relation, value }.passes(&vec![load]);
+    (0..capacity).all(|load| passes(load) != passes(capacity)).then(|| passes(0))
 }

@@ -8,7 +8,9 @@
 mod answer;
 mod candidates;
 mod cover;
+mod failures;
 mod guards;
+mod plain;
 mod refute;
 mod remedies;
 mod search;
@@ -36,10 +38,12 @@ pub fn synthesize(
     task: &Task,
     control: &Control,
 ) -> Result<Synthesis, Vec<Diagnostic>> {
-    let (model, targets) = match prepare(source, options, task)? {
+    let mut task = task.clone();
+    let (model, targets) = match prepare(source, options, &mut task)? {
         Ok(prepared) => prepared,
         Err(reason) => return Ok(Synthesis::Unknown(reason)),
     };
+    let task = &task;
     control.report(|progress| progress.phase = "exploring states".to_owned());
     let hints = smaller::denials(source, options, task, &model, &targets, control).unwrap_or_default();
     let mut known_conflict = None;
@@ -67,9 +71,11 @@ pub fn synthesize(
 /// The model to search and what to configure in it, or the reason why there can be no answer.
 type Prepared = Result<(Arc<Model>, Targets), String>;
 
-fn prepare(source: &Source, options: &Options, task: &Task) -> Result<Prepared, Vec<Diagnostic>> {
+/// Takes the questions for a delivery's times out of the task, as they demand nothing.
+fn prepare(source: &Source, options: &Options, task: &mut Task) -> Result<Prepared, Vec<Diagnostic>> {
     let mut model = source.compile(options)?;
     targets::line_up_views(&mut model);
+    task.properties.retain(|id| model.floor.iter().flat_map(|plant| &plant.deliveries).all(|(query, _)| query != id));
     let model = Arc::new(if task.open_environment { opened(&model) } else { model });
     let targets = Targets::resolve(&model, &task.configure, &options.settings)?;
     Ok(undecidable(&model, task)?.map_or(Ok((model, targets)), Err))

@@ -16,40 +16,59 @@ pub struct Refuter<'l, 's, S: Space> {
     logic: &'l Logic<'s, S>,
     targets: &'l Targets,
     relied_on: Refutation,
+    /// What the first path relies on before its last round.
+    lead_in: Option<Refutation>,
+}
+
+/// A refutation in two parts.
+pub struct Grounds {
+    lead_in: Refutation,
+    /// All that matters from the round in which things go wrong.
+    pub recent: Refutation,
+}
+
+impl Grounds {
+    pub fn all(&self) -> Refutation {
+        self.lead_in.clone().into_iter().chain(self.recent.clone()).collect()
+    }
 }
 
 impl<'l, 's, S: Space> Refuter<'l, 's, S> {
     pub fn new(logic: &'l Logic<'s, S>, targets: &'l Targets) -> Self {
-        Self { logic, targets, relied_on: Refutation::new() }
+        Self { logic, targets, relied_on: Refutation::new(), lead_in: None }
+    }
+
+    fn grounds(self) -> Grounds {
+        Grounds { lead_in: self.lead_in.unwrap_or_default(), recent: self.relied_on }
     }
 
     /// The formula fails in all of these initial states.
-    pub fn of_failure(mut self, formula: &'s Formula, failing: &S::Set) -> Stoppable<Refutation> {
+    pub fn of_failure(mut self, formula: &'s Formula, failing: &S::Set) -> Stoppable<Grounds> {
         self.claim(Claim::new(formula, false), &self.logic.space.least(failing)?)?;
-        Ok(self.relied_on)
+        Ok(self.grounds())
     }
 
     /// These states must not be reached, whatever is allowed in them.
-    pub fn of_reaching(mut self, forbidden: &S::Set) -> Stoppable<Refutation> {
+    pub fn of_reaching(mut self, forbidden: &S::Set) -> Stoppable<Grounds> {
         self.reach(forbidden)?;
-        Ok(self.relied_on)
+        Ok(self.grounds())
     }
 
     /// These states have a round that meets a fault.
-    pub fn of_fault(mut self, faulting: &S::Set) -> Stoppable<Refutation> {
+    pub fn of_fault(mut self, faulting: &S::Set) -> Stoppable<Grounds> {
         let from = self.reach(faulting)?;
         self.round(&from, self.logic.space.refused_picks(&from)?);
-        Ok(self.relied_on)
+        Ok(self.grounds())
     }
 
     /// No fair run goes on from these states.
-    pub fn of_dead_end(mut self, dead_ends: &S::Set) -> Stoppable<Refutation> {
+    pub fn of_dead_end(mut self, dead_ends: &S::Set) -> Stoppable<Grounds> {
         let space = self.logic.space;
         let from = self.reach(dead_ends)?;
         let region = space.onward(&from, space.reachable())?;
         self.keep_denied(&region)?;
         self.keep_fairness(&region)?;
-        Ok(self.relied_on)
+        Ok(self.grounds())
     }
 
     fn claim(&mut self, claim: Claim<'s>, at: &S::Set) -> Stoppable<()> {
@@ -234,7 +253,10 @@ impl<'l, 's, S: Space> Refuter<'l, 's, S> {
     }
 
     fn path(&mut self, path: &Path<S::Set>) -> Stoppable<()> {
-        for (pair, via) in path.states.windows(2).zip(&path.steps) {
+        for (step, (pair, via)) in path.states.windows(2).zip(&path.steps).enumerate() {
+            if step + 1 == path.loop_start.unwrap_or(path.steps.len()).max(1) && self.lead_in.is_none() {
+                self.lead_in = Some(std::mem::take(&mut self.relied_on));
+            }
             self.round(&pair[0], self.logic.space.picks(&pair[0], via, &pair[1])?);
         }
         Ok(())

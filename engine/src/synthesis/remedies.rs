@@ -1,5 +1,5 @@
-//! The smallest changes that make an impossible task possible: one more action to configure, or
-//! one more variable of the environment to show. Each is tried by synthesising.
+//! The smallest changes that make an impossible task possible: one more action to configure, one more
+//! variable of the environment to show, or a longer sensing range. Each is tried by synthesising.
 
 #[cfg(test)]
 mod tests;
@@ -10,6 +10,7 @@ use super::targets::Targets;
 use super::{Solution, Synthesis, Task, synthesize};
 use crate::control::Control;
 use crate::diagnostic::Diagnostic;
+use crate::floor::Vehicle;
 use crate::model::{Agent, AgentId, ENVIRONMENT, Formula, Model, VarId};
 use crate::project::{Audience, Project};
 use crate::source::{Options, Source};
@@ -17,6 +18,8 @@ use crate::syntax::{Dialect, Parser, Token};
 
 /// Each change gets this long at first, so that a hard one does not hold up the easy ones.
 const FIRST_ATTEMPT: Duration = Duration::from_secs(2);
+/// How much further than now vehicles are made to sense, at most.
+const MOST_ADDED_RANGE: u32 = 4;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Change {
@@ -24,6 +27,8 @@ pub enum Change {
     Configure { template: String, action: String },
     /// Gives a variable of the environment a wider audience. In ISPL the templates are agents.
     Show { variable: String, to: Audience },
+    /// Lets each vehicle of a fleet sense at least this far.
+    Range { fleet: String, range: u32 },
 }
 
 /// A change under which settings exist, with the source and the task that it gives.
@@ -95,8 +100,11 @@ fn changes(source: &Source, model: &Model, options: &Options, task: &Task) -> Re
     let mut templates: Vec<&Agent> = agents().map(|(_, agent)| agent).collect();
     templates.dedup_by_key(|agent| agent.machine);
     for agent in templates {
+        let is_vehicle =
+            model.floor.iter().flat_map(|it| it.vehicles()).any(|it| model.agents[it.agent].machine == agent.machine);
         let mut names: Vec<&String> = agent.actions.iter().map(|action| &action.name).collect();
         names.dedup();
+        names.retain(|name| !is_vehicle || *name == "move");
         // A project's `wait` cannot have a setting.
         for name in names.into_iter().filter(|name| *name != "wait" || matches!(source, Source::Ispl(_))) {
             let added = Targets::resolve(model, &[format!("{}.{name}", agent.template)], &options.settings)?;
@@ -115,11 +123,23 @@ fn changes(source: &Source, model: &Model, options: &Options, task: &Task) -> Re
     let viewers = agents().filter(|(id, _)| targets.of(*id).next().is_some() || knows(*id));
     let mut viewers: Vec<&Agent> = viewers.map(|(_, agent)| agent).collect();
     viewers.dedup_by_key(|agent| agent.machine);
+    changes.extend(longer_ranges(model));
     changes.extend(match source {
         Source::Project(project) => project_showings(project, &viewers),
         Source::Ispl(_) => ispl_showings(model, &viewers),
     });
     Ok(changes)
+}
+
+fn longer_ranges(model: &Model) -> Vec<Change> {
+    let vehicles = model.floor.as_ref().map_or(&[][..], |plant| plant.vehicles());
+    let ranges = |fleet: &[Vehicle]| {
+        let (name, ranges) = (&model.agents[fleet[0].agent].template, fleet.iter().map(|vehicle| vehicle.duty.range));
+        let shortest = ranges.min().unwrap_or(0);
+        (1..=MOST_ADDED_RANGE)
+            .map(move |more| Change::Range { fleet: name.clone(), range: shortest.saturating_add(more) })
+    };
+    vehicles.chunk_by(|one, next| one.fleet == next.fleet).flat_map(ranges).collect()
 }
 
 fn project_showings(project: &Project, viewers: &[&Agent]) -> Vec<Change> {
@@ -185,13 +205,22 @@ impl Change {
             (Self::Show { variable, to: Audience::Templates(agents) }, Source::Ispl(text)) => {
                 agents.iter().for_each(|agent| add_lobsvar(text, agent, variable));
             }
-            (Self::Show { .. }, Source::Ispl(_)) => {}
+            (Self::Range { fleet, range }, Source::Project(project)) => {
+                for fleet in project.floor.iter_mut().flat_map(|it| &mut it.fleets).filter(|it| it.name == *fleet) {
+                    let own = fleet.vehicles.iter_mut().flat_map(|vehicle| &mut vehicle.range);
+                    own.chain([&mut fleet.range.0]).for_each(|own| *own = (*own).max(*range));
+                }
+            }
+            (Self::Show { .. } | Self::Range { .. }, Source::Ispl(_)) => {}
         }
         (source, task)
     }
 
     /// Whether the other change shows all that this one does, and more.
     fn is_part_of(&self, other: &Self, source: &Source) -> bool {
+        if let (Self::Range { fleet, range }, Self::Range { fleet: same, range: longer }) = (self, other) {
+            return fleet == same && range < longer;
+        }
         let (Self::Show { variable, to }, Self::Show { variable: same, to: Audience::Templates(wider) }) =
             (self, other)
         else {
@@ -231,6 +260,7 @@ impl std::fmt::Display for Change {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Configure { template, action } => write!(f, "also configure {template}.{action}"),
+            Self::Range { fleet, range } => write!(f, "give {fleet} a sensing range of {range}"),
             Self::Show { variable, to } => match to {
                 Audience::Owner => write!(f, "show each agent its own {variable}"),
                 Audience::Templates(names) => write!(f, "show {variable} to {}", names.join(", ")),

@@ -2,14 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Task;
 use super::candidates::{Candidates, Entry, Refutation, Wish};
-use super::refute::Refuter;
-use super::targets::{Targets, shared_view};
+use super::failures::Judge;
+use super::targets::{Targets, own_views, shared_view};
+use super::{Task, plain};
 use crate::control::Stoppable;
-use crate::logic::Logic;
 use crate::model::{ActionId, AgentId, Formula, Language, PropertyId};
-use crate::space::{Denials, Job, Space, StateSet, View};
+use crate::space::{Denials, Job, Space, View};
 
 pub struct SearchJob {
     pub targets: Targets,
@@ -41,7 +40,9 @@ struct Search<'a, S: Space> {
     space: &'a mut S,
     job: &'a SearchJob,
     candidates: Candidates<'a>,
-    in_force: Denials,
+    judge: Judge<'a, S::Set>,
+    /// Nothing while it is not known what the space denies.
+    in_force: Option<Denials>,
 }
 
 impl Job for SearchJob {
@@ -52,9 +53,12 @@ impl Job for SearchJob {
     fn run<S: Space>(&self, space: &mut S, emit: &dyn Fn(Vec<PropertyId>)) -> Stoppable<Found> {
         let (model, control) = (space.model().clone(), space.control().clone());
         let begin = |phase: &str| control.report(|progress| progress.phase = phase.to_owned());
-        let candidates = Candidates::new(&model, &self.targets, &self.hints, &control);
-        let mut search = Search { space, job: self, candidates, in_force: Denials::new() };
         begin("trying settings");
+        let judge = Judge::new(space, &self.targets, &self.task.properties)?;
+        let plain = plain::denials(space, &judge, &self.targets, &self.task.properties)?;
+        let candidates = Candidates::new(&model, &self.targets, plain.as_ref().unwrap_or(&self.hints), &control);
+        let in_force = model.floor.is_none().then(Denials::new);
+        let mut search = Search { space, job: self, candidates, judge, in_force };
         match search.solve_sharing(&self.task.properties)? {
             Ok(wishes) => {
                 begin("making the settings permissive");
@@ -92,60 +96,20 @@ impl<S: Space> Search<'_, S> {
                 Err(core) => return Ok(Err(core)),
             }
             self.space.control().report(|progress| progress.candidates += 1);
-            let refutations = self.refutations(wished_properties(wishes))?;
-            if refutations.is_empty() {
+            let failures = self.judge.failures(self.space, &Vec::from_iter(wished_properties(wishes)), usize::MAX)?;
+            if failures.is_empty() {
                 return Ok(Ok(()));
             }
-            refutations.into_iter().for_each(|(property, refutation)| self.candidates.rule_out(property, refutation));
+            failures.into_iter().for_each(|(property, grounds)| self.candidates.rule_out(property, grounds.all()));
         }
     }
 
     fn enforce(&mut self, denials: Denials) -> Stoppable<()> {
-        if denials != self.in_force {
+        if Some(&denials) != self.in_force.as_ref() {
             self.space.deny(&denials)?;
-            self.in_force = denials;
+            self.in_force = Some(denials);
         }
         Ok(())
-    }
-
-    /// Everything that is wrong with the settings in force.
-    fn refutations(
-        &self,
-        properties: impl Iterator<Item = PropertyId>,
-    ) -> Stoppable<Vec<(Option<PropertyId>, Refutation)>> {
-        let (space, logic) = (&*self.space, Logic::new(&*self.space)?);
-        let refuter = || Refuter::new(&logic, &self.job.targets);
-        let faulting = space.faulting()?;
-        if !faulting.is_empty() {
-            return Ok(vec![(None, refuter().of_fault(&faulting)?)]);
-        }
-        for agent in space.model().agents.indices() {
-            let stranding = space.stranding(agent)?;
-            if !stranding.is_empty() {
-                return Ok(vec![(None, refuter().of_reaching(&stranding)?)]);
-            }
-        }
-        let dead_ends = space.reachable().minus(&logic.viable()?)?;
-        if !dead_ends.is_empty() {
-            return Ok(vec![(None, refuter().of_dead_end(&dead_ends)?)]);
-        }
-        let mut refutations = Vec::new();
-        for id in properties {
-            let property = &space.model().properties[id];
-            for fault in &property.faults {
-                let undefined = space.satisfying(fault.when)?;
-                if !undefined.is_empty() {
-                    refutations.push((Some(id), refuter().of_reaching(&undefined)?));
-                }
-            }
-            for part in property.formula.iter().flat_map(Formula::conjuncts) {
-                let failing = space.initial().minus(&logic.states(part)?)?;
-                if !failing.is_empty() {
-                    refutations.push((Some(id), refuter().of_failure(part, &failing)?));
-                }
-            }
-        }
-        Ok(refutations)
     }
 
     /// Loosens the solution in force, then passes over that many different ones. Each has a view
@@ -176,32 +140,59 @@ impl<S: Space> Search<'_, S> {
         }
     }
 
-    /// Allows one more view at a time, keeping all that are allowed, until none can be added.
-    /// What is allowed only grows, so a view that cannot be added now never can be.
+    /// Allows more views, keeping all that are allowed, until none can be added. What is allowed only
+    /// grows, so a view that cannot be added now never can be. After a success, twice as many are tried.
     fn loosen(&mut self, wishes: &[Wish]) -> Stoppable<()> {
-        let mut hopeless = BTreeSet::new();
+        let (mut hopeless, mut batch) = (BTreeSet::new(), 1);
         loop {
-            let best = self.in_force.clone();
+            let best = self.in_force.clone().unwrap_or_default();
+            hopeless.extend(self.reckless(wishes)?);
             let (allowed, denied): (Vec<_>, Vec<_>) = self.entries()?.into_iter().partition(|(_, allows)| *allows);
             let mut kept = wishes.to_vec();
             kept.extend(allowed.into_iter().map(|(entry, _)| Wish::Allowed(entry)));
-            let mut has_grown = false;
-            for (entry, _) in denied {
-                if hopeless.contains(&entry) {
-                    continue;
-                }
-                kept.push(Wish::Allowed(entry.clone()));
-                has_grown = self.solve(&kept)?.is_ok();
-                if has_grown {
+            let denied: Vec<Entry> = denied.into_iter().map(|(it, _)| it).filter(|it| !hopeless.contains(it)).collect();
+            let (mut untried, settled) = (&denied[..], kept.len());
+            loop {
+                let Some((first, rest)) = untried.split_first() else { return self.enforce(best) };
+                kept.truncate(settled);
+                kept.extend(untried.iter().take(batch).cloned().map(Wish::Allowed));
+                if self.solve(&kept)?.is_ok() {
                     break;
                 }
-                kept.pop();
-                hopeless.insert(entry);
+                if std::mem::replace(&mut batch, 1) == 1 {
+                    hopeless.insert(first.clone());
+                    untried = rest;
+                }
             }
-            if !has_grown {
-                return self.enforce(best);
+            batch *= 2;
+        }
+    }
+
+    /// The denied entries that would lead straight to a doomed state, and those that share with them.
+    fn reckless(&self, wishes: &[Wish]) -> Stoppable<Vec<Entry>> {
+        let Some(doomed) = self.judge.doomed()? else { return Ok(Vec::new()) };
+        let (model, targets, mut entries) = (self.space.model(), &self.job.targets, Vec::new());
+        for (agents, action) in
+            self.sharers(wishes).flat_map(|agents| targets.of(agents[0]).map(move |it| (agents, it)))
+        {
+            for &agent in agents {
+                for view in self.space.views(agent, &self.space.venturing(agent, action, &doomed)?)? {
+                    let shared = shared_view(model, agent, &view);
+                    let alike = agents.iter().filter(|_| agents.len() > 1).flat_map(|&agent| {
+                        own_views(model, agent, &shared).into_iter().map(move |view| Entry { agent, action, view })
+                    });
+                    entries.extend(alike.chain([Entry { agent, action, view }]));
+                }
             }
         }
+        Ok(entries)
+    }
+
+    /// The groups of agents that have one setting.
+    fn sharers(&self, wishes: &[Wish]) -> impl Iterator<Item = &[AgentId]> {
+        self.job.targets.kinds.iter().enumerate().flat_map(|(kind, agents)| {
+            agents.chunks(if wishes.contains(&Wish::Shared(kind)) { agents.len() } else { 1 })
+        })
     }
 
     /// Drops each property in turn without which the rest still conflict.
@@ -230,7 +221,7 @@ impl<S: Space> Search<'_, S> {
             let is_named =
                 formulas.iter().any(|formula| formula.contains(&|part| *part == Formula::Allowed(agent, action)));
             let states = if is_named { space.reachable().clone() } else { space.offered(agent, action)? };
-            let denied = self.in_force.get(&(agent, action)).map_or(&[][..], Vec::as_slice);
+            let denied = self.in_force.as_ref().and_then(|it| it.get(&(agent, action))).map_or(&[][..], Vec::as_slice);
             for view in space.views(agent, &states)? {
                 let allows = denied.binary_search(&view).is_err();
                 entries.push((Entry { agent, action, view }, allows));
@@ -254,10 +245,10 @@ impl<S: Space> Search<'_, S> {
             });
             Table { agents: agents.to_vec(), action, allows: rows.collect() }
         };
-        let sharers = targets.kinds.iter().enumerate().flat_map(|(kind, agents)| {
-            agents.chunks(if wishes.contains(&Wish::Shared(kind)) { agents.len() } else { 1 })
-        });
-        Ok(sharers.flat_map(|agents| targets.of(agents[0]).map(move |action| table(agents, action))).collect())
+        Ok(self
+            .sharers(wishes)
+            .flat_map(|agents| targets.of(agents[0]).map(move |action| table(agents, action)))
+            .collect())
     }
 }
 

@@ -304,13 +304,28 @@ impl Space for SymbolicSpace<'_> {
 
     fn views(&self, agent: AgentId, set: &Bdd) -> Stoppable<Vec<View>> {
         let variables = self.model().agents[agent].seen_variables();
-        let (mut views, mut left) = (Vec::new(), self.project(&variables, set)?);
-        while !left.is_empty() {
+        let (model, layout) = (self.model(), self.encoder.layout);
+        let bits = variables.iter().enumerate().flat_map(|(column, variable)| {
+            let levels = layout.levels(Slot::of(model, *variable)).iter().enumerate();
+            levels.map(move |(bit, level)| (*level, column, 1 << bit))
+        });
+        let mut bits: Vec<(Level, usize, i64)> = bits.collect();
+        bits.sort_unstable();
+        let lowest: View = variables.iter().map(|variable| model.variables[*variable].domain.bounds().low).collect();
+        let (mut views, mut pending) = (Vec::new(), vec![(0, self.project(&variables, set)?, lowest)]);
+        while let Some((decided, rest, view)) = pending.pop() {
             self.control().proceed()?;
-            let view = self.least_values(&left, variables.iter().copied());
-            left = left.minus(&self.encoder.having_view(agent, &view)?)?;
-            views.push(view);
+            match bits.get(decided) {
+                _ if rest.is_empty() => {}
+                Some(&(level, column, weight)) => {
+                    let ([low, high], mut raised) = (rest.split(level), view.clone());
+                    raised[column] += weight;
+                    pending.extend([(decided + 1, low, view), (decided + 1, high, raised)]);
+                }
+                None => views.push(view),
+            }
         }
+        views.sort_unstable();
         Ok(views)
     }
 

@@ -327,6 +327,18 @@ impl Bdd {
         })
     }
 
+    /// The function where the variable at `level` is false, then where it is true. It must read none above.
+    pub fn split(&self, level: Level) -> [Self; 2] {
+        let is_top = self.0.with_manager_shared(|store, root| match store.get_node(root) {
+            Node::Inner(node) => node.level() == level,
+            Node::Terminal(_) => false,
+        });
+        match self.0.cofactors().filter(|_| is_top) {
+            Some((high, low)) => [Self(low), Self(high)],
+            None => [self.clone(), self.clone()],
+        }
+    }
+
     /// The levels that the function depends on, in order.
     pub fn support(&self) -> Vec<Level> {
         let mut levels = Vec::new();
