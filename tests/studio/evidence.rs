@@ -12,7 +12,7 @@ fn watching(property: &str) -> User {
 #[test]
 fn a_knowledge_failure_plays_two_runs_side_by_side() {
     let mut user = watching("knows_alone");
-    user.expect(&["Run 1, about to begin", "Run 2 at step 0"]);
+    user.expect(&["Run 1 at step 0", "Run 2 at step 0"]);
     assert!(user.rect("Drawing of run 1").right() <= user.rect("Drawing of run 2").left());
     user.wait(6);
     user.expect(&[
@@ -23,8 +23,9 @@ fn a_knowledge_failure_plays_two_runs_side_by_side() {
         "Distributor.go[2] differs: false or true, hidden from Receiver[1]",
         "Distributor.go[1] is true in both, seen by Receiver[1]",
     ]);
-    user.click("Row of run 1 step 0 and run 2 step 2: different to Receiver[1]");
-    user.expect(&["Run 1 at step 0", "Run 2 at step 2", "Receiver[1].state differs: waiting or trying, seen by"]);
+    assert!(!user.sees("different to Receiver[1]"));
+    user.click("Row of run 1 step 1 and run 2 step 1: the same to Receiver[1]");
+    user.expect(&["Run 1 at step 1", "Run 2 at step 1", "Receiver[2].state differs: waiting or trying, hidden from"]);
     user.wait(2);
     assert!(!user.harness.ctx.has_requested_repaint(), "{:?}", user.harness.ctx.repaint_causes());
 }

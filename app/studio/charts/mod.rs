@@ -56,11 +56,13 @@ struct ChartsPage {
     /// For each kind of chart.
     filters: [String; 2],
     viewports: [Viewport; 2],
-    /// How many sizes narrower than the widest the timeline's steps are.
-    zoomed_out: usize,
+    zoom: Zoom,
     lanes: Option<Lanes>,
     dialog: Option<PictureDialog>,
 }
+
+/// A position among the widths of the timeline's steps.
+struct Zoom(usize);
 
 /// The agents and variables that pass the filters. Naming them all takes too long for every frame.
 struct Lanes {
@@ -75,6 +77,12 @@ pub fn handle(session: &mut Session, ChartsRequest::Writing(is_writing): ChartsR
     session.charts.is_writing = is_writing;
 }
 
+impl Default for Zoom {
+    fn default() -> Self {
+        Self(1)
+    }
+}
+
 impl Page for ChartsPage {
     fn show(&mut self, ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
         let Some(player) = &session.player else { return drop(ui.weak("There is no run to chart.")) };
@@ -85,7 +93,7 @@ impl Page for ChartsPage {
         }
         self.lanes.take_if(|lanes| !lanes.are_for(player, &self.filters));
         let lanes = self.lanes.get_or_insert_with(|| Lanes::new(player, &self.filters));
-        let chart = lanes.chart(self.kind, player.run(), STEP_WIDTHS[self.zoomed_out]);
+        let chart = lanes.chart(self.kind, player.run(), STEP_WIDTHS[self.zoom.0]);
         let viewport = &mut self.viewports[self.kind as usize];
         viewport.show(ui, &*chart, session, player, requests);
 
@@ -124,10 +132,10 @@ impl ChartsPage {
 
     fn zoom_buttons(&mut self, ui: &mut Ui) {
         if widgets::icon_button(ui, icon::MAGNIFYING_GLASS_PLUS, "Wider steps").clicked() {
-            self.zoomed_out = self.zoomed_out.saturating_sub(1);
+            self.zoom.0 = self.zoom.0.saturating_sub(1);
         }
         if widgets::icon_button(ui, icon::MAGNIFYING_GLASS_MINUS, "Narrower steps").clicked() {
-            self.zoomed_out = (self.zoomed_out + 1).min(STEP_WIDTHS.len() - 1);
+            self.zoom.0 = (self.zoom.0 + 1).min(STEP_WIDTHS.len() - 1);
         }
     }
 }

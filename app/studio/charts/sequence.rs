@@ -63,7 +63,10 @@ impl Chart for Sequence<'_> {
             pen.line(&[pos2(x, grid.margin.y), pos2(x, bottom)], Stroke::new(1.2, palette.border), Pattern::Solid);
         }
         self.for_each_row(steps.clone(), |row| {
+            let band = grid.band(1, row.step);
+            pen.line(&[band.left_top(), band.right_top()], Stroke::new(0.4, palette.border), Pattern::Solid);
             grid.in_sight(0).for_each(|lane| self.cell(pen, grid, row, lane));
+            self.actions(pen, grid, row);
             arrows::paint(pen, grid, self, row);
         });
         self.gutter(pen, grid, position);
@@ -115,8 +118,6 @@ impl Sequence<'_> {
         let (at, room) = (|line: f32| rect.center_top() + vec2(0.0, line), rect.width() - 14.0);
         let has_mail =
             |state: &State| model.inboxes(agent).any(|inbox| state[model.mailboxes[inbox].slots[0].kind] != 0);
-        let receives = |traffic: &&Traffic| traffic.receiver == agent && traffic.fate == Fate::Received;
-        let received = Vec::from_iter(row.traffic.iter().filter(receives).map(|traffic| traffic.text.as_str()));
         for (has_mail, from, to) in
             [(has_mail(row.before), 0.0, arrows::LINE), (has_mail(row.after), arrows::LINE, ROW_HEIGHT)]
         {
@@ -124,17 +125,32 @@ impl Sequence<'_> {
                 pen.line(&[at(from), at(to)], Stroke::new(4.0, palette.accent), Pattern::Solid);
             }
         }
-        if let Some(action) = self.action(row, agent) {
-            let (text, color) = match &received[..] {
-                [] => (action, palette.text),
-                _ => (format!("?{} {action}", received.join(" ?")), palette.accent),
-            };
-            tag(pen, at(ACTION_LINE), &fitted(&text, room), color, 2.0, Stroke::NONE);
-        }
         if let Some(state) = self.new_state(row, agent) {
             tag(pen, at(STATE_LINE), &fitted(&state, room), palette.text, 8.0, Stroke::new(1.0, palette.ink));
         }
         pen.announce(("sequence", row.step, lane), rect, || self.story(row, agent).join(". "));
+    }
+
+    /// An agent that acts alone can use the whole row.
+    fn actions(&self, pen: Pen, grid: &Grid, row: &Row) {
+        let acts =
+            Vec::from_iter(grid.in_sight(0).filter_map(|lane| Some((lane, self.action(row, self.agents[lane])?))));
+        let body = grid.whole().with_min_x(grid.margin.x).x_range();
+        for (lane, action) in &acts {
+            let receives =
+                |traffic: &&Traffic| traffic.receiver == self.agents[*lane] && traffic.fate == Fate::Received;
+            let (text, color) = match Vec::from_iter(row.traffic.iter().filter(receives).map(|traffic| &*traffic.text))
+            {
+                received if received.is_empty() => (action.clone(), pen.palette.text),
+                received => (format!("{action} ← {}", received.join(", ")), pen.palette.accent),
+            };
+            let line = grid.extent(0, *lane).center();
+            let room = if acts.len() == 1 && body.contains(line) { body } else { grid.extent(0, *lane) };
+            let text = fitted(&text, room.span() - 14.0);
+            let reach = text_width(&text) / 2.0 + 6.0;
+            let at = pos2(line.max(room.min + reach).min(room.max - reach), grid.extent(1, row.step).min + ACTION_LINE);
+            tag(pen, at, &text, color, 2.0, Stroke::NONE);
+        }
     }
 
     fn action(&self, row: &Row, agent: AgentId) -> Option<String> {

@@ -13,7 +13,7 @@ use super::signal::Signal;
 use crate::studio::canvas::scene::{Pattern, Pen};
 
 /// From the widest.
-pub const STEP_WIDTHS: [f32; 7] = [72.0, 40.0, 24.0, 12.0, 6.0, 3.0, 1.0];
+pub const STEP_WIDTHS: [f32; 7] = [96.0, 48.0, 24.0, 12.0, 6.0, 3.0, 1.0];
 const ROW_HEIGHT: f32 = 26.0;
 const HEADING_HEIGHT: f32 = 34.0;
 const WIDEST_NAMES: f32 = 260.0;

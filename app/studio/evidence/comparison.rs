@@ -1,6 +1,6 @@
 //! Two runs that an agent confuses: their steps row by row, and the states of one row.
 
-use cellwright_engine::check::Pairing;
+use cellwright_engine::check::{Differences, Pairing};
 use cellwright_engine::model::Model;
 use egui::{Color32, Label, RichText, Ui};
 use egui_phosphor::regular as icon;
@@ -43,7 +43,9 @@ pub fn likeness(palette: &Palette, model: &Model, pairing: &Pairing, row: usize)
     let who = model.list_agents(pairing.agents);
     match pairing.differences(row) {
         None => (icon::MINUS, palette.weak, "only one run has a step here".to_owned()),
-        Some(differences) if differences.seen.is_empty() => (icon::EQUALS, palette.good, format!("the same to {who}")),
+        Some(differences) if differences.seen.is_empty() => {
+            (icon::EQUALS, palette.accent, format!("the same to {who}"))
+        }
         Some(_) => (icon::NOT_EQUALS, palette.doubt, format!("different to {who}")),
     }
 }
@@ -52,6 +54,9 @@ fn steps(ui: &mut Ui, session: &Session, model: &Model, pair: &Pair, row: usize,
     let (palette, pairing) = (Palette::of(ui), &pair.pairing);
     let texts = [0, 1].map(|side| {
         let step = pairing.step(side, row)?;
+        if pairing.waits(side, row) {
+            return Some(format!("still at step {step}"));
+        }
         let round = step.checked_sub(1).map(|round| &pairing.traces[side].rounds[round]);
         Some(format!("{step}  {}", round.map_or("Start".to_owned(), |round| who_acted(model, round))))
     });
@@ -72,24 +77,31 @@ fn steps(ui: &mut Ui, session: &Session, model: &Model, pair: &Pair, row: usize,
     let Some(pointer) = response.hover_pos().or(response.clicked().then(|| response.rect.left_center())) else {
         return;
     };
+    // A step that the next row has too would lead there.
     let near = usize::from(pointer.x > response.rect.center().x);
-    let Some((side, step)) = [near, 1 - near].into_iter().find_map(|side| Some((side, pairing.step(side, row)?)))
-    else {
-        return;
-    };
+    let own = |side| Some((side, pairing.step(side, row).filter(|step| pairing.row(side, *step) == row)?));
+    let Some((side, step)) = own(near).or(own(1 - near)) else { return };
+    let response = response.on_hover_text(Vec::from_iter(texts.into_iter().flatten()).join("\n"));
     let marks = Marks::at_step(session.project(), model, pairing.traces[side], step);
     requests.extend(marks.taken.into_keys().map(Request::Light));
     requests.extend(response.clicked().then_some(Request::ShowRun(pairing.runs[side], step)));
 }
 
+/// In order.
+pub fn differing(model: &Model, pair: &Pair) -> Vec<Signal> {
+    let Differences { seen, hidden } = pair.pairing.differences(pair.row).unwrap_or_default();
+    let mut signals = Vec::from_iter(Signal::among(model, seen.into_iter().chain(hidden)));
+    signals.sort_unstable();
+    signals
+}
+
 /// What differs comes first, then what the agent sees, then the rest.
 fn states(ui: &mut Ui, model: &Model, pair: &Pair, requests: &mut Vec<Request>) {
     let (palette, pairing) = (Palette::of(ui), &pair.pairing);
-    let (Some(states), Some(differences)) = (pairing.states(pair.row), pairing.differences(pair.row)) else {
+    let Some(states) = pairing.states(pair.row) else {
         return drop(ui.weak(format!("Run {} has no step in this row.", pairing.runs[1 - pair.side] + 1)));
     };
-    let mut differing = Vec::from_iter(Signal::among(model, differences.seen.into_iter().chain(differences.hidden)));
-    differing.sort_unstable();
+    let differing = differing(model, pair);
     let mut signals = Vec::from_iter(Signal::all(model));
     signals.sort_by_key(|signal| (differing.binary_search(signal).is_err(), !pairing.sees(signal.variable(model))));
     let columns = |ui: &mut Ui, cells: [RichText; 4]| {

@@ -1,10 +1,12 @@
 //! The drawing twice, with the tokens of one run on each.
 
+use cellwright_engine::model::Model;
 use egui::{CentralPanel, Frame, Margin, Panel, RichText, Ui, UiBuilder, vec2};
 
 use super::{Pair, comparison, pair};
 use crate::studio::canvas::camera::Camera;
 use crate::studio::canvas::{Marks, Picture, Still};
+use crate::studio::charts::signal::Signal;
 use crate::studio::request::Request;
 use crate::studio::session::{Player, Session};
 use crate::studio::theme::Palette;
@@ -12,6 +14,7 @@ use crate::studio::views::Page;
 use crate::studio::widgets::{self, named, sentence};
 
 const GAP: f32 = 40.0;
+const MOST_VALUES: usize = 8;
 
 #[derive(Default)]
 pub struct Drawings {
@@ -68,6 +71,8 @@ impl Drawings {
         let (run, heading) = (pair.pairing.runs[side], heading(pair, side));
         let button = ui.vertical_centered(|ui| ui.selectable_label(side == pair.side, &heading)).inner;
         let button = button.on_hover_text("Put this run in the simulator");
+        let values = RichText::new(own_values(player.model(), pair, side)).small().color(Palette::of(ui).run);
+        ui.vertical_centered(|ui| widgets::line(ui, values));
         let drawing = self.still.show(ui, session, &marks(session, player, pair, side));
         if button.clicked() || named(drawing, &format!("Drawing of run {}", run + 1)).clicked() {
             requests.push(Request::ShowRun(run, nearest_step(pair, side)));
@@ -79,13 +84,24 @@ fn heading(pair: &Pair, side: usize) -> String {
     let (pairing, run) = (&pair.pairing, pair.pairing.runs[side] + 1);
     match pairing.step(side, pair.row) {
         Some(step) => format!("Run {run} at step {step}"),
-        None if nearest_step(pair, side) == 0 && pair.row < pairing.meeting => format!("Run {run}, about to begin"),
+        None if pair.row < pairing.meeting => format!("Run {run}, about to begin"),
         None => format!("Run {run}, over"),
     }
 }
 
 fn nearest_step(pair: &Pair, side: usize) -> usize {
-    pair.row.saturating_sub(pair.pairing.row(side, 0)).min(pair.pairing.traces[side].rounds.len())
+    let end = if pair.row < pair.pairing.meeting { 0 } else { pair.pairing.traces[side].rounds.len() };
+    pair.pairing.step(side, pair.row).unwrap_or(end)
+}
+
+/// The drawings do not show variables, which may be all that differs.
+fn own_values(model: &Model, pair: &Pair, side: usize) -> String {
+    let Some(states) = pair.pairing.states(pair.row) else { return " ".to_owned() };
+    let value = |signal: Signal| format!("{} = {}", signal.name(model), signal.value(model, states[side]));
+    match Vec::from_iter(comparison::differing(model, pair).into_iter().take(MOST_VALUES).map(value)) {
+        values if values.is_empty() => "the very same state".to_owned(),
+        values => values.join(", "),
+    }
 }
 
 fn marks(session: &Session, player: &Player, pair: &Pair, side: usize) -> Marks {

@@ -62,7 +62,7 @@ struct Pair<'p> {
 
 pub fn handle(session: &mut Session, EvidenceRequest::PlayBoth: EvidenceRequest) {
     let Some(Pair { pairing, .. }) = session.player.as_ref().and_then(pair) else { return };
-    let run = pairing.runs[usize::from(pairing.step(0, 0).is_none())];
+    let run = pairing.runs[usize::from(pairing.traces[1].rounds.len() > pairing.traces[0].rounds.len())];
     session.play(|player| {
         player.show_run(run, 0);
         player.is_playing = player.last_step() > 0;

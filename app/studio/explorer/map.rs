@@ -177,7 +177,12 @@ fn graph(
         for (target, _) in &node.successors {
             let is_first = matches!(nodes[*target].arrival, Arrival::From(before, _) if before == id);
             let [from, to] = [id, *target].map(|id| NodeIndex::new(id.index()));
-            graph.add_edge_with_label(from, to, Link { is_first }, String::new());
+            graph.add_edge_with_label(
+                from,
+                to,
+                Link { stands_out: is_first && explorer.grouped_by.is_none() },
+                String::new(),
+            );
         }
     }
     graph

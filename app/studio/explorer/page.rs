@@ -119,7 +119,7 @@ impl ExplorerPage {
         tool(
             icon::MAP_PIN,
             "Simulator's state",
-            "Add or find the state on show below",
+            "Add or find the simulator's state, which a dot marks",
             obstacle,
             ExplorerRequest::Adopt,
         );
@@ -131,9 +131,9 @@ impl ExplorerPage {
             ExplorerRequest::StartAgain,
         );
         let is_whole = exploration.has_all_initial() && nodes.iter().all(|node| node.is_complete());
-        let extent = if is_whole { "all there are" } else { "shown" };
+        let extent = if is_whole { ", all there are" } else { " shown" };
         let settings = if shown.settings.is_empty() { "" } else { ", with settings" };
-        ui.weak(format!("{}, {extent}{settings}", counted(nodes.len(), "state")).replace(", shown", " shown"));
+        ui.weak(format!("{}{extent}{settings}", counted(nodes.len(), "state")));
         for truth in [Truth::Holds, Truth::Fails, Truth::Undefined, Truth::Unfair] {
             let (count, (sign, word, color)) =
                 (self.map.truths().filter(|own| *own == truth).count(), shapes::look(Palette::of(ui), truth));

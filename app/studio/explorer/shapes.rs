@@ -7,6 +7,7 @@ use cellwright_engine::explore::Truth;
 use egui::emath::TSTransform;
 use egui::{Color32, FontId, Pos2, Rect, Shape, Stroke, Vec2, vec2};
 use egui_graphs::{DisplayEdge, DisplayNode, DrawContext, EdgeProps, Graph, Node, NodeProps};
+use egui_phosphor::regular as icon;
 use petgraph::Directed;
 use petgraph::stable_graph::DefaultIx;
 
@@ -39,8 +40,8 @@ pub struct Card {
 
 #[derive(Clone)]
 pub struct Link {
-    /// The step by which its target was found.
-    pub is_first: bool,
+    /// In columns, the steps by which states were found stand out from the rest.
+    pub stands_out: bool,
 }
 
 #[derive(Clone)]
@@ -49,13 +50,13 @@ pub struct CardShape(NodeProps<Card>);
 #[derive(Clone)]
 pub struct LinkShape(Link);
 
-/// A sign, a word and a colour.
+/// An icon, a word and a colour.
 pub fn look(palette: &Palette, truth: Truth) -> (&'static str, &'static str, Color32) {
     match truth {
-        Truth::Holds => ("■", "holds", palette.good),
-        Truth::Fails => ("×", "fails", palette.bad),
-        Truth::Undefined => ("?", "has no value", palette.doubt),
-        Truth::Unfair => ("–", "no fair run", palette.weak),
+        Truth::Holds => (icon::CHECK, "holds", palette.good),
+        Truth::Fails => (icon::X, "fails", palette.bad),
+        Truth::Undefined => (icon::QUESTION_MARK, "has no value", palette.doubt),
+        Truth::Unfair => (icon::MINUS, "no fair run", palette.weak),
     }
 }
 
@@ -77,14 +78,30 @@ impl Card {
                 pen.line(&[at - arm, at + arm], pen.stroke(2.0, palette.accent), Pattern::Solid);
             }
         }
-        let (sign, word, _) = look.unwrap_or_default();
         if pen.to_screen.scaling < DETAIL_ZOOM {
-            return pen.centred_text(centre, &format!("{} {sign}", self.number), FontId::monospace(30.0), palette.text);
+            self.mark(pen, rect.left_center() + vec2(24.0, 0.0), 11.0);
+            return pen.centred_text(centre, &self.number.to_string(), FontId::monospace(30.0), palette.text);
         }
-        let parts = [&self.number.to_string(), sign, word, self.note];
-        let title = Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join(" ");
-        pen.text(rect.left_top() + vec2(9.0, 12.0), &title, FontId::proportional(13.0), palette.text);
+        self.mark(pen, rect.left_top() + vec2(14.0, 12.0), 4.5);
+        let (indent, word) = look.map_or((9.0, String::new()), |(_, word, _)| (24.0, format!(" {word}")));
+        let title = format!("#{}{word} {}", self.number, self.note);
+        pen.text(rect.left_top() + vec2(indent, 12.0), &title, FontId::proportional(13.0), palette.text);
         pen.text(rect.left_top() + vec2(9.0, 28.0), &self.summary, FontId::monospace(10.5), palette.weak);
+    }
+
+    /// Drawn with lines, because an exported picture has no font for icons.
+    fn mark(&self, pen: Pen, at: Pos2, size: f32) {
+        let Some(truth) = self.truth else { return };
+        let strokes: &[&[(f32, f32)]] = match truth {
+            Truth::Holds => &[&[(-1.0, 0.0), (-0.3, 0.8), (1.0, -0.8)]],
+            Truth::Fails => &[&[(-0.8, -0.8), (0.8, 0.8)], &[(-0.8, 0.8), (0.8, -0.8)]],
+            Truth::Undefined => &[&[(-0.6, -0.6), (0.0, -1.0), (0.6, -0.5), (0.0, 0.3)], &[(0.0, 0.7), (0.0, 1.1)]],
+            Truth::Unfair => &[&[(-0.9, 0.0), (0.9, 0.0)]],
+        };
+        for corners in strokes {
+            let path = Vec::from_iter(corners.iter().map(|corner| at + Vec2::from(corner) * size));
+            pen.line(&path, pen.stroke(size * 0.35, look(pen.palette, truth).2), Pattern::Solid);
+        }
     }
 }
 
@@ -92,9 +109,9 @@ impl Link {
     /// Each end is a centre and whether that state is selected.
     pub fn paint(&self, pen: Pen, (from, leaves_selected): (Pos2, bool), (to, enters_selected): (Pos2, bool)) {
         let palette = pen.palette;
-        let stroke = match self.is_first {
+        let stroke = match self.stands_out {
             _ if leaves_selected => pen.stroke(1.8, palette.accent),
-            false if !enters_selected => pen.stroke(1.0, palette.ink.gamma_multiply(0.28)),
+            false if !enters_selected => pen.stroke(1.0, palette.ink.gamma_multiply(0.33)),
             _ => pen.stroke(1.3, palette.ink),
         };
         let side = vec2(CARD.x / 2.0, 0.0);

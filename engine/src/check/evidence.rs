@@ -47,6 +47,12 @@ pub fn explain<'s, S: Space>(logic: &Logic<'s, S>, claim: Claim<'s>, initial: S:
     });
     let Some(mut runs) = runs.collect::<Stoppable<Option<Vec<Run>>>>()? else { return Ok(None) };
     let model = logic.space.model();
+    for index in 0..runs.len() {
+        if let Some(link) = runs[index].lookalike.take() {
+            let rows = pairing::aligned(model, &link, [link.other_run, index].map(|run| &runs[run].trace));
+            runs[index].lookalike = Some(Lookalike { rows, ..link });
+        }
+    }
     for (run, caption) in sentence::captions(model, &runs, &root) {
         runs[run].caption = caption;
     }

@@ -89,6 +89,8 @@ pub struct Lookalike {
     pub step: usize,
     pub other_run: usize,
     pub other_step: usize,
+    /// The steps of the other run and of this one that stand side by side.
+    pub(super) rows: Vec<[Option<usize>; 2]>,
 }
 
 impl Evidence {

@@ -11,6 +11,7 @@ use crate::studio::charts::grid::{FONT, Grid, fitted, text_width};
 
 /// From the top of a row.
 pub const LINE: f32 = 31.0;
+const DISCARDED: &str = "discarded";
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum End {
@@ -49,9 +50,13 @@ pub fn paint(pen: Pen, grid: &Grid, chart: &Sequence, row: &Row) {
             Kind::Discarded => (palette.bad, Pattern::Dashed),
             Kind::Shown => (palette.ink, Pattern::Dashed),
         };
-        // The two directions keep apart.
-        let y = grid.extent(1, row.step).min + LINE + if from < to { -1.5 } else { 2.5 };
+        // A longer arrow runs lower, or one sender's arrows would look like a chain of senders.
+        let passed = (((x(to) - x(from)).abs() / grid.cell.x).ceil() - 1.0).clamp(0.0, 3.0);
+        let y = grid.extent(1, row.step).min + LINE + passed * 3.5 + if from < to { -2.0 } else { 0.0 };
         let (tail, tip, stroke) = (pos2(x(from), y), pos2(x(to), y), Stroke::new(1.3, color));
+        if let End::Lane(_) = from {
+            pen.circle(tail, 2.5, color, Stroke::NONE);
+        }
         if from == to {
             pen.arrow(&[tail - vec2(0.0, 8.0), tail + vec2(16.0, -8.0), tail + vec2(16.0, 0.0), tip], stroke, pattern);
         } else if kind == Kind::Discarded {
@@ -131,13 +136,15 @@ impl Bundle {
             [] | [_] => String::new(),
             _ => format!(" {way} {} more", self.out_of_sight.len()),
         };
-        format!("{}{}{other}", self.texts.join(", "), if kind == Kind::Discarded { " discarded" } else { "" })
+        self.texts.join(", ") + &other
     }
 }
 
 fn crossed_line(pen: Pen, tail: Pos2, tip: Pos2, stroke: Stroke) {
     let end = tip - vec2(9.0_f32.copysign(tip.x - tail.x), 0.0);
     pen.line(&[tail, end], stroke, Pattern::Dashed);
+    let below = end + vec2((text_width(DISCARDED) / 2.0).copysign(tail.x - tip.x), 12.0);
+    pen.centred_text(below, DISCARDED, FONT, stroke.color);
     for slant in [vec2(4.0, 4.0), vec2(4.0, -4.0)] {
         pen.line(&[end - slant, end + slant], stroke, Pattern::Solid);
     }

@@ -8,7 +8,7 @@ use crate::logic::{Claim, Path, observers, pooled_view};
 use crate::model::{AgentId, Formula, Knowledge, VarId};
 use crate::space::{Space, StateSet, Via};
 
-/// A longer run is not worth a search for one that looks like it at every step.
+/// Runs that look the same all along are sought, and preferred to a shortest one, up to this many rounds.
 const LONGEST_TWIN: usize = 100;
 
 impl<'s, S: Space> Explainer<'_, 's, S> {
@@ -50,35 +50,68 @@ impl<'s, S: Space> Explainer<'_, 's, S> {
             Some(path) => self.start_run(path),
             None => self.run_to(&alike)?,
         };
+        let (agents, rows) = (observer.to_vec(), Vec::new());
         self.drafts[there.run].lookalike =
-            Some(Lookalike { agents: observer.to_vec(), step: there.step, other_run: at.run, other_step: at.step });
+            Some(Lookalike { agents, step: there.step, other_run: at.run, other_step: at.step, rows });
         Ok(Some(there))
     }
 
-    /// A path to `goal` with the same view at every step as the cursor's run. Knowledge rests on the
-    /// present view alone, so there may be none, but such a path shows that memory would not help.
+    /// A path to `goal` that looks like the cursor's run all along, at the same pace if it can. Knowledge
+    /// rests on the present view alone, so there may be none, but such a path is far easier to follow.
     fn twin(&self, view: &[VarId], at: Cursor, goal: &S::Set) -> Stoppable<Option<Path<S::Set>>> {
         if at.step > LONGEST_TWIN {
             return Ok(None);
         }
-        let (space, mut layers) = (self.logic.space, Vec::new());
+        let (space, mut stages) = (self.logic.space, Vec::new());
         for state in &self.drafts[at.run].path.states[..=at.step] {
             space.control().proceed()?;
-            let alike = space.lookalikes(view, state)?.intersect(self.logic.world())?;
-            layers.push(match layers.last() {
-                Some(before) => space.post(before, &Via::Any, &alike)?,
-                None => alike.intersect(space.initial())?,
-            });
+            stages.push(space.lookalikes(view, state)?.intersect(self.logic.world())?);
         }
-        let mut candidates = layers[at.step].intersect(goal)?;
-        if candidates.is_empty() {
+        if let Some(path) = path_through(space, &stages, goal, false)? {
+            return Ok(Some(path));
+        }
+        stages.dedup();
+        path_through(space, &stages, goal, true)
+    }
+}
+
+/// A shortest path from an initial state through each stage in turn, which ends in `goal`.
+fn path_through<S: Space>(
+    space: &S,
+    stages: &[S::Set],
+    goal: &S::Set,
+    may_linger: bool,
+) -> Stoppable<Option<Path<S::Set>>> {
+    let (last, mut seen) = (stages.len() - 1, vec![space.empty(); stages.len()]);
+    seen[0] = stages[0].intersect(space.initial())?;
+    // For each number of rounds, the states that it newly reaches in each stage.
+    let mut layers = vec![seen.clone()];
+    let earlier_stages = |stage: usize| stage.checked_sub(1).into_iter().chain(may_linger.then_some(stage));
+    while !layers[layers.len() - 1][last].meets(goal)? {
+        let (layer, mut next) = (&layers[layers.len() - 1], vec![space.empty(); stages.len()]);
+        if layers.len() > LONGEST_TWIN || layer.iter().all(StateSet::is_empty) {
             return Ok(None);
         }
-        let mut states = vec![space.least(&candidates)?];
-        for layer in layers[..at.step].iter().rev() {
-            candidates = space.pre(&states[0], &Via::Any, layer)?;
-            states.insert(0, space.least(&candidates)?);
+        for (stage, within) in stages.iter().enumerate() {
+            space.control().proceed()?;
+            let sources = earlier_stages(stage).try_fold(space.empty(), |all, earlier| all.union(&layer[earlier]))?;
+            if !sources.is_empty() {
+                next[stage] = space.post(&sources, &Via::Any, within)?.minus(&seen[stage])?;
+                seen[stage] = seen[stage].union(&next[stage])?;
+            }
         }
-        Ok(Some(Path { states, steps: vec![Via::Any; at.step], loop_start: None }))
+        layers.push(next);
     }
+    let (mut states, mut stage) = (vec![space.least(&layers[layers.len() - 1][last].intersect(goal)?)?], last);
+    for layer in layers.iter().rev().skip(1) {
+        for earlier in earlier_stages(stage) {
+            let sources = space.pre(&states[0], &Via::Any, &layer[earlier])?;
+            if !sources.is_empty() {
+                states.insert(0, space.least(&sources)?);
+                stage = earlier;
+                break;
+            }
+        }
+    }
+    Ok(Some(Path { steps: vec![Via::Any; states.len() - 1], states, loop_start: None }))
 }

@@ -136,13 +136,52 @@ fn ignorance_is_shown_by_a_run_that_looks_the_same_throughout() {
     assert_eq!(pairing.likeness(&model), "To Clerk, the runs look the same at every step up to step 2.");
 }
 
-#[test]
-fn runs_of_different_lengths_meet_in_one_row() {
-    let (model, evidence) = evidence(LINE, "AG(Part.cut -> K(Clerk, Part.cut))");
+/// The rows of the first pair of runs, and how alike they are.
+fn paired(text: &str, formula: &str) -> (Vec<[Option<usize>; 2]>, String) {
+    let (model, evidence) = evidence(text, formula);
     let pairing = evidence.pairing(&model, 1).unwrap();
-    let steps = |row| [0, 1].map(|side| pairing.step(side, row));
-    assert_eq!((pairing.rows(), steps(0), steps(1)), (2, [Some(0), None], [Some(1), Some(0)]));
-    assert!(pairing.likeness(&model).starts_with("To Clerk, step 1 of run 1 and step 0 of run 2 look the same;"));
+    ((0..pairing.rows()).map(|row| [0, 1].map(|side| pairing.step(side, row))).collect(), pairing.likeness(&model))
+}
+
+#[test]
+fn the_quicker_of_two_runs_waits_for_the_other() {
+    let (rows, likeness) = paired(LINE, "AG(Part.cut -> K(Clerk, Part.cut))");
+    assert_eq!(rows, [[Some(0), Some(0)], [Some(1), Some(0)]]);
+    assert_eq!(
+        likeness,
+        "To Clerk, steps 0 to 1 of run 1 and step 0 of run 2 look the same, except in how long each view lasts."
+    );
+}
+
+/// Here a part is finished when it is cut, and scrap is then unfinished again.
+#[test]
+fn runs_that_an_agent_could_tell_apart_by_memory_meet_at_their_ends() {
+    let text = LINE
+        .replace("age := 1", "finished := true")
+        .replace(r#""scrap", effects: "finished := true"#, r#""scrap", effects: "finished := false"#);
+    let (rows, likeness) = paired(&text, "K(Clerk, Part.raw)");
+    assert_eq!(rows, [[None, Some(0)], [None, Some(1)], [Some(0), Some(2)]]);
+    assert!(likeness.starts_with("To Clerk, step 0 of run 1 and step 2 of run 2 look the same; an agent knows only"));
+}
+
+/// A shortcut to scrap sounds an alarm, which the way to a good part does not.
+#[test]
+fn a_longer_run_that_looks_the_same_all_along_is_preferred() {
+    let text = LINE
+        .replace(
+            r#"(name: "age", domain: "0..2")"#,
+            r#"(name: "age", domain: "0..2"), (name: "alarm", domain: "bool", shown_to: All)"#,
+        )
+        .replace(r#"(name: "scrap")"#, r#"(name: "scrap"), (name: "jam"), (name: "slow")"#)
+        .replace(r#"(to: "scrap", effects: "finished := true; age := 2")"#, r#"(to: "slow")"#)
+        .replace(
+            "transitions: [",
+            r#"transitions: [(from: "raw", action: "force", outcomes: [(to: "jam", effects: "alarm := true")]),
+                (from: "jam", action: "clear", outcomes: [(to: "scrap", effects: "alarm := false; finished := true")]),
+                (from: "slow", action: "drop", outcomes: [(to: "scrap", effects: "finished := true")]),"#,
+        );
+    let (rows, _) = paired(&text, "AG(Part.done -> K(Clerk, Part.done))");
+    assert_eq!(rows, [[Some(0), Some(0)], [Some(1), Some(1)], [Some(1), Some(2)], [Some(2), Some(3)]]);
 }
 
 #[test]
