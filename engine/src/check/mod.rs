@@ -42,12 +42,12 @@ impl Question {
     }
 }
 
-/// Answers what is decided on sets of states.
+/// Answers what is decided on sets of states. It is not generic, or each caller would compile both spaces anew.
 fn check_on_sets(
     model: &Arc<Model>,
     question: &Question,
     control: &Control,
-    mut on_answer: impl FnMut(PropertyId, &Answer),
+    on_answer: &mut dyn FnMut(PropertyId, &Answer),
 ) -> Report {
     let model = &if question.open_environment { Arc::new(opened(model)) } else { Arc::clone(model) };
     let mut report = Report::default();
