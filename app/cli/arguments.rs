@@ -11,7 +11,7 @@ use clap::builder::NonEmptyStringValueParser;
 use clap::error::ErrorKind;
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum, value_parser};
 
-const MAX_STEPS: i64 = 100_000;
+const MAX_STEPS: i64 = 1_000_000_000;
 const EXIT_STATUS: &str = "Exit status: 0 all hold or configurable; 1 a failure, a deadlock or impossible; \
                            2 bad input or a model fault; 3 unknown.";
 
@@ -32,7 +32,7 @@ pub enum Command {
     Check(Check),
     /// Find config-settings under which the properties hold
     Synthesize(Synthesize),
-    /// Play a random run
+    /// Play a random run, or replay a scenario
     Simulate(Simulate),
     /// Write a project as RON or ISPL, its settings as CSV or Structured Text or its floor as LIF, or import a LIF or MovingAI layout
     Convert(Convert),
@@ -129,6 +129,15 @@ pub struct Simulate {
     /// The same seed gives the same run
     #[arg(long, value_name = "S", default_value_t = 0)]
     pub seed: u64,
+    /// Stop as soon as this condition holds
+    #[arg(long, value_name = "CONDITION")]
+    pub until: Option<String>,
+    /// Replay the run that the project keeps under this name, and test its expectations
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["steps", "seed", "until"])]
+    pub scenario: Option<String>,
+    /// Print the run as a CSV table
+    #[arg(long, conflicts_with = "json")]
+    pub csv: bool,
 }
 
 #[derive(Debug, Args)]

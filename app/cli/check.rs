@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use super::arguments::Check;
 use super::input::Input;
 use super::messages::{Texts, tell};
+use super::scenarios::Replays;
 use super::{Outcome, Output, Refusal, Status, details, progress, traces};
 
 /// Longer names, which are formulas, do not widen the table.
@@ -24,17 +25,20 @@ pub fn run(arguments: &Check) -> Result<Outcome, Refusal> {
         engine: arguments.engine(),
         ..input.question(&model)?
     };
+    let replays = if arguments.properties.is_empty() { Replays::of(&input, &control) } else { Replays::default() };
     let report = match &obstacle {
         Some(reason) => unanswered(&question, reason),
         None => progress::watch(&control, || check::check(&model, &question, &control, |_, _| {})),
     };
     tell(&input.texts().describe(&mistakes(&report)));
     let output = if arguments.common.json {
-        Output::Json(to_json(&model, &report, &input.texts()))
+        let mut value = to_json(&model, &report, &input.texts());
+        value["scenarios"] = replays.to_json();
+        Output::Json(value)
     } else {
-        Output::Lines([summary(&model, &report), evidence(&model, &report)].concat())
+        Output::Lines([summary(&model, &report), replays.to_lines(), evidence(&model, &report)].concat())
     };
-    Ok(Outcome { status: status(&report), output })
+    Ok(Outcome { status: status(&report).max(replays.status()), output })
 }
 
 fn unanswered(question: &Question, reason: &str) -> Report {

@@ -11,6 +11,7 @@ mod output;
 mod picture;
 mod progress;
 mod sample;
+mod scenarios;
 mod simulate;
 mod suggestions;
 mod synthesize;

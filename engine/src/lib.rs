@@ -15,6 +15,7 @@ mod logic;
 pub mod model;
 pub mod project;
 pub mod proof;
+pub mod scenario;
 pub mod source;
 mod space;
 pub mod step;

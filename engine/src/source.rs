@@ -18,6 +18,8 @@ pub struct Options {
     pub constants: Vec<(String, i64)>,
     /// Formulas that become properties after the source's own, each named by its text.
     pub formulas: Vec<String>,
+    /// Expressions of a project that become the model's probes.
+    pub probes: Vec<String>,
     /// Config-settings to put in force.
     pub settings: Vec<Setting>,
 }

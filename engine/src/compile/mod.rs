@@ -23,6 +23,7 @@ mod mail;
 mod names;
 mod networks;
 mod policy;
+mod probes;
 mod properties;
 mod reactions;
 mod resources;
@@ -172,6 +173,7 @@ impl<'p> Compiler<'p> {
         self.lower_fairness();
         self.check_size(&Place::Whole)?;
         self.lower_properties(&options.formulas);
+        self.lower_probes(&options.probes);
         Ok(())
     }
 

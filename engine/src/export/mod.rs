@@ -10,5 +10,6 @@ pub(crate) mod tests;
 
 pub use ispl::{Ispl, ispl};
 pub use spreadsheet::csv;
+pub(crate) use spreadsheet::spreadsheet_writer;
 pub use structured_text::structured_text;
 pub use tables::tabulate;

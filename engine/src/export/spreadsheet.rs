@@ -4,7 +4,9 @@
 //! language. So no name or value has a cell to itself: each is part of a phrase, such as
 //! `go = true`, that starts with a name and is therefore no formula either.
 
-use csv::{QuoteStyle, Terminator, WriterBuilder};
+use std::io::{self, Write};
+
+use csv::{QuoteStyle, Terminator, Writer, WriterBuilder};
 use indexmap::IndexSet;
 
 use crate::synthesis::FoundSetting;
@@ -12,13 +14,15 @@ use crate::synthesis::FoundSetting;
 /// Without it, Excel takes the file to be in the computer's legacy encoding.
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
+pub(crate) fn spreadsheet_writer<W: Write>(mut out: W) -> io::Result<Writer<W>> {
+    out.write_all(BYTE_ORDER_MARK.as_bytes())?;
+    Ok(WriterBuilder::new().quote_style(QuoteStyle::Always).terminator(Terminator::CRLF).from_writer(out))
+}
+
 /// A row for each verified view of each setting, and one that denies all other views.
 pub fn csv(settings: &[FoundSetting]) -> String {
     let seen: IndexSet<&String> = settings.iter().flat_map(|setting| &setting.columns).collect();
-    let mut writer = WriterBuilder::new()
-        .quote_style(QuoteStyle::Always)
-        .terminator(Terminator::CRLF)
-        .from_writer(Vec::from(BYTE_ORDER_MARK));
+    let mut writer = spreadsheet_writer(Vec::new()).expect("memory can be written");
     let mut write = |lead: [&str; 3], cells: Vec<String>| {
         let record = lead.into_iter().chain(cells.iter().map(String::as_str));
         writer.write_record(record).expect("rows of one length can be written to memory");

@@ -72,6 +72,8 @@ pub struct Model {
     pub timing: Timing,
     pub fairness: Vec<Fairness>,
     pub properties: IndexVec<PropertyId, Property>,
+    /// One for each text that [`crate::source::Source::compile_probes`] was given.
+    pub probes: Vec<Result<crate::step::Probe, Diagnostic>>,
     /// Whether checking the whole model includes the search for a deadlock.
     pub forbids_deadlock: bool,
     /// Only if the project's floor has vehicles.

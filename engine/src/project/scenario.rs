@@ -46,6 +46,12 @@ impl Step {
 }
 
 impl Scenario {
+    /// Those of the steps and of the end, except blank ones.
+    pub fn expectations(&self) -> impl Iterator<Item = &String> {
+        let all = self.steps.iter().flat_map(|step| &step.expect).chain(&self.expect);
+        all.filter(|text| !text.trim().is_empty())
+    }
+
     pub fn rounds(&self) -> usize {
         self.steps.iter().map(Step::rounds).sum()
     }

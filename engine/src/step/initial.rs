@@ -4,11 +4,16 @@ use index_vec::{IndexVec, index_vec};
 
 use crate::model::{Bounds, Expr, ExprId, Model, State, VarId};
 
+/// How many ranges [`InitialStates::search`] tries, beyond what one descent needs.
+const SEARCH_LIMIT: usize = 1_000_000;
+
 /// A search, depth first, that can be paused after any amount of work.
 pub struct InitialStates<'m> {
     model: &'m Model,
     /// The parts of the initial condition that read each variable.
     conditions: IndexVec<VarId, Vec<ExprId>>,
+    /// The range that each variable begins with.
+    domains: IndexVec<VarId, Bounds>,
     ranges: IndexVec<VarId, Bounds>,
     /// Ranges still to try. Every variable before such a one has its value by then.
     pending: Vec<(VarId, Bounds)>,
@@ -20,21 +25,35 @@ pub struct InitialStates<'m> {
 
 impl<'m> InitialStates<'m> {
     pub fn new(model: &'m Model) -> Self {
+        Self::with_values(model, &[])
+    }
+
+    /// Only those in which some variables have given values.
+    pub fn with_values(model: &'m Model, values: &[(VarId, i64)]) -> Self {
         let mut conditions = index_vec![Vec::new(); model.variables.len()];
         for condition in model.exprs.conjuncts(model.initial) {
             for variable in model.exprs.reads([condition]).variables {
                 conditions[variable].push(condition);
             }
         }
-        let ranges: IndexVec<VarId, Bounds> = model.variables.iter().map(|v| v.domain.bounds()).collect();
-        let possible = model.initial != ExprId::FALSE;
+        let mut ranges: IndexVec<VarId, Bounds> = model.variables.iter().map(|v| v.domain.bounds()).collect();
+        let mut possible = model.initial != ExprId::FALSE;
+        for &(variable, value) in values {
+            possible &= ranges[variable].contains(value);
+            ranges[variable] = Bounds::exactly(value);
+        }
         let pending = ranges.iter_enumerated().take(possible.into()).map(|(id, range)| (id, *range)).collect();
         let empty_state_is_due = possible && ranges.is_empty();
-        Self { model, conditions, ranges, pending, deepest: VarId::new(0), empty_state_is_due }
+        Self { model, conditions, domains: ranges.clone(), ranges, pending, deepest: VarId::new(0), empty_state_is_due }
     }
 
     pub fn is_finished(&self) -> bool {
         self.pending.is_empty() && !self.empty_state_is_due
+    }
+
+    /// The next state, unless it takes too long to find.
+    pub fn search(&mut self, mut upper_first: impl FnMut() -> bool) -> Option<State> {
+        (0..SEARCH_LIMIT + 128 * self.ranges.len()).find_map(|_| self.advance(&mut upper_first))
     }
 
     /// Tries one range, which may complete a state. `upper_first` picks the half to search first;
@@ -45,7 +64,7 @@ impl<'m> InitialStates<'m> {
         }
         let (variable, range) = self.pending.pop()?;
         for later in (variable.index() + 1..=self.deepest.index()).map(VarId::new) {
-            self.ranges[later] = self.model.variables[later].domain.bounds();
+            self.ranges[later] = self.domains[later];
         }
         self.deepest = variable;
         self.ranges[variable] = range;

@@ -3,8 +3,14 @@
 //! by it before it is shown.
 
 mod circuit;
+mod course;
+mod entry;
+mod export;
 mod initial;
+mod knowledge;
+mod obstacle;
 mod pilot;
+mod probe;
 mod prospect;
 mod recording;
 mod simulator;
@@ -17,8 +23,14 @@ mod walk;
 use index_vec::{IndexVec, index_vec};
 
 use crate::model::{AgentId, Expr, ExprId, FaultId, Model, MoveId, RuleId, State, Timing, UpdateId, VarId};
+pub use course::{ByChance, Course, Recorded, Stop};
+pub use entry::Entry;
+pub use export::{Json, write_csv};
 pub use initial::InitialStates;
+pub use knowledge::{Insight, MOST_VALUES, insight};
+pub use obstacle::{Cause, Obstacle};
 pub use pilot::{Choices, Dice, Pilot, Situation};
+pub use probe::Probe;
 pub use recording::{Change, Moment, Reader, Recording};
 pub use simulator::{Branch, Preview, Runs, Simulator};
 pub(crate) use stepper::Stepper;

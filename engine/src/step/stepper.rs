@@ -8,7 +8,7 @@ use index_vec::{IndexVec, index_vec};
 
 use super::circuit::Circuit;
 use super::{Change, Picks, Refusal, Round};
-use crate::model::{AgentId, Expr, ExprId, FaultId, Model, MoveId, RuleId, State, UpdateId};
+use crate::model::{AgentId, Expr, ExprId, FaultId, Model, MoveId, RuleId, State, UpdateId, VarId};
 
 #[derive(Clone)]
 pub(crate) struct Stepper {
@@ -80,6 +80,12 @@ impl Stepper {
         self.ready.range((update, RuleId::new(0))..(update + 1, RuleId::new(0))).map(|(_, rule)| *rule)
     }
 
+    /// What that round assigns, until its changes are applied.
+    pub fn assignments(&self) -> impl Iterator<Item = (VarId, i64)> {
+        let assignments = self.firing.iter().flat_map(|(id, rule)| &self.model.updates[*id].rules[*rule].assignments);
+        assignments.map(|(variable, value)| (*variable, self.circuit.value(*value)))
+    }
+
     pub fn go_to(&mut self, state: &State) {
         self.apply(&Change::between(&self.state, state));
     }
@@ -134,14 +140,12 @@ impl Stepper {
             return Err(Refusal::Fault(*fault));
         }
         let mut changes = Vec::new();
-        for &(update, rule) in &self.firing {
-            for &(variable, value) in &self.model.updates[update].rules[rule].assignments {
-                let (old, new) = (self.state[variable], self.circuit.value(value));
-                if !self.model.variables[variable].domain.bounds().contains(new) {
-                    return Err(Refusal::OutOfRange(variable));
-                }
-                changes.extend((old != new).then_some(Change { variable, old, new }));
+        for (variable, new) in self.assignments() {
+            if !self.model.variables[variable].domain.bounds().contains(new) {
+                return Err(Refusal::OutOfRange(variable));
             }
+            changes
+                .extend(Some(Change { variable, old: self.state[variable], new }).filter(|change| change.old != new));
         }
         changes.sort_unstable_by_key(|change| change.variable);
         Ok(changes)

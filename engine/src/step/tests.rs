@@ -164,3 +164,50 @@ fn a_pilot_overrules_the_user_and_remembers_the_step_on_show() {
         assert_eq!((simulator.state().last(), simulator.situation().memory), (Some(&x), &[from as i64 + 1][..]));
     }
 }
+
+fn blockage(model: &Model, agent: usize, state: &State) -> Vec<String> {
+    model.blockage(AgentId::new(agent), state).map(|(_, sentence)| sentence).collect()
+}
+
+#[test]
+fn a_false_guard_is_explained_by_its_first_false_part() {
+    for (guard, expected) in [
+        ("x == 0 and clock > 1 and x > 2", "clock > 1, but clock is 0"),
+        ("x == 2 or not clock < 3", "x == 2 or clock >= 3, but clock is 0, x is 0"),
+        ("forall k in 1..3: x + k != 2", "x + 2 != 2, but x is 0"),
+        ("if x == 0 then clock == 1 else clock == 2", "clock == 1, but clock is 0"),
+    ] {
+        let model =
+            with_clock("", &format!(r#"(from: "s", action: "go", guard: "{guard}", outcomes: [(to: "done")])"#));
+        let start = played(Arc::clone(&model), 0, 0).state().clone();
+        assert_eq!(blockage(&model, 1, &start), [format!("A cannot go: it needs {expected}.")]);
+    }
+}
+
+#[test]
+fn a_missing_message_is_named_with_its_sender() {
+    let model = model(include_str!("../../../sample-projects/auction.ron"));
+    let start = played(Arc::clone(&model), 0, 0).state().clone();
+    let expected =
+        "Bidder[1] cannot consider: it needs the message call from Auctioneer, but inbox(Auctioneer) is empty.";
+    assert_eq!(blockage(&model, 2, &start), [expected]);
+}
+
+#[test]
+fn an_agent_knows_what_holds_in_every_reachable_state_with_its_view() {
+    // `copy` is set to 2 or 3 in the round that sets `lit`, and `A` sees only `lit`.
+    let text = r#"(version: 1, environment: (
+            variables: [(name: "lit", domain: "bool", shown_to: All), (name: "copy", domain: "0..3"), (name: "spare", domain: "0..3")],
+            states: [(name: "e", initial: true)],
+            transitions: [(from: "e", action: "light", outcomes: [(to: "e", effects: "lit := true; copy := 2"), (to: "e", effects: "lit := true; copy := 3")])]),
+        templates: [(name: "A", states: [(name: "s", initial: true)], transitions: [(from: "s", action: "look", guard: "lit", outcomes: [(to: "s")])])])"#;
+    let texts = ["copy > 1", "copy == 2", "copy / 2", "nonsense"].map(str::to_owned);
+    let source = Source::Project(Box::new(project::read(text).unwrap()));
+    let model = Arc::new(source.compile_probes(&Options::default(), &texts).unwrap());
+    let mut walk = Walk::new(Arc::clone(&model), 0).unwrap();
+    walk.throw(&Choices::default()).map(|changes| walk.take(&changes)).unwrap();
+    let found = insight(&model, AgentId::new(1), walk.state(), &crate::control::Control::default()).unwrap();
+    let possible = |name: &str| &found.possible[&model.variables.position(|variable| variable.name == name).unwrap()];
+    assert_eq!((found.states.as_str(), possible("copy"), possible("spare")), ("2", &vec![2, 3], &vec![0]));
+    assert_eq!(found.known, [Some(1), None, Some(1), None]);
+}

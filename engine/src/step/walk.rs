@@ -9,8 +9,6 @@ use super::prospect::{Prospect, prospect};
 use super::{Change, Choices, Dice, InitialStates, Picks, Refusal, Round, Stepper};
 use crate::model::{AgentId, ENVIRONMENT, FaultId, Language, Model, MoveId, RuleId, State, Timing, UpdateId, VarId};
 
-/// How many ranges the search for an initial state tries, beyond what one descent needs.
-const INITIAL_SEARCH_LIMIT: usize = 1_000_000;
 /// How many random rounds may leave a variable's range before the run is given up.
 const ROUND_ATTEMPTS: usize = 1_000;
 
@@ -55,8 +53,7 @@ impl Walk {
     pub fn new(model: Arc<Model>, seed: u64) -> Result<Self, Halt> {
         let mut dice = Dice::new(seed, Throw::InitialState);
         let mut search = InitialStates::new(&model);
-        let limit = INITIAL_SEARCH_LIMIT + 128 * model.variables.len();
-        match (0..limit).find_map(|_| search.advance(|| dice.below(2) == 0)) {
+        match search.search(|| dice.below(2) == 0) {
             Some(state) => Ok(Self::starting_at(model, &state, seed)),
             None if search.is_finished() => Err(Halt::NoInitialState),
             None => Err(Halt::InitialStateNotFound),
@@ -91,10 +88,19 @@ impl Walk {
     /// Plays a round, and returns what it changed.
     pub fn advance(&mut self, choices: &Choices) -> Result<Vec<Change>, Halt> {
         let changes = self.draw(choices)?;
-        self.stepper.apply(&changes);
-        self.quiet_rounds = if self.is_quiet(&changes) { self.quiet_rounds + 1 } else { 0 };
-        self.step += 1;
+        self.take(&changes);
         Ok(changes)
+    }
+
+    /// Goes to the next step, by the changes of some round.
+    pub(crate) fn take(&mut self, changes: &[Change]) {
+        self.stepper.apply(changes);
+        self.quiet_rounds = if self.is_quiet(changes) { self.quiet_rounds + 1 } else { 0 };
+        self.step += 1;
+    }
+
+    pub(crate) fn stepper(&mut self) -> &mut Stepper {
+        &mut self.stepper
     }
 
     pub(super) fn go_to(&mut self, step: usize, state: &State) {
@@ -104,6 +110,12 @@ impl Walk {
 
     /// Settles the next round without taking it.
     pub(super) fn draw(&mut self, choices: &Choices) -> Result<Vec<Change>, Halt> {
+        let changes = self.throw(choices)?;
+        self.dead_end(choices, &changes).map_or(Ok(changes), Err)
+    }
+
+    /// Like [`Self::draw`], but also at a dead end.
+    pub(crate) fn throw(&mut self, choices: &Choices) -> Result<Vec<Change>, Halt> {
         let (mut dice, mut halt) = (Dice::new(self.seed, Throw::Round(self.step)), Halt::Illegal);
         for _ in 0..ROUND_ATTEMPTS {
             let picks = self.picks(choices, &mut dice)?;
@@ -112,7 +124,7 @@ impl Walk {
                 choices.rules.get(&update).copied().filter(|forced| ready.contains(forced)).unwrap_or(drawn)
             };
             match self.stepper.play(&picks, choose) {
-                Ok(changes) => return self.dead_end(choices, &changes).map_or(Ok(changes), Err),
+                Ok(changes) => return Ok(changes),
                 Err(Refusal::Fault(fault)) => return Err(Halt::Fault(fault)),
                 Err(Refusal::Illegal) => break,
                 Err(Refusal::OutOfRange(variable)) => halt = Halt::OutOfRange(variable),

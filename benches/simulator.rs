@@ -1,0 +1,63 @@
+//! Times the simulator: a step as the agents grow in number, and scrubbing through a million steps.
+//!
+//! `cargo bench --bench simulator`
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use cellwright_engine::model::Model;
+use cellwright_engine::project;
+use cellwright_engine::source::{Options, Source};
+use cellwright_engine::step::{Choices, Simulator};
+
+const LONG_RUN: usize = 1_000_000;
+const JUMPS: usize = 1_000;
+const REPEATS: usize = 5;
+/// An auction ends, so each measurement plays as many as this takes.
+const STEPS_MEASURED: usize = 5_000;
+
+fn main() {
+    println!("| Model | N | Microseconds a step |\n|---|---|---|");
+    for sample in ["auction", "distributor"] {
+        for size in [10, 100, 1_000] {
+            let start = Simulator::new(model(sample, size), 0).expect("the sample has an initial state");
+            let best = (0..REPEATS).map(|_| step_time(&start)).min().unwrap_or_default();
+            println!("| {sample} | {size} | {:.1} |", best.as_secs_f64() * 1e6);
+        }
+    }
+    println!("\n| Model | N | Seconds for a million steps | MB | Microseconds a jump |\n|---|---|---|---|---|");
+    long_run("distributor", 10);
+    long_run("charger", 30);
+}
+
+fn model(sample: &str, size: i64) -> Arc<Model> {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("sample-projects/{sample}.ron"));
+    let project = project::read(&std::fs::read_to_string(path).expect("the sample exists")).expect("it can be read");
+    let options = Options { constants: vec![("N".to_owned(), size)], ..Options::default() };
+    let source = Source::Project(Box::new(project::Project { properties: Vec::new(), ..project }));
+    Arc::new(source.compile(&options).expect("the sample compiles"))
+}
+
+fn step_time(start: &Simulator) -> Duration {
+    let (mut steps, mut spent) = (0, Duration::ZERO);
+    while steps < STEPS_MEASURED {
+        let mut simulator = start.clone();
+        simulator.set_seed(steps as u64);
+        let began = Instant::now();
+        while simulator.position() < STEPS_MEASURED && simulator.step(&Choices::default()).is_ok() {}
+        (steps, spent) = (steps + simulator.position(), spent + began.elapsed());
+    }
+    spent / steps as u32
+}
+
+fn long_run(sample: &str, size: i64) {
+    let mut simulator = Simulator::new(model(sample, size), 0).expect("the sample has an initial state");
+    let began = Instant::now();
+    (0..LONG_RUN).for_each(|_| simulator.step(&Choices::default()).expect("the sample runs forever"));
+    let (playing, began) = (began.elapsed(), Instant::now());
+    // A stride with no factor in common with the length scatters the jumps.
+    (0..JUMPS).for_each(|jump| simulator.go_to(jump * 618_033 % LONG_RUN));
+    let (jump, megabytes) = (began.elapsed() / JUMPS as u32, simulator.run().bytes() >> 20);
+    println!("| {sample} | {size} | {:.1} | {megabytes} | {} |", playing.as_secs_f64(), jump.as_micros());
+}
