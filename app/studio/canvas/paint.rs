@@ -1,13 +1,12 @@
 //! Paints the part of a diagram that is in sight, and names it for screen readers.
 
-use cellwright_engine::model::AgentId;
 use cellwright_engine::project::{Colour, Element, Machine, MachineId, Note, Project, State};
 use egui::{Color32, FontId, Pos2, Rect, Stroke, Vec2, vec2};
 
 use super::arrows::Arrow;
 use super::diagram::{Diagram, NOTE_PADDING, Node, STATE_FONT_SIZE, Sticker, TITLE_HEIGHT, name_size};
 use super::label::{self, FONT_SIZE, ICON_WIDTH, LINE_HEIGHT, Role};
-use super::marks::Marks;
+use super::marks::{Marks, tokens};
 use super::scene::{Pattern, Pen};
 use super::sheet::Sheet;
 use crate::studio::elements;
@@ -18,8 +17,6 @@ use crate::studio::session::Session;
 const SMALLEST_DETAIL: f32 = 6.5;
 const LEGIBLE_TEXT: f32 = 10.5;
 const OVERVIEW_ACTION: f32 = 8.5;
-const TOKEN_RADIUS: f32 = 9.5;
-const MOST_TOKENS: usize = 5;
 
 #[derive(Clone, Copy)]
 pub struct Brush<'a> {
@@ -50,6 +47,7 @@ impl Brush<'_> {
                 Brush { pen: self.pen.shifted(*offset), ..*self }.diagram(diagram, machine);
             }
         }
+        tokens::paint(self.pen, sheet, &self.marks.tokens, &self.marks.letters, self.marks.fraction);
     }
 
     fn diagram(&self, diagram: &Diagram, machine: &Machine) {
@@ -119,7 +117,8 @@ impl Brush<'_> {
 
     fn state(&self, element: Element, node: &Node, state: &State) {
         let (pen, palette) = (self.pen, self.pen.palette);
-        let (tokens, own) = (self.marks.tokens.get(&element), state.colour.map(|colour| palette.shade(colour)));
+        let (is_occupied, own) =
+            (self.marks.occupied.contains(&element), state.colour.map(|colour| palette.shade(colour)));
         let pill = |grow: f32, fill, stroke| {
             let rect = node.rect.expand(grow);
             pen.rect(rect, if pen.is_sketching() { 0.0 } else { rect.height() / 2.0 }, fill, stroke);
@@ -131,9 +130,8 @@ impl Brush<'_> {
             pen.arrow(entry, pen.stroke(1.5, palette.text), Pattern::Solid);
             pen.circle(entry[0], 4.5, palette.text, Stroke::NONE);
         }
-        let fill = own.or(tokens.map(|_| palette.run)).map_or(palette.surface, |color| palette.tint(color));
-        let rim =
-            if tokens.is_some() { pen.stroke(2.2, palette.run) } else { pen.stroke(1.4, own.unwrap_or(palette.ink)) };
+        let fill = own.or(is_occupied.then_some(palette.run)).map_or(palette.surface, |color| palette.tint(color));
+        let rim = if is_occupied { pen.stroke(2.2, palette.run) } else { pen.stroke(1.4, own.unwrap_or(palette.ink)) };
         pill(0.0, fill, rim);
         if state.is_final {
             pill(-4.0, Color32::TRANSPARENT, pen.stroke(1.2, rim.color));
@@ -145,29 +143,7 @@ impl Brush<'_> {
         if self.has_error(element) {
             self.error_mark(node.rect.right_top());
         }
-        if let Some(agents) = tokens {
-            self.tokens(node, agents);
-        }
         pen.announce(element, node.rect, || format!("State {}", node.name));
-    }
-
-    /// A token shows its agent's index, or a dot if it has none.
-    fn tokens(&self, node: &Node, agents: &[AgentId]) {
-        let Some(player) = self.session.and_then(|session| session.player.as_ref()) else { return };
-        let (pen, palette, shown) = (self.pen, self.pen.palette, agents.len().min(MOST_TOKENS));
-        for (place, agent) in agents.iter().take(shown).enumerate() {
-            let name = &player.simulator.model().agents[*agent].name;
-            let centre = node.perch + vec2((place as f32 - (shown - 1) as f32 / 2.0) * TOKEN_RADIUS * 2.15, 0.0);
-            let text = match name.split_once('[') {
-                _ if place + 1 == shown && agents.len() > shown => format!("+{}", agents.len() - place),
-                Some((_, index)) => index.trim_end_matches(']').to_owned(),
-                None => "•".to_owned(),
-            };
-            pen.circle(centre, TOKEN_RADIUS + 0.7, palette.run, pen.stroke(1.5, palette.canvas));
-            pen.centred_text(centre, &text, FontId::monospace(11.5), palette.canvas);
-            let rect = Rect::from_center_size(centre, Vec2::splat(TOKEN_RADIUS));
-            pen.announce(("token", agent.index()), rect, || format!("{name} is in {}", node.name));
-        }
     }
 
     fn look(&self, machine: MachineId, arrow: &Arrow) -> Look {

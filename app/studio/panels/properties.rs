@@ -70,6 +70,7 @@ pub fn show(ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
         if session.is_editable() && widgets::button(ui, icon::PLUS, "Add a property").clicked() {
             requests.push(Request::Add(Addition::Property));
         }
+        super::simulator::scenarios::list(ui, session, requests);
     });
 }
 

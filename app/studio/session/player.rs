@@ -2,13 +2,17 @@
 
 mod playback;
 mod requests;
+mod scenarios;
+mod until;
+mod watching;
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use cellwright_engine::check::{Evidence, Run};
 use cellwright_engine::model::{AgentId, Model, MoveId, RuleId, State, Timing, UpdateId, VarId};
-use cellwright_engine::project::{Project, Setting};
+use cellwright_engine::project::Setting;
+use cellwright_engine::scenario::Flaw;
+use cellwright_engine::source::Options;
 use cellwright_engine::step::{Choices, Ending, Halt, Preview, Recording, Round, Runs, Simulator};
 
 use super::Verdicts;
@@ -16,17 +20,21 @@ use super::settings::wording;
 use super::trial::governs;
 use playback::Clock;
 pub use playback::SPEEDS;
-#[allow(unused_imports, reason = "no view loads a run yet")]
 pub use requests::{Load, Simulation, SimulationState};
+pub use watching::Reading;
 
 pub struct Player {
     pub simulator: Simulator,
     pub meaning: u64,
     /// Those in force in the simulator's model.
     pub settings: Vec<Setting>,
+    /// The values that constants have in that model, where they need not be the project's.
+    constants: Vec<(String, i64)>,
     pub showing: Option<Showing>,
     /// Of a run that was loaded, or taken over from evidence.
     title: Option<String>,
+    /// What is wrong with the scenario on show, with the identity of its run.
+    flaw: Option<(u64, Flaw)>,
     /// What the user has picked for the next round. Chance picks the rest.
     pub chosen: Choices,
     /// The next round. It is worked out before each frame that needs it.
@@ -48,12 +56,10 @@ pub struct Showing {
 }
 
 /// The round that led to the step on show.
-#[allow(dead_code, reason = "nothing is animated yet")]
 #[derive(Clone, Copy)]
 pub struct Motion<'p> {
     pub before: &'p State,
     pub round: &'p Round,
-    pub after: &'p State,
     /// How far its animation has come: 1 at rest.
     pub fraction: f32,
 }
@@ -70,7 +76,9 @@ impl Player {
             simulator,
             meaning,
             settings,
+            constants: Vec::new(),
             showing: None,
+            flaw: None,
             title: None,
             chosen: Choices::default(),
             preview: None,
@@ -122,13 +130,21 @@ impl Player {
         self.showing.as_ref().map(|showing| showing.title.as_str()).or(self.title.as_deref())
     }
 
+    pub fn flaw(&self) -> Option<&Flaw> {
+        self.flaw.as_ref().filter(|(run, _)| *run == self.run().identity()).map(|(_, flaw)| flaw)
+    }
+
+    /// What its model was compiled with.
+    fn options(&self) -> Options {
+        Options { constants: self.constants.clone(), settings: self.settings.clone(), ..Options::default() }
+    }
+
     pub fn motion(&self) -> Option<Motion<'_>> {
         let (before, round) = self.simulator.last_round()?;
-        Some(Motion { before, round, after: self.state(), fraction: self.fraction() })
+        Some(Motion { before, round, fraction: self.fraction() })
     }
 
     /// Whether the agent as which the user sees the run cannot see a variable.
-    #[allow(dead_code, reason = "no view narrows yet")]
     pub fn hides(&self, variable: VarId) -> bool {
         self.seeing_as.is_some() && self.seen.binary_search(&variable).is_err()
     }
@@ -137,9 +153,11 @@ impl Player {
         self.preview.as_ref()
     }
 
-    /// Why the run did not go on, or cannot go on from here.
+    /// Why the run did not go on, or cannot go on from here. A drawing that has just been begun is
+    /// not told that it is stuck.
     pub fn halt(&self) -> Option<&Halt> {
-        let is_dead_end = |halt: &&Halt| matches!(halt, Halt::Stuck(_) | Halt::Deadlock(_) | Halt::Finished);
+        let is_dead_end =
+            |halt: &&Halt| matches!(halt, Halt::Stuck(_) | Halt::Deadlock(_) | Halt::Finished) && !self.is_untouched();
         self.halt.as_ref().or_else(|| self.preview()?.halt.as_ref().filter(is_dead_end))
     }
 
@@ -239,29 +257,4 @@ impl Player {
         (self.chosen, self.preview, self.halt) = (Choices::default(), None, None);
         self.clock.note_arrival(by_one_round);
     }
-}
-
-/// The actions that leave an agent's state and that it cannot take, each with what forbids it.
-pub fn obstacles(project: &Project, player: &Player, id: AgentId) -> BTreeMap<String, String> {
-    let (model, state) = (player.simulator.model(), player.simulator.state());
-    let agent = &model.agents[id];
-    let mut obstacles = BTreeMap::new();
-    let Some(machine) = project.machine(agent.machine) else { return obstacles };
-    let here = machine.states.get(model.drawn_state(id, state)).map(|state| &state.name);
-    for (picked, offer) in agent.moves.iter_enumerated() {
-        let mut drawn = offer.transitions.iter().filter_map(|index| machine.transitions.get(*index));
-        let Some(transition) = drawn.find(|transition| Some(&transition.from) == here) else { continue };
-        let reason = match transition.guard.trim() {
-            _ if model.holds(offer.guard, state) => {
-                format!("blocked by the setting {}", player.settings_for(id, picked))
-            }
-            "" => "it is not offered here".to_owned(),
-            guard => format!("its guard {guard} is false"),
-        };
-        obstacles.insert(agent.action_of(picked).label(), reason);
-    }
-    for legal in player.legal_moves(id) {
-        obstacles.remove(&agent.action_of(*legal).label());
-    }
-    obstacles
 }

@@ -7,10 +7,12 @@ use cellwright_engine::project::Setting;
 use cellwright_engine::step::{Pilot, Recording, Simulator, Trace};
 
 use super::Player;
+use super::scenarios::Scenarios;
+use super::until::Until;
+use super::watching::Watching;
 use crate::studio::session::Session;
 use crate::studio::worker::Job;
 
-#[allow(dead_code, reason = "not every request has a widget yet")]
 pub enum Simulation {
     Load(Box<Load>),
     /// Makes the evidence on show an ordinary run, at one of its steps.
@@ -23,6 +25,12 @@ pub enum Simulation {
     BranchOff,
     ShowBranch(usize),
     DropBranch,
+    RunUntil(String),
+    StopRunning,
+    Watch(String),
+    Unwatch(usize),
+    SaveScenario,
+    PlayScenario(usize),
 }
 
 /// A run to put on show, from which the user can step on.
@@ -32,6 +40,8 @@ pub struct Load {
     pub meaning: u64,
     /// Those in force in the model.
     pub settings: Vec<Setting>,
+    /// Those that the model was compiled with, if they are not the project's.
+    pub constants: Vec<(String, i64)>,
     /// Without one, the seed picks an initial state.
     pub trace: Option<Trace>,
     pub pilot: Option<Arc<dyn Pilot>>,
@@ -41,12 +51,15 @@ pub struct Load {
 #[derive(Default)]
 pub struct SimulationState {
     pub seed: u32,
+    pub until: Until,
+    pub watching: Watching,
+    pub scenarios: Scenarios,
     starting: Option<Job<Result<Player, String>>>,
 }
 
 impl Load {
     pub fn new(title: String, model: Arc<Model>, meaning: u64) -> Self {
-        Self { title, model, meaning, settings: Vec::new(), trace: None, pilot: None, step: 0 }
+        Self { title, model, meaning, settings: Vec::new(), constants: Vec::new(), trace: None, pilot: None, step: 0 }
     }
 
     fn into_player(self, seed: u64) -> Result<Player, String> {
@@ -59,18 +72,19 @@ impl Load {
         }
         simulator.go_to(self.step);
         let title = Some(self.title).filter(|title| !title.is_empty());
-        Ok(Player { title, ..Player::new(simulator, self.meaning, self.settings) })
+        Ok(Player { title, constants: self.constants, ..Player::new(simulator, self.meaning, self.settings) })
     }
 }
 
 impl SimulationState {
     pub fn is_busy(&self) -> bool {
-        self.starting.is_some()
+        self.starting.is_some() || self.until.is_running() || self.watching.is_busy() || self.scenarios.is_busy()
     }
 }
 
 impl Session {
     pub(in crate::studio::session) fn simulate(&mut self, request: Simulation) {
+        self.simulation.scenarios.refusal = None;
         match request {
             Simulation::Load(load) => self.load(*load),
             Simulation::TakeOver(step) => self.play(|player| {
@@ -88,6 +102,12 @@ impl Session {
             }),
             Simulation::ShowBranch(branch) => self.play(|player| player.jump(|simulator| simulator.switch_to(branch))),
             Simulation::DropBranch => self.play(|player| player.jump(Simulator::drop_branch)),
+            Simulation::RunUntil(condition) => self.run_until(condition),
+            Simulation::StopRunning => self.simulation.until = Until::default(),
+            Simulation::Watch(text) => self.simulation.watching.edit(|watches| watches.push(text)),
+            Simulation::Unwatch(index) => self.simulation.watching.edit(|watches| drop(watches.remove(index))),
+            Simulation::SaveScenario => self.save_scenario(),
+            Simulation::PlayScenario(index) => self.play_scenario(index),
         }
     }
 
@@ -95,11 +115,14 @@ impl Session {
         if let Some(started) = Job::poll(&mut self.simulation.starting) {
             self.put_on_show(started.flatten());
         }
+        self.update_until();
         let meaning = self.revision().meaning;
         if let Some(player) = &mut self.player {
             player.is_playing &= player.meaning == meaning;
             player.tick(&self.window, self.speed);
         }
+        self.update_watching();
+        self.update_scenarios();
     }
 
     pub fn play(&mut self, act: impl FnMut(&mut Player)) {
@@ -116,10 +139,16 @@ impl Session {
     }
 
     pub(in crate::studio::session) fn put_on_show(&mut self, started: Result<Player, String>) {
+        let viewer = self.player.as_ref().and_then(|old| Some(old.model().agents[old.seeing_as?].name.clone()));
         (self.start_failure, self.player) = (started.as_ref().err().cloned(), started.ok());
         self.simulation.starting = None;
         let seed = self.simulation.seed.into();
-        self.play(|player| player.simulator.set_seed(seed));
+        self.play(|player| {
+            player.simulator.set_seed(seed);
+            // Evidence is about what all the agents do.
+            let viewer = viewer.as_ref().filter(|_| player.showing.is_none());
+            player.see_as(player.model().agents.position(|agent| Some(&agent.name) == viewer));
+        });
     }
 
     /// The search for an initial state can take long.
@@ -132,7 +161,7 @@ impl Session {
     }
 
     fn set_seed(&mut self, seed: u32) {
-        self.simulation.seed = seed;
+        (self.simulation.seed, self.simulation.until) = (seed, Until::default());
         self.play(|player| {
             player.simulator.set_seed(seed.into());
             player.preview = None;
