@@ -1,5 +1,7 @@
 //! Ready-made texts for a field, so that it can be filled from a menu.
 
+use super::completion::role;
+use super::patterns::{BLANK, Pattern};
 use super::scope::{ENVIRONMENT_NAME, Scope, Sort};
 use super::site::Site;
 use crate::project::{Element, Field, Machine, MachineId, Project};
@@ -19,10 +21,20 @@ pub struct Choice {
 pub fn choices(project: &Project, element: Element, field: Field) -> Vec<Choice> {
     let mut scope = Scope::declared(project);
     scope.enter(element);
-    let templates = || project.templates.iter().map(|template| template.name.clone());
+    let templates = || with_agents(project).map(|(_, template)| template.name.clone());
     let types = || project.types.iter().map(|definition| definition.name.clone());
     let texts = |texts: &[&str]| Vec::from_iter(texts.iter().map(|text| (*text).to_owned())).into_iter();
-    match (element, field) {
+    match (element, role(element, field)) {
+        (_, Field::Runs) => grouped("", project.templates.iter().filter(|it| it.is_network).map(|it| it.name.clone())),
+        (_, Field::Cost) => {
+            let changes = |name| [1, -1].map(|amount| format!("{name}: {amount}"));
+            grouped("", project.resources.iter().flat_map(|resource| changes(&resource.name)))
+        }
+        (_, Field::Probability) => grouped("", texts(&["1/2", "1/3", "0.1", "0.9"])),
+        (Element::Message(_), Field::Text) => {
+            let domains = texts(&["bool", "0..3"]).chain(types()).chain(templates());
+            grouped("", domains.map(|domain| format!("value: {domain}")))
+        }
         (_, Field::Count) => grouped("", texts(&["2", "3"]).chain(project.constants.iter().map(|of| of.name.clone()))),
         (_, Field::Domain) => grouped("", texts(&["bool", "0..3", "{low, high}"]).chain(types()).chain(templates())),
         (Element::Type(_), _) => grouped("", texts(&["0..3", "{low, high}"])),
@@ -38,8 +50,13 @@ pub fn choices(project: &Project, element: Element, field: Field) -> Vec<Choice>
             )
         }
         (_, Field::On) => scope.triggers(),
-        (_, Field::Effects) => scope.assignments(),
-        (_, Field::Guard | Field::Condition) => scope.local_conditions(field),
+        (_, Field::Effects) => {
+            [scope.named_texts(element, Field::Effects), scope.assignments(), scope.sends()].concat()
+        }
+        (_, field @ (Field::Guard | Field::Condition)) => {
+            [scope.named_texts(element, field), scope.local_conditions(field), scope.mail_tests(element, field)]
+                .concat()
+        }
         (Element::Group(_), _) => {
             grouped("", templates().chain(agents(project, None)).collect::<std::collections::BTreeSet<_>>())
         }
@@ -47,21 +64,26 @@ pub fn choices(project: &Project, element: Element, field: Field) -> Vec<Choice>
             let is_later = |text: &String| project.propositions.iter().skip(index).any(|later| later.name == *text);
             conditions(project, None).into_iter().filter(|choice| !is_later(&choice.text)).collect()
         }
-        (Element::Fairness(_), Field::Text) => conditions(project, None),
+        (Element::Fairness(_) | Element::Lemma(_), Field::Text) => conditions(project, None),
         _ => Vec::new(),
     }
 }
 
 /// Single agents, as a formula spells them. `each` is a bound name and the template it ranges over.
 pub fn agents(project: &Project, each: Option<(&str, &str)>) -> Vec<String> {
-    project.templates.iter().flat_map(|template| spellings(project, template, each)).collect()
+    with_agents(project).flat_map(|(_, template)| spellings(project, template, each)).collect()
+}
+
+/// The templates that are not sub-networks.
+fn with_agents(project: &Project) -> impl Iterator<Item = (MachineId, &Machine)> {
+    project.machines().skip(1).filter(|(_, template)| !template.is_network)
 }
 
 /// Conditions on the whole state, for formulas.
 pub fn conditions(project: &Project, each: Option<(&str, &str)>) -> Vec<Choice> {
     let (scope, mut choices) = (Scope::declared(project), Vec::new());
     let other = free_name(project, each.map(|(name, _)| name));
-    for (id, template) in project.machines().skip(1) {
+    for (id, template) in with_agents(project) {
         let name = &template.name;
         for agent in spellings(project, template, each) {
             choices.extend(grouped(&agent, scope.facts(id, &agent)));
@@ -79,6 +101,16 @@ pub fn conditions(project: &Project, each: Option<(&str, &str)>) -> Vec<Choice> 
     choices.extend(grouped(environment, scope.facts(MachineId::Environment, environment)));
     choices.extend(grouped("Propositions", project.propositions.iter().map(|definition| definition.name.clone())));
     choices
+}
+
+/// The budgets, or the questions about a chance, that a pattern can start from.
+pub fn measures(project: &Project, pattern: Pattern) -> Vec<Choice> {
+    let amounts =
+        project.resources.iter().flat_map(|resource| ["?", "5"].map(|size| format!("{}={size}", resource.name)));
+    match pattern {
+        Pattern::CanAfford => grouped("", amounts),
+        _ => grouped("", ["Pmax=?", "Pmin=?", "P>=0.9", "P>=1", "P<0.01"].map(str::to_owned)),
+    }
 }
 
 /// A short name that a formula can bind, other than one that is bound already.
@@ -105,12 +137,24 @@ fn grouped(group: &str, texts: impl IntoIterator<Item = String>) -> Vec<Choice> 
     texts.into_iter().map(|text| Choice { group: group.to_owned(), text }).collect()
 }
 
+/// Such as `bid(2)`.
+fn applied(message: &str, fields: impl Iterator<Item = String>) -> String {
+    let fields: Vec<String> = fields.collect();
+    if fields.is_empty() { message.to_owned() } else { format!("{message}({})", fields.join(", ")) }
+}
+
 impl Scope<'_> {
     /// What can be said of one agent: its states, its variables, and its elements of shared arrays.
     fn facts(&self, id: MachineId, agent: &str) -> Vec<String> {
         let states = self.project.machine(id).into_iter().flat_map(|machine| &machine.states);
         let mut facts: Vec<String> = states.map(|state| format!("{agent}.{}", state.name)).collect();
-        for (name, (_, shape)) in self.machines[&id].variables.iter().filter(|(_, (_, shape))| shape.index.is_none()) {
+        facts.extend(self.nested_states(id).map(|path| format!("{agent}.{path}")));
+        facts.extend(self.machines[&id].conditions.keys().map(|name| format!("{agent}.{name}")));
+        if self.agent_machines().any(|sender| self.acquaintances(sender).any(|known| known == id)) {
+            facts.extend(self.messages.keys().map(|message| format!("{agent} has {message}")));
+        }
+        let variables = self.relatives(Some(id)).flat_map(|(_, members)| &members.variables);
+        for (name, (_, shape)) in variables.filter(|(_, (_, shape))| shape.index.is_none()) {
             let path = if id == MachineId::Environment { (*name).to_owned() } else { format!("{agent}.{name}") };
             facts.extend(self.tests(&path, shape.sort));
         }
@@ -125,13 +169,60 @@ impl Scope<'_> {
         facts
     }
 
+    /// Such as `booking.granted`, for the networks that a drawing's own states run.
+    fn nested_states(&self, id: MachineId) -> impl Iterator<Item = String> {
+        self.machines[&id].runs.iter().flat_map(|(state, network)| {
+            let inner = self.project.machine(*network).into_iter().flat_map(|network| &network.states);
+            inner.map(move |inner| format!("{state}.{}", inner.name))
+        })
+    }
+
+    /// The named behaviours or conditions other than the element itself, and the states of sub-networks.
+    fn named_texts(&self, element: Element, field: Field) -> Vec<Choice> {
+        let is_effect = field == Field::Effects;
+        let named =
+            self.relatives(self.subject).flat_map(|(_, of)| if is_effect { &of.behaviours } else { &of.conditions });
+        let names = named.filter(|(_, other)| **other != element).map(|(name, _)| (*name).to_owned());
+        grouped("", names.chain(self.subject.filter(|_| !is_effect).into_iter().flat_map(|id| self.nested_states(id))))
+    }
+
+    fn sends(&self) -> Vec<Choice> {
+        let known = self.subject.into_iter().flat_map(|id| self.acquaintances(id));
+        let named =
+            known.filter_map(|id| self.project.machine(id)).map(|of| of.name.as_str()).filter(|it| !it.is_empty());
+        let mut receivers: Vec<&str> = named.collect();
+        if receivers.len() > 1 {
+            receivers.insert(0, "all");
+        }
+        let value = |sort| if sort == Sort::Other { BLANK.to_owned() } else { self.values_of(sort).swap_remove(0) };
+        let messages =
+            self.messages.iter().map(|(name, at)| applied(name, self.fields[*at].iter().map(|it| value(it.1))));
+        grouped("Send", messages.flat_map(|message| receivers.iter().map(move |to| format!("send {message} to {to}"))))
+    }
+
+    fn mail_tests(&self, element: Element, field: Field) -> Vec<Choice> {
+        let pattern = |name: &str| if self.is_declared(name) { BLANK } else { name }.to_owned();
+        let mut choices = Vec::new();
+        for sender in self.senders().filter_map(|id| self.project.machine(id)) {
+            let name = if sender.name.is_empty() { ENVIRONMENT_NAME } else { &sender.name };
+            let can_receive =
+                !matches!(element, Element::Reaction(..)) && (field == Field::Guard || sender.count.is_empty());
+            let receives = self.messages.iter().filter(|_| can_receive).map(|(message, at)| {
+                format!("receive {} from {name}", applied(message, self.fields[*at].iter().map(|it| pattern(it.0))))
+            });
+            let looks = self.messages.keys().chain([&"any"]).map(|message| format!("has {message} from {name}"));
+            choices.extend(grouped(&format!("Mail from {name}"), receives.chain(looks)));
+        }
+        choices
+    }
+
     fn values_of(&self, sort: Sort) -> Vec<String> {
         let values = match sort {
             Sort::Boolean => vec!["true", "false"],
             Sort::Enumeration(id) => self.enumerations.names[id].iter().copied().collect(),
-            Sort::Agent(id) if self.subject == Some(id) => vec!["none", "self"],
+            Sort::Agent(id) if self.host() == Some(id) => vec!["none", "self"],
             Sort::Agent(_) => vec!["none"],
-            Sort::Other => vec!["0", "1"],
+            Sort::Other | Sort::Network(_) | Sort::Slot | Sort::Message(_) => vec!["0", "1"],
         };
         values.into_iter().map(str::to_owned).collect()
     }
@@ -150,7 +241,7 @@ impl Scope<'_> {
             let (_, shape) = self.variable(name)?;
             let is_shared = self.machines[&MachineId::Environment].variables.contains_key(name);
             let Some(index) =
-                shape.index.filter(|index| !is_shared || index.machine().is_none_or(|id| Some(id) != self.subject))
+                shape.index.filter(|index| !is_shared || index.machine().is_none_or(|id| Some(id) != self.host()))
             else {
                 return Some((name.to_owned(), shape.sort));
             };
@@ -166,9 +257,9 @@ impl Scope<'_> {
         let seen = self.paths(field);
         let hidden = self.paths(Field::Condition).into_iter().filter(|path| !seen.contains(path));
         choices.extend(grouped(HIDDEN, hidden.flat_map(|(path, sort)| self.tests(&path, sort))));
-        for (id, template) in self.project.machines().skip(1) {
+        for (id, template) in with_agents(self.project) {
             for agent in spellings(self.project, template, None) {
-                let actions = self.machines[&id].actions.keys().filter(|_| field == Field::Condition);
+                let actions = self.actions_of(id).filter(|_| field == Field::Condition);
                 let states = template.states.iter().filter(|_| self.subject == Some(MachineId::Environment));
                 let tests = actions.map(|action| format!("does({agent}.{action})"));
                 choices.extend(grouped(&agent, states.map(|state| format!("{agent}.{}", state.name)).chain(tests)));
@@ -185,15 +276,20 @@ impl Scope<'_> {
         grouped("", assignments)
     }
 
+    fn actions_of(&self, id: MachineId) -> impl Iterator<Item = &str> + Clone {
+        let actions = self.relatives(Some(id)).flat_map(|(_, members)| members.actions.keys().copied());
+        Vec::from_iter(actions.collect::<std::collections::BTreeSet<_>>()).into_iter()
+    }
+
     fn triggers(&self) -> Vec<Choice> {
         let of_template = |(id, template): (MachineId, &Machine)| {
-            let (name, actions) = (&template.name, self.machines[&id].actions.keys());
+            let (name, actions) = (&template.name, self.actions_of(id));
             if template.count.trim().is_empty() {
                 return grouped(name, actions.map(|action| format!("{name}.{action}")));
             }
             let each = grouped(&format!("Each {name}"), actions.clone().map(|action| format!("{name}[i].{action}")));
             [each, grouped(&format!("Any {name}"), actions.map(|action| format!("any {name}.{action}")))].concat()
         };
-        self.project.machines().skip(1).flat_map(of_template).collect()
+        with_agents(self.project).flat_map(of_template).collect()
     }
 }

@@ -1,11 +1,12 @@
 //! The words that can stand at the cursor.
 
 use super::loose::{Word, words};
+use super::mail::{expects_message, verb_before_message};
 use super::scope::{ENVIRONMENT_NAME, LOCATION, Scope, Sort};
 use super::site::Site;
 use crate::diagnostic::Span;
 use crate::project::{Audience, Element, Field, MachineId, Project};
-use crate::syntax::{self, Token};
+use crate::syntax::{self, EMPTY, INBOX, SIZE, Token};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Completion {
@@ -24,7 +25,7 @@ pub struct Candidate {
 
 type Offers<'p> = Vec<(&'p str, &'static str)>;
 
-const MODALS: [(&str, &str); 10] = [
+const MODALS: [(&str, &str); 13] = [
     ("AG", "always"),
     ("AF", "sooner or later"),
     ("AX", "in the next round"),
@@ -35,6 +36,9 @@ const MODALS: [(&str, &str); 10] = [
     ("GK", "everybody knows"),
     ("GCK", "common knowledge"),
     ("allowed", "a setting allows"),
+    ("P", "a probability"),
+    ("Pmax", "the highest probability"),
+    ("Pmin", "the lowest probability"),
 ];
 
 /// `text` is what the field holds now, which may be ahead of the project. The cursor is a byte offset.
@@ -48,6 +52,7 @@ pub fn complete(project: &Project, element: Element, field: Field, text: &str, c
     scope.enter(element);
     scope.site = Site::Field(element, field);
     scope.bind_loosely(before);
+    let field = role(element, field);
     let typed = text[span.start..cursor].to_lowercase();
     let mut offers = scope.offers(element, field, before);
     let mut seen = std::collections::BTreeSet::new();
@@ -58,17 +63,33 @@ pub fn complete(project: &Project, element: Element, field: Field, text: &str, c
     Completion { span, candidates }
 }
 
+/// The field that a text is written like.
+pub(super) fn role(element: Element, field: Field) -> Field {
+    match (element, field) {
+        (Element::Condition(..), Field::Text) => Field::Guard,
+        (Element::Behaviour(..), Field::Text) => Field::Effects,
+        (_, Field::Mailbox | Field::Capacity) => Field::Count,
+        _ => field,
+    }
+}
+
 impl<'p> Scope<'p> {
     fn offers(&self, element: Element, field: Field, before: &[Word]) -> Offers<'p> {
         let is_domain = matches!(field, Field::Domain | Field::Per) || matches!(element, Element::Type(_));
         match before {
             _ if matches!(field, Field::Name | Field::From | Field::To) => Vec::new(),
             _ if field == Field::Action => self.actions(self.subject),
-            [path @ .., (Token::Dot, ..)] => match self.sort_of_last(path).machine() {
-                Some(owner) if !self.expects_action(before) => self.members_of(owner),
-                owner => self.actions(owner),
-            },
+            _ if field == Field::Runs => self.networks(),
+            [path @ .., (Token::Dot, ..)] if self.expects_action(before) => {
+                self.actions(self.sort_of_last(path).machine())
+            }
+            [path @ .., (Token::Dot, ..)] => self.parts_of(self.sort_of_last(path)),
             [.., (_, "in", _)] => self.domains(),
+            [.., (Token::Colon, ..)] if matches!(element, Element::Message(_)) => self.domains(),
+            [] | [.., (Token::Comma, ..)] if matches!(element, Element::Message(_)) => Vec::new(),
+            _ if matches!(element, Element::Message(_)) => self.globals_where(is_constant),
+            _ if self.expects_resource(before) => self.resources.keys().map(|name| (*name, "resource")).collect(),
+            _ if let Some(offers) = self.about_mail(before) => offers,
             [.., (_, "forall" | "exists" | "each", _)] => Vec::new(),
             [] if is_domain => self.domains(),
             _ if is_domain || matches!(field, Field::Count | Field::Parameters) => self.globals_where(is_constant),
@@ -84,9 +105,51 @@ impl<'p> Scope<'p> {
                 if field != Field::Effects && !MODALS.iter().any(|(modal, _)| modal == last) =>
             {
                 keywords(&["and", "or", "in", "where", "then", "else"])
+                    .into_iter()
+                    .chain(self.if_mailing(&["has"]))
+                    .collect()
             }
             _ => self.operands(element, field, before),
         }
+    }
+
+    /// What goes on from `send`, `receive`, `has` or a comparison with a mailbox.
+    fn about_mail(&self, before: &[Word]) -> Option<Offers<'p>> {
+        Some(match before {
+            _ if self.messages.is_empty() => return None,
+            [.., (_, "send", _)] => self.parts_of(Sort::Slot),
+            _ if expects_message(before) => [self.parts_of(Sort::Slot), vec![("any", "any message")]].concat(),
+            _ if self.expected_sort(before) == Sort::Slot => {
+                [self.parts_of(Sort::Slot), vec![(EMPTY, "no message")]].concat()
+            }
+            [rest @ .., (_, "to", _)] if verb_before_message(rest).is_some() => {
+                [vec![("all", "all acquaintances")], self.correspondents(self.acquaintances(self.subject?))].concat()
+            }
+            [rest @ .., (_, "from", _)] if verb_before_message(rest).is_some() && self.subject.is_some() => {
+                self.correspondents(self.senders())
+            }
+            [.., (_, "from", _)] | [.., (_, INBOX, _), (Token::Open, ..)] => self.correspondents(self.agent_machines()),
+            _ if verb_before_message(before)? == "send" => keywords(&["to"]),
+            _ => keywords(&["from", "and", "or", "then"]),
+        })
+    }
+
+    /// Some machines, and the names at hand that hold one of their agents.
+    fn correspondents(&self, machines: impl Iterator<Item = MachineId>) -> Offers<'p> {
+        let machines: Vec<MachineId> = machines.collect();
+        let is_one = |name: &str| self.look_up(name).1.sort.machine().is_some_and(|id| machines.contains(&id));
+        let bound = self.bound.iter().rev().map(|(name, _)| (*name, "bound name"));
+        let names = bound.chain(self.readable(Field::Condition).map(|(name, _)| (name, "variable")));
+        names.chain(self.globals_where(is_machine)).filter(|(name, _)| is_one(name)).collect()
+    }
+
+    fn if_mailing(&self, words: &[&'static str]) -> Offers<'p> {
+        keywords(if self.messages.is_empty() { &[] } else { words })
+    }
+
+    fn networks(&self) -> Offers<'p> {
+        let networks = self.project.templates.iter().filter(|template| template.is_network);
+        networks.map(|network| (network.name.as_str(), "sub-network")).collect()
     }
 
     fn operands(&self, element: Element, field: Field, before: &[Word]) -> Offers<'p> {
@@ -100,6 +163,12 @@ impl<'p> Scope<'p> {
         offers.extend(self.bound.iter().rev().map(|(name, _)| (*name, "bound name")));
         if field != Field::Initial {
             offers.extend(self.readable(field).map(|(name, _)| (name, "variable")));
+            for (_, members) in self.relatives(self.subject) {
+                offers
+                    .extend(members.behaviours.keys().filter(|_| field == Field::Effects).map(|it| (*it, "behaviour")));
+                offers.extend(members.conditions.keys().map(|name| (*name, "condition")));
+                offers.extend(members.runs.keys().map(|name| (*name, "state with a sub-network")));
+            }
         }
         let is_in_sight = |other: Element| match other {
             Element::Proposition(_) => {
@@ -109,14 +178,20 @@ impl<'p> Scope<'p> {
             _ => is_constant(other) || is_machine(other),
         };
         offers.extend(self.globals_where(is_in_sight));
-        if matches!(element, Element::Property(_) | Element::Fairness(_)) {
+        if matches!(element, Element::Property(_) | Element::Fairness(_) | Element::Lemma(_)) {
             offers.extend(MODALS);
         }
         offers.extend(keywords(match field {
             Field::Initial => &["any", "self"],
-            Field::Guard => &[LOCATION, "self"],
-            Field::Condition => &[LOCATION, "self", "does"],
+            Field::Guard | Field::Cost => &[LOCATION, "self"],
+            Field::Condition | Field::Probability => &[LOCATION, "self", "does"],
             Field::Effects => &[LOCATION, "self", "does", "for", "then", "else", "and", "or"],
+            _ => &[],
+        }));
+        offers.extend(self.if_mailing(match field {
+            Field::Guard | Field::Condition => &["receive", "has", INBOX, SIZE],
+            Field::Effects => &["send", "receive", "has", INBOX, SIZE],
+            _ if self.is_formula => &[SIZE],
             _ => &[],
         }));
         offers.extend(keywords(&["true", "false", "none", "not", "forall", "exists", "count", "if"]));
@@ -125,10 +200,12 @@ impl<'p> Scope<'p> {
 
     /// The variables that a field can read by their bare names. An agent's guard reads only its view.
     pub fn readable(&self, field: Field) -> impl Iterator<Item = (&'p str, Element)> {
-        let agent = self.subject.filter(|id| *id != MachineId::Environment);
-        let own = agent.and_then(|id| self.machines.get(&id)).into_iter().flat_map(|members| &members.variables);
+        let agent = self.host().filter(|id| *id != MachineId::Environment);
+        let own = self.relatives(agent.and(self.subject)).flat_map(|(_, members)| &members.variables);
         let shared = self.machines[&MachineId::Environment].variables.iter().filter(move |(_, (element, shape))| {
-            let (Some(agent), Field::Guard, Element::Variable(_, index)) = (agent, field, element) else { return true };
+            let (Some(agent), Field::Guard | Field::Cost, Element::Variable(_, index)) = (agent, field, element) else {
+                return true;
+            };
             match &self.project.environment.variables[*index].shown_to {
                 Audience::Nobody => false,
                 Audience::Owner => shape.index == Some(Sort::Agent(agent)),
@@ -139,15 +216,26 @@ impl<'p> Scope<'p> {
         own.chain(shared).map(|(name, (element, _))| (*name, *element))
     }
 
-    fn members_of(&self, owner: MachineId) -> Offers<'p> {
-        let members = &self.machines[&owner];
-        let states = self.enumerations.names[members.states].iter().map(|name| (*name, "state"));
-        states.chain(members.variables.keys().map(|name| (*name, "variable"))).collect()
+    fn parts_of(&self, whole: Sort) -> Offers<'p> {
+        let states =
+            |id| Vec::from_iter(self.enumerations.names[self.machines[&id].states].iter().map(|it| (*it, "state")));
+        match whole {
+            Sort::Agent(owner) => {
+                let members = self.relatives(Some(owner)).flat_map(|(_, members)| {
+                    let variables = members.variables.keys().map(|name| (*name, "variable"));
+                    variables.chain(members.conditions.keys().map(|name| (*name, "condition")))
+                });
+                states(owner).into_iter().chain(members).chain(self.if_mailing(&[INBOX])).collect()
+            }
+            Sort::Network(network) => [states(network), keywords(&[LOCATION])].concat(),
+            Sort::Slot => self.messages.keys().map(|name| (*name, "message")).collect(),
+            Sort::Message(message) => self.fields[message].iter().map(|(name, _)| (*name, "field")).collect(),
+            Sort::Other | Sort::Boolean | Sort::Enumeration(_) => Vec::new(),
+        }
     }
 
     fn actions(&self, owner: Option<MachineId>) -> Offers<'p> {
-        let members = owner.and_then(|id| self.machines.get(&id)).into_iter();
-        members.flat_map(|members| members.actions.keys()).map(|name| (*name, "action")).collect()
+        self.relatives(owner).flat_map(|(_, members)| members.actions.keys()).map(|name| (*name, "action")).collect()
     }
 
     fn domains(&self) -> Offers<'p> {
@@ -159,6 +247,7 @@ impl<'p> Scope<'p> {
         let has_own_name =
             syntax::is_name(&self.project.environment.name) && self.project.environment.name != ENVIRONMENT_NAME;
         let globals = self.globals.iter().filter(|(name, _)| !has_own_name || **name != ENVIRONMENT_NAME);
+        let globals = globals.filter(|(_, (_, sort))| sort.machine().is_none_or(|id| !self.is_network(id)));
         let described =
             globals.filter(|(_, (element, _))| is_wanted(*element)).map(|(name, (element, _))| match element {
                 Element::Constant(_) => (*name, "constant"),

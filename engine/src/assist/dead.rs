@@ -8,12 +8,13 @@ use rustc_hash::FxHashMap;
 use super::rounds::Possibility;
 use crate::control::{Control, Stoppable, Stopped};
 use crate::diagnostic::{Diagnostic, Place};
-use crate::model::{AgentId, ExprId, Language, Model};
+use crate::model::{AgentId, ExprId, Language, Model, VarId};
 use crate::project::{Element, Machine, MachineId, Project};
 use crate::space::{self, Engine, Job, Space, StateSet};
 
 /// For each part, the conditions on a state under which some agent uses it there.
 type Uses = BTreeMap<Element, Vec<ExprId>>;
+type Drawing<'p> = (MachineId, &'p Machine);
 
 /// A warning at each unreachable state, each transition that can never fire, and each outcome that
 /// can never happen although its transition fires. A template's part is dead only if it is dead for
@@ -22,9 +23,7 @@ pub fn dead_parts(model: &Arc<Model>, project: &Project, control: &Control) -> R
     let (mut probed, mut uses) = (Model::clone(model), Uses::new());
     for agent in model.agents.indices() {
         control.proceed()?;
-        if let Some(machine) = project.machine(model.agents[agent].machine) {
-            add_states_and_transitions(&mut probed, agent, machine, &mut uses);
-        }
+        add_states_and_transitions(model, &mut probed, agent, project, &mut uses);
     }
     add_outcomes(model, &mut probed, &mut uses, control)?;
     let probes = uses.into_iter().map(|(element, conditions)| (element, probed.exprs.or(conditions))).collect();
@@ -34,29 +33,52 @@ pub fn dead_parts(model: &Arc<Model>, project: &Project, control: &Control) -> R
         .iter()
         .filter_map(|warning| if let Place::Element(element) = &warning.place { Some(element) } else { None })
         .collect();
-    let mut warnings = Vec::from_iter(project.machines().flat_map(|(id, of)| warnings(id, of, model.language, &used)));
+    // A sub-network that nobody runs has a warning as a whole.
+    let networks: BTreeSet<MachineId> = model.nests.values().flatten().map(|nest| nest.network).collect();
+    let drawings = project.machines().filter(|(id, of)| !of.is_network || networks.contains(id));
+    let mut warnings = Vec::from_iter(drawings.flat_map(|(id, of)| warnings(id, of, model.language, &used)));
     warnings.retain(|warning| !matches!(&warning.place, Place::Element(element) if known.contains(element)));
     Ok(warnings)
 }
 
-fn add_states_and_transitions(model: &mut Model, id: AgentId, machine: &Machine, uses: &mut Uses) {
-    let location = model.agents[id].location.map(|variable| (model.read(variable), variable));
-    let (agent, exprs) = (&model.agents[id], &mut model.exprs);
-    let mut is_in = FxHashMap::default();
-    for (index, state) in machine.states.iter().enumerate() {
-        let is_there = location.map_or(ExprId::TRUE, |(value, variable)| {
-            exprs.equal_to(value, model.variables[variable].domain.bounds().low + index as i64)
-        });
-        is_in.insert(&state.name, is_there);
-        uses.entry(Element::State(agent.machine, index)).or_default().push(is_there);
+/// The conditions that the agent is in each state of a drawing, given the one that the drawing runs.
+fn add_states(
+    model: &mut Model,
+    location: Option<VarId>,
+    runs: ExprId,
+    drawing: Drawing,
+    uses: &mut Uses,
+) -> Vec<ExprId> {
+    let location = location.map(|variable| (model.read(variable), model.variables[variable].domain.bounds().low));
+    let is_in = (0..drawing.1.states.len()).map(|index| {
+        let is_there = location.map_or(ExprId::TRUE, |(value, low)| model.exprs.equal_to(value, low + index as i64));
+        let is_there = model.exprs.and([runs, is_there]);
+        uses.entry(Element::State(drawing.0, index)).or_default().push(is_there);
+        is_there
+    });
+    is_in.collect()
+}
+
+fn add_states_and_transitions(model: &Model, probed: &mut Model, id: AgentId, project: &Project, uses: &mut Uses) {
+    let agent = &model.agents[id];
+    let Some(machine) = project.machine(agent.machine) else { return };
+    let own = add_states(probed, agent.location, ExprId::TRUE, (agent.machine, machine), uses);
+    let is_in: FxHashMap<&String, ExprId> = machine.states.iter().map(|state| &state.name).zip(own.clone()).collect();
+    let mut by_location = BTreeMap::from([(agent.location, own)]);
+    for nest in model.nests.get(&id).into_iter().flatten() {
+        let Some(network) = project.machine(nest.network) else { return };
+        let runs = by_location[&Some(nest.outer)][nest.state];
+        by_location
+            .insert(Some(nest.location), add_states(probed, Some(nest.location), runs, (nest.network, network), uses));
     }
-    for candidate in &agent.moves {
-        for index in &candidate.transitions {
+    for (picked, candidate) in agent.moves.iter_enumerated() {
+        for (drawing, index) in model.drawn_transitions(id, picked) {
             // A move of an ISPL agent follows arrows from several states.
-            let is_there = machine.transitions.get(*index).and_then(|transition| is_in.get(&transition.from));
+            let transition = machine.transitions.get(index).filter(|_| drawing == agent.machine);
+            let is_there = transition.and_then(|transition| is_in.get(&transition.from));
             let fires =
                 [is_there.copied().unwrap_or_default(), candidate.guard, agent.actions[candidate.action].allowed];
-            uses.entry(Element::Transition(agent.machine, *index)).or_default().push(exprs.and(fires));
+            uses.entry(Element::Transition(drawing, index)).or_default().push(probed.exprs.and(fires));
         }
     }
 }

@@ -14,6 +14,11 @@ pub enum Fix {
     },
     /// Makes the machine's first state initial.
     Start(MachineId),
+    /// Lets one machine send to another, by their names.
+    Acquaint {
+        sender: String,
+        receiver: String,
+    },
 }
 
 impl Fix {
@@ -28,6 +33,9 @@ impl Fix {
                 let whom = whom.strip_prefix(" to ")?.split(',').next().filter(|whom| *whom != "its owner");
                 Some(Self::Show { variable: (*variable).to_owned(), template: whom.map(str::to_owned) })
             }
+            (_, ["add ", receiver, " to the acquaintances of ", sender, ""]) => {
+                Some(Self::Acquaint { sender: (*sender).to_owned(), receiver: (*receiver).to_owned() })
+            }
             (Place::Element(Element::Machine(id)), ["mark one of its states as initial"]) => Some(Self::Start(*id)),
             _ => None,
         }
@@ -41,6 +49,7 @@ impl Fix {
                 format!("Show {variable} to {}", template.as_deref().unwrap_or("its owner"))
             }
             Self::Start(_) => "Start in the first state".to_owned(),
+            Self::Acquaint { sender, receiver } => format!("Let {sender} send to {receiver}"),
         }
     }
 
@@ -70,6 +79,10 @@ impl Fix {
                 };
             }
             Self::Start(id) => fixed.machine_mut(*id)?.states.first_mut()?.initial = true,
+            Self::Acquaint { sender, receiver } => {
+                let template = fixed.templates.iter_mut().find(|template| template.name == *sender);
+                template.unwrap_or(&mut fixed.environment).acquaintances.push(receiver.clone());
+            }
         }
         Some(fixed)
     }

@@ -1,7 +1,7 @@
 //! Sorts the words of a text by how they are shown. It reads tokens only, so no mistake upsets it.
 
 use crate::diagnostic::Span;
-use crate::syntax::{self, Dialect, Token};
+use crate::syntax::{self, Dialect, INBOX, SIZE, Token};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Highlight {
@@ -27,7 +27,16 @@ pub fn highlight(text: &str, dialect: Dialect) -> Vec<(Span, Highlight)> {
     let (mut spans, mut end) = (Vec::with_capacity(tokens.len()), 0);
     for (index, (_, span)) in tokens.iter().enumerate() {
         spans.extend(comments(text, end..span.start));
-        spans.push((span.clone(), classify(word_at(index.wrapping_sub(1)), word_at(index), word_at(index + 1))));
+        let (before, word, after) = (word_at(index.wrapping_sub(1)), word_at(index), word_at(index + 1));
+        let is_chance = word.1 == "P"
+            && matches!(word_at(index + 2).0, Token::Number | Token::Decimal | Token::Question)
+            && [3, 5].iter().any(|distance| word_at(index + distance).0 == Token::OpenBracket);
+        let kind = match dialect {
+            Dialect::Project if is_chance => Highlight::Modal,
+            Dialect::Project if is_about_mail(before, word, after) => Highlight::Keyword,
+            _ => classify(before, word, after),
+        };
+        spans.push((span.clone(), kind));
         end = span.end;
     }
     spans.extend(comments(text, end..text.len()));
@@ -45,6 +54,22 @@ fn comments(text: &str, gap: Span) -> impl Iterator<Item = (Span, Highlight)> {
 }
 
 type Word<'t> = (Token, &'t str);
+
+fn is_about_mail(before: Word, (_, word): Word, after: Word) -> bool {
+    let follows_verb = matches!(before.1, "send" | "receive" | "has");
+    match word {
+        "send" | "receive" | "has" => after.0 == Token::Name && before.0 != Token::Dot && !follows_verb,
+        "to" | "from" => {
+            matches!(before.0, Token::Name | Token::Close)
+                && !follows_verb
+                && (after.0 == Token::Name || after.1 == "self")
+        }
+        "all" => before.1 == "to",
+        "any" => follows_verb,
+        INBOX | SIZE => after.0 == Token::Open && !follows_verb,
+        _ => false,
+    }
+}
 
 /// Projects do not reserve every word that has a meaning, so there the neighbours decide.
 fn classify(before: Word, (token, word): Word, after: Word) -> Highlight {

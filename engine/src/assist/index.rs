@@ -1,7 +1,7 @@
 //! Goes through a project's texts in the compiler's order, and notes what each name in them means.
 
 use super::scope::{ENVIRONMENT_NAME, Enumerations, Members, Scope, Shape, Sort, Symbol};
-use super::site::Site;
+use super::site::{ScenarioList, Site};
 use crate::compile::family_as_forall;
 use crate::project::{Audience, Element, Field, Machine, MachineId, Project};
 use crate::syntax::{self, Parsed, Parser};
@@ -13,28 +13,41 @@ impl<'p> Scope<'p> {
             project,
             globals: Default::default(),
             machines: Default::default(),
+            messages: Default::default(),
+            fields: Vec::new(),
+            resources: Default::default(),
             enumerations: Enumerations::default(),
             occurrences: Vec::new(),
             site: Site::Field(Element::Machine(MachineId::Environment), Field::Name),
             subject: None,
             bound: Vec::new(),
+            expanded: Default::default(),
+            depth: 0,
             is_declaring: true,
             is_formula: false,
         };
         (0..project.constants.len()).for_each(|index| scope.declare(Element::Constant(index), Sort::Other));
         project.machines().for_each(|(id, machine)| scope.declare_machine(id, machine));
+        scope.relate_machines();
         for element in (0..project.types.len()).map(Element::Type) {
             let sort = scope.read(Site::Field(element, Field::Text), syntax::domain, Self::domain);
             scope.declare(element, sort);
         }
+        (0..project.messages.len()).for_each(|index| scope.declare_message(index));
+        for index in 0..project.resources.len() {
+            let name = scope.own_name(Element::Resource(index));
+            scope.resources.entry(name).or_insert(index);
+        }
         for (id, machine) in project.machines() {
             (0..machine.variables.len()).for_each(|index| scope.declare_variable(id, index));
+            scope.declare_definitions(id, machine);
         }
         for (id, machine) in project.machines() {
             (0..machine.transitions.len()).for_each(|index| scope.declare_action(id, index));
         }
         (0..project.propositions.len()).for_each(|index| scope.declare(Element::Proposition(index), Sort::Boolean));
         (0..project.groups.len()).for_each(|index| scope.declare(Element::Group(index), Sort::Other));
+        (0..project.lemmas.len()).for_each(|index| _ = scope.own_name(Element::Lemma(index)));
         scope.is_declaring = false;
         scope
     }
@@ -45,6 +58,9 @@ impl<'p> Scope<'p> {
         project.machines().for_each(|(id, machine)| scope.read_machine(id, machine));
         scope.read_settings();
         scope.read_formulas();
+        scope.read_scenarios();
+        scope.read_constant_texts();
+        scope.unite_shared_variables();
         scope.enumerations.adopt_strays();
         scope
     }
@@ -53,17 +69,26 @@ impl<'p> Scope<'p> {
     pub fn enter(&mut self, element: Element) {
         let before = self.occurrences.len();
         self.bound.clear();
+        self.expanded.clear();
         self.subject = None;
         self.is_formula = matches!(
             element,
-            Element::Proposition(_) | Element::Group(_) | Element::Fairness(_) | Element::Property(_)
+            Element::Proposition(_)
+                | Element::Group(_)
+                | Element::Fairness(_)
+                | Element::Property(_)
+                | Element::Lemma(_)
+                | Element::Scenario(_)
         );
         match element {
             Element::Transition(id, index) | Element::Outcome(id, index, _) => {
                 self.bind_parameters(Element::Transition(id, index));
                 self.borrow_signature(id, index);
                 self.subject = Some(id);
+                self.bind_patterns(Site::Field(Element::Transition(id, index), Field::Guard));
+                self.bind_patterns(Site::Field(element, Field::Condition));
             }
+            Element::Condition(id, _) | Element::Behaviour(id, _) => self.enter_definition(id),
             Element::Variable(id, _) => {
                 self.array_index(element);
                 self.subject = Some(id);
@@ -76,6 +101,21 @@ impl<'p> Scope<'p> {
         }
         // The declarations have noted these.
         self.occurrences.truncate(before);
+    }
+
+    /// A named text can be used by any transition, so it may mean whatever they bind.
+    fn enter_definition(&mut self, id: MachineId) {
+        let mut bound = Vec::new();
+        for drawing in Vec::from_iter(self.relatives(Some(id)).map(|(id, _)| id)) {
+            let transitions = self.project.machine(drawing).map_or(&[][..], |machine| &machine.transitions);
+            for (index, transition) in transitions.iter().enumerate() {
+                for outcome in 0..transition.outcomes.len().max(1) {
+                    self.enter(Element::Outcome(drawing, index, outcome));
+                    bound.append(&mut self.bound);
+                }
+            }
+        }
+        (self.subject, self.bound) = (Some(id), bound);
     }
 
     fn read<T, R: Default>(
@@ -103,8 +143,30 @@ impl<'p> Scope<'p> {
         name
     }
 
+    fn own_name(&mut self, element: Element) -> &'p str {
+        self.whole_name(Site::Field(element, Field::Name), |_, _| Symbol::Declared(element))
+    }
+
+    fn declare_message(&mut self, index: usize) {
+        let (name, site) = (self.own_name(Element::Message(index)), Site::Field(Element::Message(index), Field::Text));
+        let fields = self.read(site, syntax::message_fields, |scope, fields| scope.message_fields(index, fields));
+        self.fields.push(fields);
+        self.messages.entry(name).or_insert(index);
+    }
+
+    fn declare_definitions(&mut self, id: MachineId, machine: &Machine) {
+        for element in (0..machine.conditions.len()).map(|index| Element::Condition(id, index)) {
+            let name = self.own_name(element);
+            self.machines.entry(id).or_default().conditions.entry(name).or_insert(element);
+        }
+        for element in (0..machine.behaviours.len()).map(|index| Element::Behaviour(id, index)) {
+            let name = self.own_name(element);
+            self.machines.entry(id).or_default().behaviours.entry(name).or_insert(element);
+        }
+    }
+
     fn declare(&mut self, element: Element, sort: Sort) {
-        let name = self.whole_name(Site::Field(element, Field::Name), |_, _| Symbol::Declared(element));
+        let name = self.own_name(element);
         self.globals.entry(name).or_insert((element, sort));
     }
 
@@ -123,7 +185,7 @@ impl<'p> Scope<'p> {
 
     fn declare_variable(&mut self, id: MachineId, index: usize) {
         let element = Element::Variable(id, index);
-        let name = self.whole_name(Site::Field(element, Field::Name), |_, _| Symbol::Declared(element));
+        let name = self.own_name(element);
         let sort = self.read(Site::Field(element, Field::Domain), syntax::domain, Self::domain);
         let shape = Shape { sort, index: self.array_index(element) };
         self.bound.clear();
@@ -167,25 +229,44 @@ impl<'p> Scope<'p> {
     fn read_machine(&mut self, id: MachineId, machine: &'p Machine) {
         self.enter(Element::Machine(id));
         self.read_expression(Site::Field(Element::Machine(id), Field::Count));
+        self.read_expression(Site::Field(Element::Machine(id), Field::Mailbox));
+        (0..machine.acquaintances.len()).for_each(|index| self.read_expression(Site::Acquaintance(id, index)));
+        (0..machine.states.len()).for_each(|at| self.read_expression(Site::Field(Element::State(id, at), Field::Runs)));
         let marks = (0..machine.configurable.len()).map(|index| Site::Configurable(id, index));
         let marks = marks.chain((0..machine.weakly_fair.len()).map(|index| Site::WeaklyFair(id, index)));
         for site in marks.chain((0..machine.strongly_fair.len()).map(|index| Site::StronglyFair(id, index))) {
             self.read(site, syntax::expression, |scope, node| scope.action_use(node, Some(id)));
         }
         (0..machine.variables.len()).for_each(|index| self.read_variable(id, machine, index));
+        self.read_definitions(id, machine);
         for (index, transition) in machine.transitions.iter().enumerate() {
             let element = Element::Transition(id, index);
             self.enter(element);
             self.whole_name(Site::Field(element, Field::From), |scope, name| scope.state(id, name));
             self.read_expression(Site::Field(element, Field::Guard));
+            self.read(Site::Field(element, Field::Cost), syntax::costs, |scope, costs| scope.costs(costs));
             for outcome in (0..transition.outcomes.len()).map(|number| Element::Outcome(id, index, number)) {
                 self.whole_name(Site::Field(outcome, Field::To), |scope, name| scope.state(id, name));
+                self.read(Site::Field(outcome, Field::Probability), syntax::probability, Self::node);
                 self.read_consequence(outcome);
             }
         }
         for reaction in (0..machine.reactions.len()).map(|index| Element::Reaction(id, index)) {
             self.enter(reaction);
             self.read_consequence(reaction);
+        }
+    }
+
+    fn read_definitions(&mut self, id: MachineId, machine: &Machine) {
+        if machine.conditions.is_empty() && machine.behaviours.is_empty() {
+            return;
+        }
+        self.enter(Element::Condition(id, 0));
+        for site in (0..machine.conditions.len()).map(|index| Site::Field(Element::Condition(id, index), Field::Text)) {
+            self.enclosing(|scope| scope.read_expression(site));
+        }
+        for site in (0..machine.behaviours.len()).map(|index| Site::Field(Element::Behaviour(id, index), Field::Text)) {
+            self.read(site, syntax::effects, |scope, effects| scope.effects(effects));
         }
     }
 
@@ -212,8 +293,10 @@ impl<'p> Scope<'p> {
     }
 
     fn read_consequence(&mut self, element: Element) {
-        self.read_expression(Site::Field(element, Field::Condition));
-        self.read(Site::Field(element, Field::Effects), syntax::effects, |scope, effects| scope.effects(effects));
+        self.enclosing(|scope| {
+            scope.read_expression(Site::Field(element, Field::Condition));
+            scope.read(Site::Field(element, Field::Effects), syntax::effects, |scope, effects| scope.effects(effects));
+        });
     }
 
     fn read_settings(&mut self) {
@@ -224,7 +307,7 @@ impl<'p> Scope<'p> {
                 let agent = self.read(Site::SettingAgent(of, at), syntax::expression, Self::node).sort.machine();
                 self.read(Site::SettingAction(of, at), syntax::expression, |scope, node| scope.action_use(node, agent));
                 self.subject = agent;
-                self.read_expression(Site::SettingGuard(of, at));
+                self.enclosing(|scope| scope.read_expression(Site::SettingGuard(of, at)));
             }
         }
     }
@@ -245,8 +328,39 @@ impl<'p> Scope<'p> {
                 self.read(site, syntax::formula, |scope, sentence| scope.node(&sentence.body));
             }
         }
-        for site in (0..project.properties.len()).map(|index| Site::Field(Element::Property(index), Field::Formula)) {
+        let lemmas = (0..project.lemmas.len()).map(|index| Site::Field(Element::Lemma(index), Field::Text));
+        for site in
+            (0..project.properties.len()).map(|at| Site::Field(Element::Property(at), Field::Formula)).chain(lemmas)
+        {
             self.read(site, syntax::formula, |scope, sentence| scope.node(&sentence.body));
         }
+    }
+
+    fn read_scenarios(&mut self) {
+        use ScenarioList::{Constants, Does, Expect, ExpectAfter, Gives, Start};
+        for (index, scenario) in self.project.scenarios.iter().enumerate() {
+            let of_steps = (0..scenario.steps.len()).flat_map(|step| [Does(step), Gives(step), ExpectAfter(step)]);
+            for list in [Constants, Start].into_iter().chain(of_steps).chain([Expect]) {
+                let project = self.project;
+                for site in (0..).map(|at| Site::Scenario(index, list, at)).take_while(|it| it.text(project).is_some())
+                {
+                    match list {
+                        Does(_) => self.read(site, syntax::expression, |scope, node| scope.action_use(node, None)),
+                        _ => self.read_expression(site),
+                    }
+                }
+            }
+        }
+    }
+
+    /// The texts outside the machines that name only constants and agents.
+    fn read_constant_texts(&mut self) {
+        let capacities =
+            (0..self.project.resources.len()).map(|at| Site::Field(Element::Resource(at), Field::Capacity));
+        let of_floor = self.project.floor.iter().flat_map(|floor| {
+            (0..floor.stations.len()).map(Site::StationAgent).chain((0..floor.fleets.len()).map(Site::FleetCount))
+        });
+        self.is_formula = false;
+        capacities.chain(of_floor).for_each(|site| self.read_expression(site));
     }
 }

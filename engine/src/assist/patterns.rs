@@ -7,6 +7,8 @@ use crate::syntax::{self, Binder, Comparison, DomainKind, Kind, Modal, Node, Qua
 /// Stands in a formula for a blank that is not filled. It is an unknown name, so the property gets
 /// no verdict until it is.
 pub const BLANK: &str = "_";
+/// The same for a budget.
+const NO_BUDGET: &str = "_=?";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Pattern {
@@ -20,6 +22,10 @@ pub enum Pattern {
     /// Of the agents of a template, or else of two conditions.
     Exclusion,
     Knows,
+    CanEnsure,
+    /// The same, on a budget.
+    CanAfford,
+    Chance,
 }
 
 /// A pattern with its blanks filled, or some of them.
@@ -30,8 +36,10 @@ pub struct Draft {
     pub each: Option<(String, String)>,
     pub first: String,
     pub second: String,
-    /// Who knows.
+    /// Who knows, or who can ensure.
     pub agent: String,
+    /// A budget such as `energy=6`, or a question about a chance such as `P>=0.9`.
+    pub measure: String,
 }
 
 impl Draft {
@@ -45,6 +53,8 @@ impl Draft {
         let (p, q) = (filled(&self.first, |_| true), filled(&self.second, |_| true));
         let (tight_p, tight_q) = (filled(&self.first, is_tight), filled(&self.second, is_tight));
         let (premise, agent) = (filled(&self.first, is_closed), filled(&self.agent, |_| true));
+        let or = |text: &str, blank: &str| if text.trim().is_empty() { blank } else { text.trim() }.to_owned();
+        let coalition = or(&self.agent, BLANK);
         let body = match (self.pattern, &self.each) {
             (Pattern::Never, _) => format!("AG !{tight_p}"),
             (Pattern::Always, _) => format!("AG {tight_p}"),
@@ -55,6 +65,9 @@ impl Draft {
             (Pattern::Exclusion, Some((name, template))) => return format!("AG count({name} in {template}: {p}) <= 1"),
             (Pattern::Exclusion, None) => format!("AG !({tight_p} and {tight_q})"),
             (Pattern::Knows, _) => format!("AG({premise} -> K({agent}, {q}))"),
+            (Pattern::CanEnsure, _) => format!("<{coalition}> F {tight_p}"),
+            (Pattern::CanAfford, _) => format!("<{coalition} : {}> F {tight_p}", or(&self.measure, NO_BUDGET)),
+            (Pattern::Chance, _) => format!("{} [F {tight_p}]", or(&self.measure, "Pmax=?")),
         };
         self.each.as_ref().map_or(String::new(), |(name, template)| format!("forall {name} in {template}: ")) + &body
     }
@@ -96,7 +109,7 @@ impl Reader<'_> {
         if let Some(goal) = eventually(node, Quantifier::Exists) {
             return self.fill(Pattern::Possibly, goal, None);
         }
-        let invariant = always(node)?;
+        let Some(invariant) = always(node) else { return self.measured(node) };
         let special = match &invariant.kind {
             Kind::Not(inner) => match &inner.kind {
                 Kind::And(parts) if parts.len() == 2 && !is_for_each => {
@@ -111,6 +124,32 @@ impl Reader<'_> {
         };
         let special = special.filter(|draft| !is_for_each || draft.each.is_none());
         special.or_else(|| self.fill(Pattern::Always, invariant, None))
+    }
+
+    /// The patterns about strategies, budgets and chances of getting somewhere.
+    fn measured(&self, node: &Node) -> Option<Draft> {
+        let (pattern, members, goal, measure) = match modal(node)? {
+            Modal::Strategy(members, goal) => (Pattern::CanEnsure, &members[..], goal, ""),
+            Modal::Budget(members, amounts, goal) => {
+                let rest = &self.text[amounts.first()?.0.span.start..];
+                let end = super::loose::words(rest).into_iter().find(|word| word.1 == ">")?.2.start;
+                (Pattern::CanAfford, &members[..], goal, &rest[..end])
+            }
+            Modal::Chance(None, _, path) if let Some(Modal::Linear(goal)) = modal(path) => (
+                Pattern::Chance,
+                &[][..],
+                goal,
+                self.text[node.span.clone()].trim_start_matches('(').split('[').next()?,
+            ),
+            _ => return None,
+        };
+        let Temporal::Eventually(goal, None) = goal else { return None };
+        if members.is_empty() && pattern != Pattern::Chance {
+            return None;
+        }
+        let agent = members.iter().map(|member| self.blank(member)).collect::<Option<Vec<_>>>()?.join(", ");
+        let measure = Some(measure.trim()).filter(|measure| *measure != NO_BUDGET).unwrap_or_default().to_owned();
+        Some(Draft { agent, measure, ..self.fill(pattern, goal, None)? })
     }
 
     fn response(&self, premise: &Node, conclusion: &Node) -> Option<Draft> {

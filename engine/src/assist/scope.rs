@@ -12,12 +12,14 @@ pub(super) const LOCATION: &str = "state";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Symbol {
-    /// A constant, type, machine, variable, proposition or group.
+    /// An element that has a name of its own, other than a state.
     Declared(Element),
+    /// A field of this message.
+    Field(usize),
     /// A state or another value, of this enumeration.
     Value(usize),
     Action(MachineId),
-    /// A parameter, or a name that a quantifier or a trigger binds.
+    /// A parameter, or a name that a quantifier or a pattern binds.
     Bound,
     Unknown,
 }
@@ -30,6 +32,12 @@ pub(super) enum Sort {
     Boolean,
     Agent(MachineId),
     Enumeration(usize),
+    /// A state that runs this sub-network.
+    Network(MachineId),
+    /// A slot of a mailbox.
+    Slot,
+    /// This message in a slot.
+    Message(usize),
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -56,6 +64,12 @@ pub(super) struct Members<'p> {
     /// The enumeration of the machine's states.
     pub states: usize,
     pub variables: BTreeMap<&'p str, (Element, Shape)>,
+    pub conditions: BTreeMap<&'p str, Element>,
+    pub behaviours: BTreeMap<&'p str, Element>,
+    /// The sub-network that each state runs.
+    pub runs: BTreeMap<&'p str, MachineId>,
+    /// The drawings whose declarations are in sight in this one, starting with itself.
+    pub relatives: Vec<MachineId>,
     /// With the sorts of their parameters.
     pub actions: BTreeMap<&'p str, Vec<Sort>>,
 }
@@ -119,12 +133,20 @@ pub(super) struct Scope<'p> {
     pub project: &'p Project,
     pub globals: BTreeMap<&'p str, (Element, Sort)>,
     pub machines: BTreeMap<MachineId, Members<'p>>,
+    pub messages: BTreeMap<&'p str, usize>,
+    /// Of each message.
+    pub fields: Vec<Vec<(&'p str, Sort)>>,
+    pub resources: BTreeMap<&'p str, usize>,
     pub enumerations: Enumerations<'p>,
     pub occurrences: Vec<Occurrence<'p>>,
     pub site: Site,
     pub subject: Option<MachineId>,
     /// Innermost last.
     pub bound: Vec<(&'p str, Sort)>,
+    /// The named conditions whose patterns have been bound since the element was entered.
+    pub expanded: BTreeSet<Element>,
+    /// How many named conditions the walk is inside.
+    pub depth: usize,
     /// Whether a list of names brings them into being here.
     pub is_declaring: bool,
     pub is_formula: bool,
@@ -142,8 +164,21 @@ impl<'p> Scope<'p> {
 
     /// A variable that is in sight without an agent before it.
     pub fn variable(&self, name: &str) -> Option<(Element, Shape)> {
-        let mut owners = self.subject.into_iter().chain([MachineId::Environment]);
-        owners.find_map(|owner| self.machines.get(&owner)?.variables.get(name).copied())
+        let mut owners = self.relatives(self.subject).chain(self.relatives(Some(MachineId::Environment)));
+        owners.find_map(|(_, members)| members.variables.get(name).copied())
+    }
+
+    pub fn condition(&self, owner: Option<MachineId>, name: &str) -> Option<Element> {
+        self.relatives(owner).find_map(|(_, members)| members.conditions.get(name).copied())
+    }
+
+    pub fn behaviour(&self, name: &str) -> Symbol {
+        let found = self.relatives(self.subject).find_map(|(_, members)| members.behaviours.get(name).copied());
+        found.map_or(Symbol::Unknown, Symbol::Declared)
+    }
+
+    pub fn resource(&self, name: &str) -> Symbol {
+        self.resources.get(name).map_or(Symbol::Unknown, |index| Symbol::Declared(Element::Resource(*index)))
     }
 
     /// Propositions and groups exist only for formulas.
@@ -157,6 +192,7 @@ impl<'p> Scope<'p> {
         name == LOCATION
             || self.bound_sort(name).is_some()
             || self.variable(name).is_some()
+            || self.condition(self.subject, name).is_some()
             || self.global(name).is_some()
     }
 
@@ -167,7 +203,10 @@ impl<'p> Scope<'p> {
             return (Symbol::Bound, plain(sort));
         }
         if name == LOCATION {
-            return self.member(self.subject.unwrap_or(MachineId::Environment), name);
+            return self.member(self.host().unwrap_or(MachineId::Environment), name);
+        }
+        if let Some(condition) = self.condition(self.subject, name) {
+            return (Symbol::Declared(condition), plain(Sort::Boolean));
         }
         if let Some((element, shape)) = self.variable(name) {
             return (Symbol::Declared(element), shape);
@@ -187,18 +226,34 @@ impl<'p> Scope<'p> {
 
     pub fn member(&self, owner: MachineId, name: &str) -> (Symbol, Shape) {
         let Some(members) = self.machines.get(&owner) else { return (Symbol::Unknown, Shape::default()) };
-        match members.variables.get(name) {
+        match self.relatives(Some(owner)).find_map(|(_, members)| members.variables.get(name)) {
             _ if name == LOCATION => (Symbol::Bound, Shape { sort: Sort::Enumeration(members.states), index: None }),
             _ if self.enumerations.names[members.states].contains(name) => {
-                (Symbol::Value(members.states), Shape { sort: Sort::Boolean, index: None })
+                let sort = members.runs.get(name).map_or(Sort::Boolean, |network| Sort::Network(*network));
+                (Symbol::Value(members.states), Shape { sort, index: None })
+            }
+            _ if let Some(condition) = self.condition(Some(owner), name) => {
+                (Symbol::Declared(condition), Shape { sort: Sort::Boolean, index: None })
             }
             Some((element, shape)) => (Symbol::Declared(*element), *shape),
             None => (Symbol::Unknown, Shape::default()),
         }
     }
 
+    /// What a name means after a dot.
+    pub fn part_of(&self, whole: Sort, name: &str) -> (Symbol, Shape) {
+        let found = match whole {
+            Sort::Agent(owner) | Sort::Network(owner) => return self.member(owner, name),
+            Sort::Slot => self.messages.get(name).map(|at| (self.message(name), Sort::Message(*at))),
+            Sort::Message(at) => self.fields[at].iter().find(|it| it.0 == name).map(|it| (Symbol::Field(at), it.1)),
+            Sort::Other | Sort::Boolean | Sort::Enumeration(_) => None,
+        };
+        found.map_or((Symbol::Unknown, Shape::default()), |(symbol, sort)| (symbol, Shape { sort, index: None }))
+    }
+
     pub fn action(&self, owner: Option<MachineId>, name: &str) -> (Symbol, Vec<Sort>) {
-        let found = owner.and_then(|id| Some((Symbol::Action(id), self.machines.get(&id)?.actions.get(name)?.clone())));
+        let found =
+            self.relatives(owner).find_map(|(id, of)| Some((Symbol::Action(id), of.actions.get(name)?.clone())));
         found.unwrap_or((Symbol::Unknown, Vec::new()))
     }
 }

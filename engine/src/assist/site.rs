@@ -1,6 +1,6 @@
 //! Every text of a project that can hold a name.
 
-use crate::project::{Audience, Element, Field, MachineId, Project};
+use crate::project::{Audience, Element, Field, MachineId, Project, floor};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Site {
@@ -14,6 +14,23 @@ pub enum Site {
     SettingAgent(usize, usize),
     SettingAction(usize, usize),
     SettingGuard(usize, usize),
+    Acquaintance(MachineId, usize),
+    /// A scenario, then a position in one of its lists.
+    Scenario(usize, ScenarioList, usize),
+    /// The agent that a station of the floor is bound to.
+    StationAgent(usize),
+    FleetCount(usize),
+}
+
+/// The lists of a step have that step's position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ScenarioList {
+    Constants,
+    Start,
+    Does(usize),
+    Gives(usize),
+    ExpectAfter(usize),
+    Expect,
 }
 
 macro_rules! field_of {
@@ -27,7 +44,7 @@ macro_rules! field_of {
 
 /// One table for reading and for writing.
 macro_rules! text_at {
-    ($site:expr, $project:expr, $machine:ident, $get:ident, $($borrow:tt)+) => {
+    ($site:expr, $project:expr, $machine:ident, $get:ident, $as:ident, $($borrow:tt)+) => {
         Some(match $site {
             Site::Field(element, field) => match (element, field) {
                 (Element::Constant(at), Field::Name) => $($borrow)+ $project.constants.$get(at)?.name,
@@ -81,17 +98,31 @@ macro_rules! text_at {
             Site::SettingAgent(of, at) => $($borrow)+ $project.configurations.$get(of)?.settings.$get(at)?.agent,
             Site::SettingAction(of, at) => $($borrow)+ $project.configurations.$get(of)?.settings.$get(at)?.action,
             Site::SettingGuard(of, at) => $($borrow)+ $project.configurations.$get(of)?.settings.$get(at)?.guard,
+            Site::Acquaintance(id, at) => $project.$machine(id)?.acquaintances.$get(at)?,
+            Site::Scenario(of, list, at) => {
+                let scenario = $project.scenarios.$get(of)?;
+                match list {
+                    ScenarioList::Constants => $($borrow)+ scenario.constants.$get(at)?.name,
+                    ScenarioList::Start => scenario.start.$get(at)?,
+                    ScenarioList::Does(step) => scenario.steps.$get(step)?.does.$get(at)?,
+                    ScenarioList::Gives(step) => scenario.steps.$get(step)?.gives.$get(at)?,
+                    ScenarioList::ExpectAfter(step) => scenario.steps.$get(step)?.expect.$get(at)?,
+                    ScenarioList::Expect => scenario.expect.$get(at)?,
+                }
+            }
+            Site::StationAgent(at) => $($borrow)+ $project.floor.$as()?.stations.$get(at)?.agent,
+            Site::FleetCount(at) => $($borrow)+ $project.floor.$as()?.fleets.$get(at)?.count,
         })
     };
 }
 
 impl Site {
     pub fn text(self, project: &Project) -> Option<&String> {
-        text_at!(self, project, machine, get, &)
+        text_at!(self, project, machine, get, as_ref, &)
     }
 
     pub fn text_mut(self, project: &mut Project) -> Option<&mut String> {
-        text_at!(self, project, machine_mut, get_mut, &mut)
+        text_at!(self, project, machine_mut, get_mut, as_mut, &mut)
     }
 
     /// The element that holds the text. A named configuration is none.
@@ -99,9 +130,13 @@ impl Site {
         match self {
             Self::Field(element, _) => Some(element),
             Self::Audience(id, variable, _) => Some(Element::Variable(id, variable)),
-            Self::Configurable(id, _) | Self::WeaklyFair(id, _) | Self::StronglyFair(id, _) => {
-                Some(Element::Machine(id))
-            }
+            Self::Configurable(id, _)
+            | Self::WeaklyFair(id, _)
+            | Self::StronglyFair(id, _)
+            | Self::Acquaintance(id, _) => Some(Element::Machine(id)),
+            Self::Scenario(at, ..) => Some(Element::Scenario(at)),
+            Self::StationAgent(at) => Some(Element::Floor(floor::Part::Station(at))),
+            Self::FleetCount(at) => Some(Element::Floor(floor::Part::Fleet(at))),
             Self::SettingAgent(..) | Self::SettingAction(..) | Self::SettingGuard(..) => None,
         }
     }

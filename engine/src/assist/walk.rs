@@ -3,17 +3,18 @@
 use super::scope::{Scope, Shape, Sort, Symbol};
 use crate::project::{Element, MachineId};
 use crate::syntax::{
-    Binding, Comparison, Domain, DomainKind, Effect, EffectKind, Kind, Modal, Name, Node, Quantified, Temporal, Trigger,
+    Amount, Binding, Comparison, Domain, DomainKind, EMPTY, Effect, EffectKind, INBOX, Kind, Modal, Name, Node,
+    Quantified, SIZE, Temporal, Trigger,
 };
 
 impl<'p> Scope<'p> {
     pub fn node(&mut self, node: &Node<'p>) -> Shape {
         let sort = match &node.kind {
             Kind::Name(name) => return self.name(name, node),
-            Kind::Myself => self.subject.map_or(Sort::Other, Sort::Agent),
+            Kind::Myself => self.host().map_or(Sort::Other, Sort::Agent),
             Kind::Member(base, name) => {
-                let found = self.node(base).sort.machine().map(|owner| self.member(owner, name.text));
-                let (symbol, shape) = found.unwrap_or((Symbol::Unknown, Shape::default()));
+                let whole = self.owner(base);
+                let (symbol, shape) = self.part_of(whole, name.text);
                 self.note(name.text, &name.span, symbol);
                 return shape;
             }
@@ -22,8 +23,12 @@ impl<'p> Scope<'p> {
                 self.beside(index, base.index.unwrap_or_default());
                 base.sort
             }
+            Kind::Call(callee, senders) if is_inbox(callee) => {
+                callee.operands().into_iter().chain(senders).for_each(|agent| self.visit(agent));
+                Sort::Slot
+            }
             Kind::If(parts) => {
-                let [_, then, otherwise] = parts.each_ref().map(|part| self.node(part).sort);
+                let [_, then, otherwise] = self.enclosing(|scope| parts.each_ref().map(|part| scope.node(part).sort));
                 self.enumerations.meet(then, otherwise);
                 if then == Sort::Other { otherwise } else { then }
             }
@@ -35,8 +40,37 @@ impl<'p> Scope<'p> {
         Shape { sort, index: None }
     }
 
-    fn visit(&mut self, node: &Node<'p>) {
+    pub fn visit(&mut self, node: &Node<'p>) {
         self.node(node);
+    }
+
+    /// The sort of what stands before a dot.
+    fn owner(&mut self, node: &Node<'p>) -> Sort {
+        let Some((name, (symbol, shape))) = node.as_name().and_then(|name| Some((name, self.running_state(name)?)))
+        else {
+            return self.node(node).sort;
+        };
+        self.note_name(node, name, symbol);
+        shape.sort
+    }
+
+    /// Undoes the bindings that `walk` makes.
+    pub fn enclosing<T>(&mut self, walk: impl FnOnce(&mut Self) -> T) -> T {
+        let (outer, expanded) = (self.bound.len(), self.expanded.clone());
+        let result = walk(self);
+        self.bound.truncate(outer);
+        // Inside a named condition nothing is expanded twice, so that the work stays small.
+        if self.depth == 0 {
+            self.expanded = expanded;
+        }
+        result
+    }
+
+    pub fn costs(&mut self, costs: &[(Name<'p>, Node<'p>)]) {
+        for (resource, amount) in costs {
+            self.note(resource.text, &resource.span, self.resource(resource.text));
+            self.visit(amount);
+        }
     }
 
     /// Where one of an enumeration's values is expected, its name means that value.
@@ -46,6 +80,12 @@ impl<'p> Scope<'p> {
             && !matches!(self.bound_sort(name), Some(Sort::Enumeration(_)))
         {
             return self.note_name(node, name, Symbol::Value(id));
+        }
+        if let Some(name) = node.as_name().filter(|name| expected == Sort::Slot && self.messages.contains_key(name)) {
+            return self.note_name(node, name, self.message(name));
+        }
+        if expected == Sort::Slot && node.as_name() == Some(EMPTY) {
+            return;
         }
         let found = self.node(node).sort;
         self.enumerations.meet(found, expected);
@@ -95,11 +135,14 @@ impl<'p> Scope<'p> {
                     self.under(bindings, filter, |scope| scope.effects(body))
                 }
                 EffectKind::If { condition, then, otherwise } => {
-                    self.node(condition);
-                    self.effects(then);
+                    self.enclosing(|scope| {
+                        scope.visit(condition);
+                        scope.effects(then);
+                    });
                     self.effects(otherwise);
                 }
-                EffectKind::Send { .. } | EffectKind::Behaviour(_) => {}
+                EffectKind::Send { message, receiver } => self.send(message, receiver.as_ref()),
+                EffectKind::Behaviour(name) => self.note(name.text, &name.span, self.behaviour(name.text)),
             }
         }
     }
@@ -111,14 +154,19 @@ impl<'p> Scope<'p> {
         let signature = self.note_action(agent.sort.machine(), &trigger.action);
         let arguments = trigger.arguments.iter().zip(signature);
         for (pattern, sort) in trigger.index.iter().map(|index| (index, agent.sort)).chain(arguments) {
-            let is_value = |name| matches!(sort, Sort::Enumeration(_)) && self.enumerations.homes.contains_key(name);
-            match pattern.as_name().filter(|name| !self.is_declared(name) && !is_value(*name)) {
-                Some(name) => {
-                    self.note_name(pattern, name, Symbol::Bound);
-                    self.bound.push((name, sort));
-                }
-                None => self.beside(pattern, sort),
+            self.pattern(pattern, sort);
+        }
+    }
+
+    /// A name that means nothing yet is bound.
+    pub fn pattern(&mut self, pattern: &Node<'p>, sort: Sort) {
+        let is_value = |name| matches!(sort, Sort::Enumeration(_)) && self.enumerations.homes.contains_key(name);
+        match pattern.as_name().filter(|name| !self.is_declared(name) && !is_value(*name)) {
+            Some(name) => {
+                self.note_name(pattern, name, Symbol::Bound);
+                self.bound.push((name, sort));
             }
+            None => self.beside(pattern, sort),
         }
     }
 
@@ -154,6 +202,9 @@ impl<'p> Scope<'p> {
             (symbol, shape.sort) = (Symbol::Value(alone), Sort::Enumeration(alone));
         }
         self.note_name(node, name, symbol);
+        if let Symbol::Declared(condition @ Element::Condition(..)) = symbol {
+            self.expand_condition(condition);
+        }
         shape
     }
 
@@ -169,12 +220,17 @@ impl<'p> Scope<'p> {
                 let sort = self.node(first).sort;
                 self.beside(second, sort);
             }
+            Kind::Call(callee, arguments) if callee.as_name() == Some(SIZE) => {
+                arguments.iter().for_each(|mailbox| self.visit(mailbox));
+            }
             Kind::Quantified(quantified) => self.quantified(quantified),
+            Kind::Mail(mail) => self.mail(mail),
+            Kind::And(parts) => parts.iter().for_each(|part| self.visit(part)),
             kind => {
                 if let Kind::Modal(modal) = kind {
                     self.modal_subjects(modal);
                 }
-                node.operands().into_iter().for_each(|operand| self.visit(operand));
+                self.enclosing(|scope| node.operands().into_iter().for_each(|operand| scope.visit(operand)));
             }
         }
     }
@@ -189,7 +245,7 @@ impl<'p> Scope<'p> {
             Modal::Chance(members, ..) => return self.members(members.as_deref().unwrap_or_default()),
             Modal::Strategy(members, temporal) => (&members[..], temporal),
             Modal::Budget(members, amounts, temporal) => {
-                amounts.iter().flat_map(|(_, amount)| amount).for_each(|amount| self.visit(amount));
+                amounts.iter().for_each(|amount| self.amount(amount));
                 (&members[..], temporal)
             }
         };
@@ -200,6 +256,18 @@ impl<'p> Scope<'p> {
         {
             self.node(deadline);
         }
+    }
+
+    fn amount(&mut self, (subject, size): &Amount<'p>) {
+        match &subject.kind {
+            Kind::Member(holder, resource) => {
+                self.members(std::slice::from_ref(holder));
+                self.note(resource.text, &resource.span, self.resource(resource.text));
+            }
+            Kind::Name(resource) => self.note_name(subject, resource, self.resource(resource)),
+            _ => self.visit(subject),
+        }
+        size.iter().filter(|size| size.span != subject.span).for_each(|size| self.visit(size));
     }
 
     fn values(&mut self, nodes: &[Node<'p>]) -> Sort {
@@ -220,11 +288,11 @@ impl<'p> Scope<'p> {
     }
 
     fn under(&mut self, bindings: &[Binding<'p>], filter: &Option<Node<'p>>, body: impl FnOnce(&mut Self)) {
-        let outer = self.bound.len();
-        self.bind(bindings);
-        filter.iter().for_each(|filter| self.visit(filter));
-        body(self);
-        self.bound.truncate(outer);
+        self.enclosing(|scope| {
+            scope.bind(bindings);
+            filter.iter().for_each(|filter| scope.visit(filter));
+            body(scope);
+        });
     }
 
     /// The sorts of the action's parameters, and then no sort for any argument too many.
@@ -244,4 +312,8 @@ impl<'p> Scope<'p> {
         let start = node.span.start + written.and_then(|written| written.find(name)).unwrap_or(0);
         start..start + name.len()
     }
+}
+
+fn is_inbox(callee: &Node) -> bool {
+    matches!(callee.kind, Kind::Name(INBOX) | Kind::Member(_, Name { text: INBOX, .. }))
 }

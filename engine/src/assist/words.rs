@@ -4,7 +4,10 @@ use super::patterns::BLANK;
 use crate::compile::{allowed_action, family_as_forall};
 use crate::model::{Knowledge, Quantifier, Query, Relation};
 use crate::project::Project;
-use crate::syntax::{self, Binder, Comparison, DomainKind, Kind, Logic, Modal, Node, Quantified, Temporal};
+use crate::syntax::{
+    self, Amount, Binder, Comparison, DomainKind, INBOX, Kind, Logic, Mail, Modal, Name, Node, Quantified, SIZE,
+    Temporal,
+};
 
 /// One sentence without its capital and full stop, or nothing if the formula has a syntax error.
 pub fn in_words(project: &Project, formula: &str) -> Option<String> {
@@ -63,7 +66,13 @@ impl Speaker<'_> {
     fn is_atom(&self, node: &Node) -> bool {
         matches!(
             node.kind,
-            Kind::Boolean(_) | Kind::Name(_) | Kind::Member(..) | Kind::Index(..) | Kind::Call(..) | Kind::Compare(..)
+            Kind::Boolean(_)
+                | Kind::Name(_)
+                | Kind::Member(..)
+                | Kind::Index(..)
+                | Kind::Call(..)
+                | Kind::Compare(..)
+                | Kind::Mail(_)
         )
     }
 
@@ -76,12 +85,48 @@ impl Speaker<'_> {
             Kind::Member(agent, name) if self.is_state(agent, name.text) => {
                 format!("{} {is} in the state {}", self.term(agent), name.text)
             }
+            Kind::Member(outer, name) if self.runs_network(outer) => {
+                format!("{} {is} in the state {}", self.term(outer), name.text)
+            }
+            Kind::Mail(mail) => self.mail(mail, is_so),
             Kind::Compare(how, left, right) => self.comparison(*how, left, right, is_so),
             _ => match allowed_action(node) {
                 Some(action) => format!("{} {is} allowed", self.term(action)),
                 None => format!("{} is {is_so}", self.term(node)),
             },
         })
+    }
+
+    fn mail(&self, mail: &Mail, is_so: bool) -> String {
+        let receiver = mail.receiver.as_ref().map_or("it".to_owned(), |receiver| self.term(receiver));
+        let sender = mail.sender.as_ref().map_or(String::new(), |sender| format!(" from {}", self.term(sender)));
+        let message = mail.message.as_ref().map_or("message".to_owned(), |message| {
+            let fields = Vec::from_iter(message.fields.iter().map(|field| self.written(field))).join(", ");
+            format!("message {}{}", message.name.text, if fields.is_empty() { fields } else { format!("({fields})") })
+        });
+        format!("{receiver} has {} {message}{sender} to read next", if is_so { "a" } else { "no" })
+    }
+
+    fn runs_network(&self, node: &Node) -> bool {
+        let mut states = self.project.machines().flat_map(|(_, machine)| &machine.states);
+        matches!(&node.kind, Kind::Member(_, name) if states.any(|it| it.name == name.text && !it.runs.is_empty()))
+    }
+
+    fn budget(&self, amounts: &[Amount]) -> String {
+        let amounts = amounts.iter().map(|(subject, size)| {
+            let resource = match &subject.kind {
+                Kind::Member(holder, resource) => format!("{} for {}", resource.text, self.term(holder)),
+                _ => self.written(subject).to_owned(),
+            };
+            match size.as_ref().map(|size| self.written(size)) {
+                None => format!("how little {resource}"),
+                Some("remaining") if resource == "remaining" => "what remains".to_owned(),
+                Some("remaining") => format!("the {resource} that remains"),
+                Some("inf") => format!("unlimited {resource}"),
+                Some(size) => format!("{size} {resource}"),
+            }
+        });
+        Vec::from_iter(amounts).join(" and ")
     }
 
     fn comparison(&self, how: Comparison, left: &Node, right: &Node, is_so: bool) -> String {
@@ -120,6 +165,14 @@ impl Speaker<'_> {
             Kind::Name(BLANK) => "…".to_owned(),
             Kind::Index(template, index) if is_template(template) => {
                 format!("{} {}", self.written(template), self.written(index))
+            }
+            Kind::Call(callee, senders)
+                if let (Kind::Member(owner, Name { text: INBOX, .. }), [sender]) = (&callee.kind, &senders[..]) =>
+            {
+                format!("{}'s mail from {}", self.term(owner), self.term(sender))
+            }
+            Kind::Call(callee, mailboxes) if let (Some(SIZE), [mailbox]) = (callee.as_name(), &mailboxes[..]) => {
+                format!("the amount of {}", self.term(mailbox))
             }
             Kind::Member(owner, name) => format!("{}'s {}", self.term(owner), name.text),
             Kind::Quantified(count) if count.binder == Binder::Count => {
@@ -175,15 +228,7 @@ impl Speaker<'_> {
             }
             Modal::Strategy(members, goal) => format!("{} can make sure that {}", group(members), self.on_a_run(goal)),
             Modal::Budget(members, amounts, goal) => {
-                let amounts = amounts.iter().map(|(resource, amount)| {
-                    format!(
-                        "{} {}",
-                        amount.as_ref().map_or("some", |amount| self.written(amount)),
-                        self.written(resource)
-                    )
-                });
-                let amounts = Vec::from_iter(amounts).join(" and ");
-                format!("with {amounts}, {} can make sure that {}", group(members), self.on_a_run(goal))
+                format!("with {}, {} can make sure that {}", self.budget(amounts), group(members), self.on_a_run(goal))
             }
             Modal::Chance(None, query, path) => format!("{} that {}", chance(*query), self.say(path)),
             Modal::Chance(Some(members), query, path) => {

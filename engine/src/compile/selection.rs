@@ -1,11 +1,10 @@
 //! Texts that name actions, such as `does(Robot[i].pass(2))`.
 
 use super::context::{Access, Context, Subject};
-use super::mail::{INBOX, SIZE};
 use super::types::{candidates, select};
 use super::{Checked, Reported, all};
 use crate::model::{ActionId, ExprId};
-use crate::syntax::{Kind, Name, Node};
+use crate::syntax::{INBOX, Kind, Name, Node, SIZE};
 
 /// Some actions of one name, as a text picks them.
 struct Selection<'p> {

@@ -5,6 +5,13 @@
 
 use super::{Binding, EffectKind, Error, Kind, Mail, Message, Node, Parsed, Parser, Token};
 
+pub const INBOX: &str = "inbox";
+pub const SIZE: &str = "size";
+/// What a slot without a message holds.
+pub const EMPTY: &str = "empty";
+/// Words that can stand where a message's name does.
+pub const NOT_MESSAGES: [&str; 3] = [EMPTY, "any", "from"];
+
 impl<'t> Parser<'t> {
     /// Whether the next token is this word, with a name after it on the same line.
     pub(super) fn at_verb(&self, verb: &str) -> bool {

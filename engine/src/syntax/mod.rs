@@ -18,6 +18,7 @@ mod tree;
 use crate::diagnostic::{Diagnostic, Place, Span};
 pub use lexer::Token;
 pub use lower::{Scope, Vocabulary, lower, lower_part};
+pub use mail::{EMPTY, INBOX, NOT_MESSAGES, SIZE};
 pub use parser::{Dialect, MAX_NESTING, Parser};
 pub use tree::*;
 

@@ -47,10 +47,11 @@ impl Form<'_> {
     pub fn values(&mut self, element: Element) {
         let values = assist::values_of(self.session.project(), element);
         if !values.is_empty() && self.session.is_editable() {
-            self.section("Rename a value everywhere");
+            let noun = if let Element::Message(_) = element { "Field" } else { "Value" };
+            self.section(&format!("Rename a {} everywhere", noun.to_lowercase()));
             for (index, value) in values.into_iter().enumerate() {
                 let rename = |base: &Project, name: &str| renamed(base, Target::Value(element, index), name);
-                self.renaming(&format!("Value {}", index + 1), value, Editor::default(), rename);
+                self.renaming(&format!("{noun} {}", index + 1), value, Editor::default(), rename);
             }
         }
     }
@@ -188,5 +189,9 @@ fn role(site: Site) -> String {
         Site::Configurable(..) => "configurable".to_owned(),
         Site::WeaklyFair(..) | Site::StronglyFair(..) => "fairness".to_owned(),
         Site::SettingAgent(..) | Site::SettingAction(..) | Site::SettingGuard(..) => "saved setting".to_owned(),
+        Site::Acquaintance(..) => "sends to".to_owned(),
+        Site::Scenario(..) => "run".to_owned(),
+        Site::StationAgent(_) => "agent".to_owned(),
+        Site::FleetCount(_) => "count".to_owned(),
     }
 }

@@ -10,7 +10,7 @@ use super::picker::{Joining, Picker};
 use crate::studio::theme::Palette;
 use crate::studio::widgets;
 
-const PATTERNS: [(Pattern, &str, &str); 8] = [
+const PATTERNS: [(Pattern, &str, &str); 11] = [
     (Pattern::Never, "Never", "Something bad does not happen, in any run."),
     (Pattern::Always, "Always", "Something is so at every step of every run."),
     (Pattern::Eventually, "Eventually", "Every run gets there, sooner or later."),
@@ -19,6 +19,9 @@ const PATTERNS: [(Pattern, &str, &str); 8] = [
     (Pattern::Recover, "Can always recover", "Whatever happens, there is still a way there."),
     (Pattern::Exclusion, "Mutual exclusion", "No two at the same time."),
     (Pattern::Knows, "Knows that", "An agent can tell from what it sees."),
+    (Pattern::CanEnsure, "Can ensure", "Some agents can force it, whatever the others do."),
+    (Pattern::CanAfford, "Can afford", "Some agents can force it with the resources that they have."),
+    (Pattern::Chance, "Chance of", "How likely a run is to get there."),
 ];
 
 pub fn show(form: &mut Form, element: Element, property: &mut Property) {
@@ -57,6 +60,9 @@ fn builder(form: &mut Form, element: Element, formula: &mut String) {
 fn with_pattern(project: &Project, mut draft: Draft, pattern: Pattern) -> Draft {
     if draft.first == "true" {
         draft.first.clear();
+    }
+    if pattern != draft.pattern {
+        draft.measure.clear();
     }
     if pattern == Pattern::Exclusion && draft.first.is_empty() {
         draft.each = draft.each.or(families(project).next());
@@ -98,6 +104,7 @@ fn blanks(form: &mut Form, element: Element, draft: &mut Draft) {
         Pattern::Never => ("Never", None),
         Pattern::Always => ("Always", None),
         Pattern::Eventually | Pattern::Possibly | Pattern::Recover => ("Gets to", None),
+        Pattern::CanEnsure | Pattern::CanAfford | Pattern::Chance => ("Gets to", None),
         Pattern::LeadsTo => ("Whenever", Some("Later")),
         Pattern::Exclusion if each.is_some() => ("At a time", None),
         Pattern::Exclusion => ("One", Some("The other")),
@@ -115,10 +122,20 @@ fn blanks(form: &mut Form, element: Element, draft: &mut Draft) {
     let choices = || assist::conditions(project, each);
     let conditions = || Picker { joining: Joining::Condition, choices: &choices };
     blank(first, &mut draft.first, "pick a condition", conditions());
-    if draft.pattern == Pattern::Knows {
+    if matches!(draft.pattern, Pattern::Knows | Pattern::CanEnsure | Pattern::CanAfford) {
         let agents = assist::agents(project, each).into_iter().map(|text| Choice { group: String::new(), text });
         let choices = || agents.clone().collect();
-        blank("Agent", &mut draft.agent, "pick an agent", Picker { joining: Joining::Replace, choices: &choices });
+        let (label, joining) =
+            if draft.pattern == Pattern::Knows { ("Agent", Joining::Replace) } else { ("Agents", Joining::List(", ")) };
+        blank(label, &mut draft.agent, "pick an agent", Picker { joining, choices: &choices });
+    }
+    let (pattern, measure) = (draft.pattern, &mut draft.measure);
+    let choices = || assist::measures(project, pattern);
+    let picker = |joining| Picker { joining, choices: &choices };
+    match pattern {
+        Pattern::CanAfford => blank("Budget", measure, "such as energy=6", picker(Joining::List(", "))),
+        Pattern::Chance => blank("Question", measure, "Pmax=?", picker(Joining::Replace)),
+        _ => {}
     }
     if let Some(second) = second {
         blank(second, &mut draft.second, "pick a condition", conditions());

@@ -1,5 +1,6 @@
 mod dead;
 mod highlight;
+mod mail;
 mod properties;
 mod rename;
 mod typing;

@@ -25,7 +25,29 @@ fn each_pattern_gives_its_formula_and_is_recognised_again() {
         (Pattern::Knows, true, "a -> b", "c", "R[i]", "forall i in R: AG((a -> b) -> K(R[i], c))"),
     ] {
         let each = each.then(|| ("i".into(), "R".into()));
-        let draft = Draft { pattern, each, first: first.into(), second: second.into(), agent: agent.into() };
+        let draft = Draft {
+            pattern,
+            each,
+            first: first.into(),
+            second: second.into(),
+            agent: agent.into(),
+            ..Draft::default()
+        };
+        assert_eq!(draft.formula(), formula);
+        assert_eq!(Draft::of(formula), Some(draft));
+    }
+}
+
+#[test]
+fn patterns_with_a_measure_are_recognised_again() {
+    for (pattern, agent, measure, formula) in [
+        (Pattern::CanEnsure, "R[1], S", "", "<R[1], S> F (a or b)"),
+        (Pattern::CanAfford, "R", "fuel=3, cash=?", "<R : fuel=3, cash=?> F (a or b)"),
+        (Pattern::CanAfford, "", "", "<_ : _=?> F (a or b)"),
+        (Pattern::Chance, "", "P>=0.9", "P>=0.9 [F (a or b)]"),
+    ] {
+        let (agent, measure) = (agent.into(), measure.into());
+        let draft = Draft { pattern, first: "a or b".into(), agent, measure, ..Draft::default() };
         assert_eq!(draft.formula(), formula);
         assert_eq!(Draft::of(formula), Some(draft));
     }
@@ -57,6 +79,13 @@ fn formulas_are_read_in_plain_words() {
         ),
         ("K(S, AF<=3 !S.idle)", "S knows that within 3 rounds S is not in the state idle"),
         ("<R[1], S> G full", "R 1 and S can make sure that at all times, full is true"),
+        (
+            "<S : fuel=?, S.cash=2> F full",
+            "with how little fuel and 2 cash for S, S can make sure that sooner or later full is true",
+        ),
+        ("P>=1/4 [F<=3 full]", "there is a chance of at least 0.25 that within 3 rounds full is true"),
+        ("AG not S has bid(2) from R[1]", "it never happens that S has a message bid(2) from R 1 to read next"),
+        ("size(S.inbox(R[1])) < 2", "the amount of S's mail from R 1 is less than 2"),
         ("LTL full U S.away", "on every run, sooner or later S is in the state away, and until then full is true"),
     ] {
         assert_eq!(in_words(&read(WORKS), formula).as_deref(), Some(words));

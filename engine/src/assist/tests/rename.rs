@@ -2,6 +2,7 @@ use rand::SeedableRng;
 use rand::seq::IndexedRandom;
 use rand_chacha::ChaCha8Rng;
 
+use super::mail::TALKS;
 use super::{DISTRIBUTOR, read};
 use crate::assist::{Site, Target, rename, usages, values_of};
 use crate::compile::compile;
@@ -73,8 +74,13 @@ fn targets(project: &Project) -> Vec<Target> {
     elements.extend((0..project.types.len()).map(Element::Type));
     elements.extend((0..project.propositions.len()).map(Element::Proposition));
     elements.extend((0..project.groups.len()).map(Element::Group));
+    elements.extend((0..project.messages.len()).map(Element::Message));
+    elements.extend((0..project.resources.len()).map(Element::Resource));
+    elements.extend((0..project.lemmas.len()).map(Element::Lemma));
     for (id, machine) in project.machines() {
         elements.push(Element::Machine(id));
+        elements.extend((0..machine.conditions.len()).map(|index| Element::Condition(id, index)));
+        elements.extend((0..machine.behaviours.len()).map(|index| Element::Behaviour(id, index)));
         elements.extend((0..machine.variables.len()).map(|index| Element::Variable(id, index)));
         elements.extend((0..machine.states.len()).map(|index| Element::State(id, index)));
         elements.extend((0..machine.transitions.len()).map(|index| Element::Transition(id, index)));
@@ -87,12 +93,12 @@ fn targets(project: &Project) -> Vec<Target> {
 #[test]
 fn random_renames_leave_the_compiled_model_the_same() {
     let names = "a b i j k c N R S red green blue idle busy off load light go stop full all more Colour Cell \
-        Environment AG K U A count does for each wait state größe x y z";
+        Environment AG K U A count does for each wait state größe x y z bid price n who got send has from to all inbox size empty asking deal Gets Log fuel";
     let names: Vec<&str> = names.split_whitespace().collect();
     let mut accepted = 0;
-    for seed in 0..12 {
+    for seed in 0..16 {
         let mut chance = ChaCha8Rng::seed_from_u64(seed);
-        let mut project = read(if seed % 4 == 0 { DISTRIBUTOR } else { WORKS });
+        let mut project = read([DISTRIBUTOR, WORKS, TALKS, WORKS, TALKS][seed as usize % 5]);
         let expected = skeleton(&compiled(&project));
         for _ in 0..60 {
             let (target, name) = (*targets(&project).choose(&mut chance).unwrap(), names.choose(&mut chance).unwrap());
@@ -107,11 +113,12 @@ fn random_renames_leave_the_compiled_model_the_same() {
 
 #[test]
 fn a_fresh_name_is_always_accepted() {
-    let project = read(WORKS);
-    for target in targets(&project) {
-        let renamed = rename(&project, target, "fresh").unwrap();
-        assert_eq!(skeleton(&compiled(&renamed)), skeleton(&compiled(&project)), "{target:?}");
-        assert_eq!(usages(&renamed, target).len(), usages(&project, target).len());
+    for project in [WORKS, TALKS].map(read) {
+        for target in targets(&project) {
+            let renamed = rename(&project, target, "fresh").unwrap();
+            assert_eq!(skeleton(&compiled(&renamed)), skeleton(&compiled(&project)), "{target:?}");
+            assert_eq!(usages(&renamed, target).len(), usages(&project, target).len());
+        }
     }
 }
 

@@ -8,10 +8,7 @@ use crate::compile::types::{Type, Value, ZERO, candidates, fold_balanced, select
 use crate::compile::{Checked, Compiler};
 use crate::diagnostic::Span;
 use crate::model::{Arithmetic, Bounds, ExprId, MailSlot, MailboxId, VarId};
-use crate::syntax::{Kind, Name, Node};
-
-pub(crate) const INBOX: &str = "inbox";
-pub(crate) const SIZE: &str = "size";
+use crate::syntax::{INBOX, Kind, Name, Node};
 
 /// A mailbox whose receiver and sender may be computed.
 #[derive(Clone, Copy)]

@@ -1,6 +1,6 @@
 //! Who may send to whom, and the variables that hold what has been sent.
 
-use super::{EMPTY, INBOX, Route};
+use super::Route;
 use crate::compile::context::{Access, Text};
 use crate::compile::limits::MAX_VARIABLES;
 use crate::compile::types::Type;
@@ -8,7 +8,7 @@ use crate::compile::{Checked, Compiler};
 use crate::diagnostic::Place;
 use crate::model::{AgentId, Bounds, ExprId, MailSlot, Mailbox, VarId, Variable};
 use crate::project::{Element, Field};
-use crate::syntax;
+use crate::syntax::{self, EMPTY, INBOX};
 
 const MAX_CAPACITY: i64 = 100;
 
@@ -50,13 +50,8 @@ impl Compiler<'_> {
         (Type::Enumeration(self.enumerations.intern(names)), bounds)
     }
 
-    pub(super) fn blueprint_of(&self, agent: AgentId) -> usize {
+    fn blueprint_of(&self, agent: AgentId) -> usize {
         self.blueprints.partition_point(|blueprint| blueprint.first_agent <= agent) - 1
-    }
-
-    fn capacity_text(&self, blueprint: usize) -> Place {
-        let machine = &self.blueprints[blueprint];
-        Text::field(Element::Machine(machine.id), Field::Mailbox, &machine.drawing.mailbox).whole()
     }
 
     fn capacity(&mut self, blueprint: usize) -> Checked<usize> {
@@ -100,7 +95,8 @@ impl Compiler<'_> {
     }
 
     fn add_slot_variable(&mut self, owner: AgentId, name: String, kind: Type, bounds: Bounds) -> Checked<VarId> {
-        let (origin, (domain, weight)) = (self.capacity_text(self.blueprint_of(owner)), self.domain(kind, bounds));
+        let origin = Place::Element(Element::Machine(self.model.agents[owner].machine));
+        let (domain, weight) = self.domain(kind, bounds);
         let total = self.model.variables.len() as u64 + 1;
         self.limit(total, MAX_VARIABLES, "variables, with those of the mailboxes", origin.clone())?;
         self.spend(weight, || origin.clone())?;

@@ -22,16 +22,11 @@ use super::{Checked, Compiler, all};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::model::{AgentId, Bounds, ExprId, MailboxId};
 use crate::project::{Definition, Element, Field};
-use crate::syntax::{self, Binding, Kind, Name, Node};
+pub(super) use crate::syntax::SIZE;
+use crate::syntax::{self, Binding, Kind, NOT_MESSAGES, Name, Node};
 pub(super) use inbox::InboxPath;
-pub(crate) use inbox::{INBOX, SIZE};
 pub(super) use receiving::Receipt;
 pub(super) use sending::Letter;
-
-/// What a slot without a message holds.
-pub(crate) const EMPTY: &str = "empty";
-/// Words that can stand where a message's name does.
-pub(crate) const NOT_MESSAGES: [&str; 3] = [EMPTY, "any", "from"];
 
 /// The blueprints of a receiver and a sender.
 type Route = (usize, usize);
