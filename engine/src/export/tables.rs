@@ -82,8 +82,11 @@ fn guard(settings: &[Setting], agent: &Agent, action: ActionId) -> String {
 fn shared_rows(model: &Model, settings: &[Setting], action: ActionId, members: &[(AgentId, Rows)]) -> Option<Rows> {
     let first = &model.agents[members[0].0];
     let size = model.agents.iter().filter(|agent| agent.machine == first.machine).count();
-    let has_first_guard = |agent: &Agent| guard(settings, agent, action) == guard(settings, first, action);
-    if size == 1 || members.len() < size || !members.iter().all(|(agent, _)| has_first_guard(&model.agents[*agent])) {
+    let is_like_first = |agent: AgentId| {
+        guard(settings, &model.agents[agent], action) == guard(settings, first, action)
+            && model.have_same_senders(agent, members[0].0)
+    };
+    if size == 1 || members.len() < size || !members.iter().all(|(agent, _)| is_like_first(*agent)) {
         return None;
     }
     let mut shared = BTreeMap::new();

@@ -84,6 +84,12 @@ impl Model {
         (before(agent)..before(agent + 1)).map(MailboxId::new)
     }
 
+    /// Whether two agents have mailboxes for the same senders. Only then can their views line up.
+    pub fn have_same_senders(&self, one: AgentId, other: AgentId) -> bool {
+        let senders = |agent| self.inboxes(agent).map(|mailbox| self.mailboxes[mailbox].sender);
+        senders(one).eq(senders(other))
+    }
+
     /// Such as `Auctioneer.inbox(Bidder[2])`, which is also how a formula names it.
     pub fn mailbox_name(&self, mailbox: MailboxId) -> String {
         self.variable_name(self.mailboxes[mailbox].slots[0].kind)

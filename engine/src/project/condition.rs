@@ -82,6 +82,8 @@ impl Condition {
 pub(super) fn tested_state<'t>(node: &Node<'t>, machine: &Machine) -> Option<(&'t str, bool)> {
     let Kind::Compare(how @ (Comparison::Equal | Comparison::NotEqual), left, right) = &node.kind else { return None };
     match (left.as_name()?, right.as_name()?) {
+        // In a sub-network, `state` is that of the machine which runs it.
+        _ if machine.is_network => None,
         ("state", name) | (name, "state") if machine.states.iter().any(|state| state.name == name) => {
             Some((name, *how == Comparison::Equal))
         }

@@ -66,6 +66,7 @@ impl Targets {
         (model.language == Language::Ispl || model.agents[one].machine == model.agents[other].machine)
             && spread <= MOST_VIEWS_PER_SHARED_VIEW
             && self.of(one).eq(self.of(other))
+            && model.have_same_senders(one, other)
             && labels(one).eq(labels(other))
             && domains(model, one).eq(domains(model, other))
     }

@@ -9,6 +9,8 @@ use crate::model::{AgentId, VarId};
 
 /// How many parts of conditions one export may look at.
 const MAX_WORK: usize = 20_000_000;
+/// How many comparisons may go into finding the needless parts of one conjunction.
+const MAX_IMPLICATION_WORK: usize = 2_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Subject {
@@ -125,6 +127,7 @@ impl Simplifier {
                 return decided;
             }
             let others = self.simplify_assuming(&assumed, &refuted, others);
+            let others = if is_all { self.without_consequences(others) } else { others };
             if others.contains(&decided) {
                 return decided;
             }
@@ -138,6 +141,36 @@ impl Simplifier {
             if is_settled {
                 return if parts.len() == 1 { parts.remove(0) } else { Condition::Junction(is_all, parts) };
             }
+        }
+    }
+
+    /// Leaves out the parts of a conjunction that another part implies, as far as that is quick to see.
+    fn without_consequences(&self, mut parts: Vec<Condition>) -> Vec<Condition> {
+        let mut allowance = MAX_IMPLICATION_WORK;
+        for position in (0..parts.len()).rev() {
+            let mut others = parts.iter().enumerate().filter(|(other, _)| *other != position).take(allowance);
+            if others.any(|(_, other)| self.implies(other, &parts[position], &mut allowance)) {
+                parts.remove(position);
+            }
+        }
+        parts
+    }
+
+    /// It may miss that one does.
+    fn implies(&self, premise: &Condition, conclusion: &Condition, allowance: &mut usize) -> bool {
+        let Some(rest) = allowance.checked_sub(1) else { return false };
+        *allowance = rest;
+        match (premise, conclusion) {
+            (Condition::Junction(false, ways), _) => ways.iter().all(|way| self.implies(way, conclusion, allowance)),
+            (_, Condition::Junction(true, parts)) => parts.iter().all(|part| self.implies(premise, part, allowance)),
+            (_, Condition::Junction(false, ways)) if ways.iter().any(|way| self.implies(premise, way, allowance)) => {
+                true
+            }
+            (Condition::Junction(true, parts), _) => parts.iter().any(|part| self.implies(part, conclusion, allowance)),
+            (Condition::In(subject, values), Condition::In(same, wider)) => {
+                subject == same && self.possible[subject].intersect(values).minus(wider).is_empty()
+            }
+            _ => premise == conclusion,
         }
     }
 

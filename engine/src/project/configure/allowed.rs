@@ -6,7 +6,7 @@ use crate::diagnostic::Span;
 use crate::model::{Domain, Model, Seen};
 use crate::project::condition::{Condition, Grip, tested_state};
 use crate::project::{Machine, Project};
-use crate::syntax::{self, Binding, DomainKind, Kind, Node, Quantified};
+use crate::syntax::{self, Binding, DomainKind, INBOX, Kind, Node, Quantified};
 
 pub(super) fn spell_out(project: &Project, model: &Model, formula: &str, restrictions: &[Restriction]) -> String {
     let parseable = family_as_forall(formula).unwrap_or_else(|| formula.to_owned());
@@ -74,6 +74,20 @@ impl Qualifier<'_> {
             Kind::Myself => self.edits.push((node.span.clone(), agent.to_owned())),
             Kind::Name(name) => self.edits.extend(self.spelling(name).map(|spelling| (node.span.clone(), spelling))),
             Kind::Quantified(quantified) => self.quantified(quantified),
+            Kind::Call(callee, senders) => {
+                if callee.as_name() == Some(INBOX) {
+                    self.edits.push((callee.span.clone(), format!("{agent}.{INBOX}")));
+                }
+                callee.operands().into_iter().chain(senders).for_each(|part| self.visit(part));
+            }
+            Kind::Member(state, _) if let Some(name) = self.free_name(state).filter(|name| self.runs_network(name)) => {
+                self.edits.push((state.span.clone(), format!("{agent}.{name}")));
+            }
+            Kind::Mail(mail) => {
+                let verb = node.span.start + self.text[node.span.clone()].find("has").unwrap_or(0);
+                self.edits.extend(mail.receiver.is_none().then(|| (verb..verb, format!("{agent} "))));
+                node.operands().into_iter().for_each(|operand| self.visit(operand));
+            }
             Kind::Index(array, index) => {
                 if !array.as_name().is_some_and(|name| self.is_per_agent(name)) {
                     self.visit(array);
@@ -129,12 +143,19 @@ impl Qualifier<'_> {
     }
 
     fn spelling(&self, name: &str) -> Option<String> {
-        let is_own = name == "state" || self.machine.variables.iter().any(|variable| variable.name == name);
+        let declares = |drawing: &Machine| {
+            drawing.variables.iter().any(|it| it.name == name) || drawing.conditions.iter().any(|it| it.name == name)
+        };
+        let is_own = name == "state" || self.site.project.drawings_run_by(self.machine).into_iter().any(declares);
         match self.bound_as(name) {
             Some(fresh) => Some(fresh.clone()),
             None if is_own => Some(format!("{}.{name}", self.agent)),
             None => self.is_per_agent(name).then(|| format!("{name}[{}]", self.agent)),
         }
+    }
+
+    fn runs_network(&self, state: &str) -> bool {
+        self.machine.states.iter().any(|other| other.name == state && !other.runs.trim().is_empty())
     }
 
     fn bound_as(&self, name: &str) -> Option<&String> {
@@ -148,8 +169,12 @@ impl Qualifier<'_> {
 
     /// Beside a variable, the name of one of its values means that value, whatever else has the name.
     fn is_value_name(&self, variable: &Node, value: &Node) -> bool {
-        let variable = if let Kind::Index(array, _) = &variable.kind { array } else { variable };
-        let mut cells = self.view.iter().filter(|seen| seen.spelling.split('[').next() == variable.as_name());
+        let written = &self.text[variable.span.clone()];
+        let array = if let Kind::Index(array, _) = &variable.kind { array.as_name() } else { None };
+        let mut cells = self
+            .view
+            .iter()
+            .filter(|it| it.spelling == written || it.spelling.split('[').next() == array.or(variable.as_name()));
         cells.any(|seen| match (&self.site.model.variables[seen.variable].domain, self.free_name(value)) {
             (Domain::Named(values), Some(name)) => values.iter().any(|value| value == name),
             _ => false,

@@ -158,11 +158,11 @@ impl Comparison {
     fn guard_claims(&mut self) -> Vec<Claim> {
         let Self { before, after, exprs } = self;
         let mut claims = Vec::new();
-        for (agent, configured) in before.model.agents.iter().zip(&after.model.agents) {
-            for (old, new) in agent.moves.iter().zip(&configured.moves) {
+        for ((id, agent), configured) in before.model.agents.iter_enumerated().zip(&after.model.agents) {
+            for ((picked, old), new) in agent.moves.iter_enumerated().zip(&configured.moves) {
                 let legal = exprs.and([old.guard, agent.actions[old.action].allowed].map(|part| before.copies[part]));
                 let same = exprs.equal(legal, after.copies[new.guard]);
-                claims.extend(old.transitions.iter().map(|index| ((agent.machine, *index), same)));
+                claims.extend(before.model.drawn_transitions(id, picked).map(|transition| (transition, same)));
             }
         }
         claims.sort_unstable();

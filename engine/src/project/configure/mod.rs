@@ -2,6 +2,7 @@
 
 mod allowed;
 mod meaning;
+mod senders;
 #[cfg(test)]
 mod tests;
 
@@ -25,8 +26,11 @@ pub fn apply_settings(project: &Project, settings: &[Setting]) -> Result<Project
     let restrictions: Vec<Restriction> =
         settings.iter().filter_map(|setting| Restriction::new(project, setting)).collect();
     for (id, machine) in project.machines() {
+        let runs_it =
+            |host: &Machine| project.drawings_run_by(host).iter().any(|drawing| std::ptr::eq(*drawing, machine));
+        let hosts = Vec::from_iter(project.machines().filter(|(_, host)| runs_it(host)).map(|(id, _)| id));
         for transition in configured.machine_mut(id).into_iter().flat_map(|machine| &mut machine.transitions) {
-            let own = restrictions.iter().filter(|own| own.machine == id && own.action == transition.action);
+            let own = restrictions.iter().filter(|own| hosts.contains(&own.machine) && own.action == transition.action);
             transition.guard = restricted_guard(machine, transition, own);
         }
     }
@@ -122,7 +126,8 @@ fn restricted_guard<'s>(
     restrictions: impl Iterator<Item = &'s Restriction<'s>>,
 ) -> String {
     let parameters = syntax::parameters(&transition.parameters).unwrap_or_default();
-    let parameters = Vec::from_iter(parameters.iter().map(|binding| Operand::Other(binding.name.text.to_owned())));
+    let names = parameters.iter().map(|binding| binding.name.text).chain(senders::named(machine, &transition.guard));
+    let parameters = Vec::from_iter(names.map(|name| Operand::Other(name.to_owned())));
     let added = restrictions.map(|restriction| {
         restriction.applied_to(
             "self",
@@ -170,4 +175,20 @@ fn machine_named(project: &Project, name: &str) -> Option<MachineId> {
 
 fn split_call<'n, 't>(node: &'n Node<'t>) -> (&'n Node<'t>, &'n [Node<'t>]) {
     if let Kind::Call(callee, arguments) = &node.kind { (callee, arguments) } else { (node, &[]) }
+}
+
+impl Project {
+    /// A machine, then the sub-networks that its states run, however deep.
+    fn drawings_run_by<'p>(&'p self, machine: &'p Machine) -> Vec<&'p Machine> {
+        let (mut drawings, mut next) = (vec![machine], 0);
+        while let Some(drawing) = drawings.get(next).copied() {
+            for network in self.templates.iter().filter(|template| template.is_network) {
+                let is_run = drawing.states.iter().any(|state| state.runs.trim() == network.name);
+                let is_new = drawings.iter().all(|known| !std::ptr::eq(*known, network));
+                drawings.extend((is_run && is_new).then_some(network));
+            }
+            next += 1;
+        }
+        drawings
+    }
 }
