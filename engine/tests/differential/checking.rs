@@ -29,9 +29,18 @@ fn open_environments() {
     compare(Logics::Ctl, true, 40);
 }
 
+#[test]
+fn messages() {
+    compare_cases(seeds(40).filter_map(|seed| Case::mailing(seed, Logics::Ctl)), Logics::Ctl, false);
+}
+
 fn compare(logics: Logics, open_environment: bool, usual_seeds: u64) {
+    compare_cases(seeds(usual_seeds).map(|seed| Case::new(seed, logics)), logics, open_environment);
+}
+
+fn compare_cases(cases: impl Iterator<Item = Case>, logics: Logics, open_environment: bool) {
     let (mut holding, mut failing) = (0, 0);
-    for case in seeds(usual_seeds).map(|seed| Case::new(seed, logics)) {
+    for case in cases {
         let [report, symbolic] = [Engine::Explicit, Engine::Symbolic].map(|engine| {
             let question = Question { engine, open_environment, deadlock: true, ..Question::whole(&case.model) };
             check(&case.model, &question, &Control::default(), |_, _| {})

@@ -59,6 +59,12 @@ fn random_projects_keep_their_verdicts() {
     assert!(4 * written > tried, "{written} of {tried}");
 }
 
+#[test]
+fn random_protocols_keep_their_verdicts() {
+    let cases = seeds(24).filter_map(|seed| Case::mailing(seed, Logics::Ctl));
+    assert!(cases.filter(|case| round_trip(&case.model, &case.to_string())).count() > 3);
+}
+
 fn compiled(text: &str) -> Arc<Model> {
     Arc::new(Source::Project(Box::new(project::read(text).unwrap())).compile(&Options::default()).unwrap())
 }
@@ -71,6 +77,8 @@ fn samples_keep_their_verdicts() {
         include_str!("../../../sample-projects/distributor.ron"),
         include_str!("../../../sample-projects/packing-line.ron"),
         include_str!("../../../sample-projects/cell.ron"),
+        &include_str!("../../../sample-projects/auction.ron").replace("value: 3", "value: 2"),
+        &include_str!("../../../sample-projects/dock-booking.ron").replace("value: 30", "value: 1"),
         &charger.replace("strongly_fair:", "weakly_fair:"),
         include_str!("models/awkward.ron"),
     ] {

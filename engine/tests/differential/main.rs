@@ -4,6 +4,8 @@
 
 mod checking;
 mod export;
+mod mail;
+mod networks;
 mod random;
 mod reference;
 mod stepping;

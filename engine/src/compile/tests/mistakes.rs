@@ -2,7 +2,7 @@ use expect_test::{Expect, expect};
 
 use super::*;
 
-fn check(project: &Project, expected: Expect) {
+pub fn check(project: &Project, expected: Expect) {
     let mistakes = compile(project, &Options::default()).unwrap_err();
     expected.assert_eq(&String::from_iter(mistakes.iter().map(|mistake| pointed(project, mistake) + "\n")));
 }
@@ -83,12 +83,16 @@ fn scrambled_projects_never_panic() {
     use rand::seq::IndexedRandom;
     use rand::{Rng, SeedableRng};
     let words = "i|N|0|-1|self|none|state|Receiver|Receiver[i]|Distributor|go|go[i]|bool|{a, b}|1..0|{1, 2}|any|wait|ask|full|\
-        N / 0|does(grant(i))|i in 1..0|i in bool|{none}|1152921504606846976|allowed(Distributor.grant)|";
+        receive|has|inbox(self)|Booking|Dock|all|empty|TimeIsUp|Grant|b|_|N / 0|does(grant(i))|i in 1..0|i in bool|{none}|1152921504606846976|allowed(Distributor.grant)|";
     let words: Vec<&str> = words.split('|').collect();
     let mut compiled = 0;
     for seed in 0..1500 {
         let random = &mut rand_chacha::ChaCha8Rng::seed_from_u64(seed);
-        let mut text = project::write(&project::read(samples::ALL.choose(random).unwrap()).unwrap(), None);
+        let mut text = project::write(
+            &project::read([&samples::ALL[..], &[samples::AUCTION, samples::DOCK]].concat().choose(random).unwrap())
+                .unwrap(),
+            None,
+        );
         for _ in 0..random.random_range(1..4) {
             let strings: Vec<usize> = text.match_indices('"').map(|(at, _)| at).collect();
             let string = *Vec::from_iter(strings.chunks(2)).choose(random).unwrap();

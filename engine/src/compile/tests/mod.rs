@@ -2,7 +2,9 @@
 
 mod chances;
 mod formulas;
+mod mail;
 mod mistakes;
+mod networks;
 mod resources;
 mod rounds;
 mod samples;
@@ -16,7 +18,7 @@ use index_vec::index_vec;
 use super::compile;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::model::{Model, State, Timing, UpdateId};
-use crate::project::{self, Audience, Machine, Outcome, Project, Reaction, Transition, Variable};
+use crate::project::{self, Audience, Definition, Machine, Outcome, Project, Reaction, Transition, Variable};
 use crate::source::Options;
 use crate::step::{InitialStates, Picks, Refusal, Round};
 
@@ -27,6 +29,9 @@ use crate::step::{InitialStates, Picks, Refusal, Round};
 /// var load | 0..3 | initial | per | owner or all
 /// from > action | parameters | guard | to | condition | effects | to | …
 /// on trigger | condition | effects
+/// message name | fields
+/// condition name | text, or behaviour name | text
+/// knows Template, mailbox 2, network Name, runs state Name
 /// ```
 fn sketch(lines: &str) -> Project {
     let mut project = Project::default();
@@ -34,11 +39,22 @@ fn sketch(lines: &str) -> Project {
         let (word, rest) = line.split_once(' ').unwrap_or((line, ""));
         let parts: Vec<&str> = rest.split('|').map(str::trim).collect();
         let part = |index: usize| parts.get(index).copied().unwrap_or_default().to_owned();
+        let definition = || Definition { name: part(0), text: part(1) };
         let machine = project.templates.last_mut().unwrap_or(&mut project.environment);
         match word {
             "interleaved" => project.timing = Timing::Interleaved,
             "may_wait" => machine.may_wait = true,
             "final" => machine.states.iter_mut().for_each(|state| state.is_final |= state.name == rest),
+            "message" => project.messages.push(definition()),
+            "condition" => machine.conditions.push(definition()),
+            "behaviour" => machine.behaviours.push(definition()),
+            "knows" => machine.acquaintances.push(part(0)),
+            "mailbox" => machine.mailbox = part(0),
+            "network" => project.templates.push(Machine { name: part(0), is_network: true, ..Machine::default() }),
+            "runs" => {
+                let (name, network) = rest.split_once(' ').unwrap();
+                machine.states.iter_mut().find(|state| state.name == name).unwrap().runs = network.into();
+            }
             "template" => {
                 let (name, count) = rest.split_once(' ').unwrap_or((rest, ""));
                 project.templates.push(Machine { name: name.into(), count: count.into(), ..Machine::default() });

@@ -39,6 +39,9 @@ fn amounts_are_pooled_or_held() {
 #[test]
 fn mistakes_in_a_budget_are_named() {
     assert_eq!(budget("<S : energy=-1> X true"), "a budget cannot be negative, and this is -1");
-    assert_eq!(budget("<S[1] : S[2].energy=1> X true"), "\"S[2]\" is not in the coalition");
+    assert_eq!(
+        budget("<S[1] : S[2].energy=1> X true"),
+        "\"S[2]\" is not in the coalition, and a bound on opponents makes checking undecidable"
+    );
     assert_eq!(budget("<S : energy=1, S[1].energy=1> X true"), "\"S[1].energy\" already has an amount in this budget");
 }

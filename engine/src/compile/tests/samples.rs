@@ -23,6 +23,9 @@ fn distributor_has_the_known_number_of_states() {
     }
 }
 
+pub(super) const AUCTION: &str = include_str!("../../../../sample-projects/auction.ron");
+pub(super) const DOCK: &str = include_str!("../../../../sample-projects/dock-booking.ron");
+
 pub(super) const ALL: [&str; 3] = [
     include_str!("../../../../sample-projects/distributor.ron"),
     include_str!("../../../../sample-projects/charger.ron"),

@@ -20,14 +20,50 @@ fn every_spelling_and_value_name_parses_back() {
     let model = compile(&project, &Options::default()).unwrap();
     let spellings = Vec::from_iter(model.agents[2].view.iter().map(|seen| seen.spelling.as_str()));
     assert_eq!(spellings, ["state", "n", "go", "at[false]", "at[true]", "full"]);
+    assert_spellings_parse_back(&project);
+}
+
+#[test]
+fn mailboxes_and_networks_parse_back() {
+    assert_spellings_parse_back(&sketch(MAILING));
+}
+
+const MAILING: &str = "interleaved\ne > tick ||| e\nmessage bid | n: 1..2, who: R\nmessage no
+    template R 2\nknows Hub\na > act | k in 1..2 || b || send bid(k, self) to Hub; if k == 2 then send no to Hub
+    template Hub\nmailbox 2\nvar bid | bool\ncondition Quiet | not has any
+    s > act || receive any from R[1] | s\nruns s Net\nnetwork Net\nx > step ||| y\nfinal y";
+
+#[test]
+fn settings_on_mail_are_spelt_out_in_formulas() {
+    let mut project = sketch(MAILING);
+    project.properties.push(project::Property { formula: "EF allowed(Hub.step)".into(), ..Default::default() });
+    let guard = "inbox(R[2]) == bid and inbox(R[1])[2].bid.n > 1 or s.state == x and Quiet or has no from R[1] and bid";
+    let configured = apply_settings(&project, &in_force(&[["Hub", "step", guard]]).settings).unwrap();
+    assert_eq!(
+        configured.properties[0].formula,
+        "EF (Hub.inbox(R[2]) == bid and Hub.inbox(R[1])[2].bid.n > 1 or Hub.s.state == x and Hub.Quiet \
+         or Hub has no from R[1] and Hub.bid)"
+    );
+}
+
+#[test]
+fn a_setting_for_one_sender_is_written_into_the_guard() {
+    let auction = project::read(samples::AUCTION).unwrap();
+    let written = |action| apply_settings(&auction, &in_force(&[["Auctioneer", action, "best == 0"]]).settings);
+    let guard = &written("compare(Bidder[2])").unwrap().templates[0].transitions[1].guard;
+    assert_eq!(guard, "GetsProposal and (b != Bidder[2] or best == 0)");
+    assert!(written("note(Bidder[2])").is_err(), "a guard cannot test a sender without a name");
+}
+
+fn assert_spellings_parse_back(project: &Project) {
+    let model = compile(project, &Options::default()).unwrap();
     let states = explore(&model).states;
-    for (id, agent) in model.agents.iter_enumerated() {
+    for (id, agent) in model.agents.iter_enumerated().filter(|(_, agent)| agent.actions.len() > 1) {
         for seen in &agent.view {
             let bounds = model.variables[seen.variable].domain.bounds();
             for value in bounds.low..=bounds.high {
                 let guard = format!("{} == {}", seen.spelling, model.value_name(seen.variable, value));
-                let configured =
-                    compile(&project, &in_force(&[[&agent.name, &agent.actions[0].name, &guard]])).unwrap();
+                let configured = compile(project, &in_force(&[[&agent.name, &agent.actions[0].name, &guard]])).unwrap();
                 let allowed = configured.agents[id].actions[0].allowed;
                 assert!(
                     states.iter().all(|state| configured.holds(allowed, state) == (state[seen.variable] == value)),

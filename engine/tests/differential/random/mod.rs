@@ -3,6 +3,7 @@
 mod formulas;
 mod ispl;
 mod project;
+pub mod protocol;
 
 use std::sync::Arc;
 
@@ -11,6 +12,8 @@ use cellwright_engine::source::{Options, Source};
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+
+use crate::reference::{Graph, Table};
 
 pub struct Dice(ChaCha8Rng);
 
@@ -37,12 +40,27 @@ pub struct Case {
 impl Case {
     /// Even seeds give ISPL, odd ones a project.
     pub fn new(seed: u64, logics: Logics) -> Self {
-        let mut dice = Dice(ChaCha8Rng::seed_from_u64(seed));
+        let mut dice = Dice::new(seed);
         let (source, configurable) = if seed.is_multiple_of(2) {
             ispl::generate(&mut dice, logics)
         } else {
             project::generate(&mut dice, logics)
         };
+        Self::compiled(seed, source, configurable)
+    }
+
+    /// A project whose agents exchange messages, unless it has more states than the reference can bear.
+    pub fn mailing(seed: u64, logics: Logics) -> Option<Self> {
+        let mut dice = Dice::new(seed);
+        let project = protocol::Protocol::random(&mut dice, true).with_properties(&mut dice, logics);
+        let case =
+            Self::compiled(seed, Source::Project(Box::new(project)), dice.some(&["Hub.t0", "Hub.t1", "Peer.t1"]));
+        let is_small =
+            |model: &Model| model.variables.len() <= 24 && Graph::up_to(model, Table::new(), 60).states.len() < 60;
+        is_small(&case.model).then_some(case)
+    }
+
+    fn compiled(seed: u64, source: Source, configurable: Vec<String>) -> Self {
         let mut case = Self { seed, source, model: Arc::default(), configurable };
         case.model =
             Arc::new(case.source.compile(&Options::default()).unwrap_or_else(|errors| panic!("{errors:?}\n{case}")));
@@ -64,15 +82,19 @@ impl std::fmt::Display for Case {
 }
 
 impl Dice {
-    fn below(&mut self, bound: usize) -> usize {
+    pub fn new(seed: u64) -> Self {
+        Self(ChaCha8Rng::seed_from_u64(seed))
+    }
+
+    pub fn below(&mut self, bound: usize) -> usize {
         self.0.random_range(0..bound)
     }
 
-    fn one_in(&mut self, odds: usize) -> bool {
+    pub fn one_in(&mut self, odds: usize) -> bool {
         self.below(odds) == 0
     }
 
-    fn pick<S: AsRef<str>>(&mut self, options: &[S]) -> String {
+    pub fn pick<S: AsRef<str>>(&mut self, options: &[S]) -> String {
         options.choose(&mut self.0).expect("something to pick from").as_ref().to_owned()
     }
 

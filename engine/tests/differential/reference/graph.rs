@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cellwright_engine::model::{ActionId, AgentId, Model, MoveId, State, Timing};
+use cellwright_engine::model::{ActionId, AgentId, Model, MoveId, State, Timing, VarId};
 use cellwright_engine::step::{Refusal, Round};
 
 /// The agents, actions and views that are denied.
@@ -30,11 +30,12 @@ pub struct Step {
 
 impl<'m> Graph<'m> {
     pub fn new(model: &'m Model, denied: Table) -> Self {
-        let domains = model
-            .variables
-            .iter()
-            .map(|variable| variable.domain.bounds())
-            .map(|bounds| (bounds.low..=bounds.high).collect());
+        Self::up_to(model, denied, usize::MAX)
+    }
+
+    /// Only the first `limit` states get their steps.
+    pub fn up_to(model: &'m Model, denied: Table, limit: usize) -> Self {
+        let domains = model.variables.indices().map(|variable| starting_values(model, variable));
         let states: Vec<State> =
             product(domains).into_iter().map(State::from).filter(|state| model.holds(model.initial, state)).collect();
         let mut numbers: BTreeMap<State, usize> = states.iter().cloned().zip(0..).collect();
@@ -49,7 +50,7 @@ impl<'m> Graph<'m> {
             overstepping: Vec::new(),
             denied,
         };
-        while graph.steps.len() < graph.states.len() {
+        while graph.steps.len() < graph.states.len().min(limit) {
             let (from, mut steps) = (graph.steps.len(), Vec::new());
             for round in graph.rounds(from) {
                 match model.successor(&graph.states[from], &round) {
@@ -118,7 +119,17 @@ impl<'m> Graph<'m> {
     }
 }
 
-fn product<T: Clone>(factors: impl Iterator<Item = Vec<T>>) -> Vec<Vec<T>> {
+/// The values that no part of the initial condition about this variable alone rules out.
+fn starting_values(model: &Model, variable: VarId) -> Vec<i64> {
+    let mut own = model.exprs.conjuncts(model.initial);
+    own.retain(|part| model.exprs.reads([*part]).variables.into_iter().eq([variable]));
+    let is_possible =
+        |value: &i64| own.iter().all(|part| model.holds(*part, &vec![*value; model.variables.len()].into()));
+    let bounds = model.variables[variable].domain.bounds();
+    (bounds.low..=bounds.high).filter(is_possible).collect()
+}
+
+pub fn product<T: Clone>(factors: impl Iterator<Item = Vec<T>>) -> Vec<Vec<T>> {
     factors.fold(vec![Vec::new()], |tuples, factor| {
         tuples
             .iter()

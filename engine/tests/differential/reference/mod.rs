@@ -3,6 +3,7 @@
 mod graph;
 mod linear;
 mod open;
+pub mod queues;
 
 use cellwright_engine::model::{AgentId, Fairness, Formula, Knowledge, Quantifier, Temporal};
 pub use graph::{Graph, Table};
