@@ -48,7 +48,7 @@ fn the_timeline_shows_values_and_mailboxes_under_a_filter() {
     user.click("Timeline");
     user.expect(&[
         "Left.state is a from step 0, b from step 1, c from step 3",
-        "Right.inbox(Left) is empty from step 0, ping(1) from step 1, empty from step 2",
+        "Right.inbox(Left) is empty from step 0, [ping(1)] from step 1, empty from step 2",
     ]);
     user.fill("Filter variables", "INBOX");
     assert!(!user.sees("Left.state is") && user.sees("Left.inbox(Right) is"));
@@ -70,7 +70,7 @@ fn a_loop_stays_marked_under_any_filter() {
 #[test]
 fn both_charts_export_as_svg() {
     let (mut user, folder) = (rally(), tempfile::tempdir().unwrap());
-    for (chart, texts) in [("Sequence", [">ping(1)<", ">serve<"]), ("Timeline", [">pong<", ">Right.inbox(Left)<"])] {
+    for (chart, texts) in [("Sequence", [">ping(1)<", ">serve<"]), ("Timeline", [">[pong]<", ">Right.inbox(Left)<"])] {
         let path = folder.path().join(format!("{chart}.svg"));
         user.click(chart);
         user.click("Export the chart");
@@ -98,4 +98,18 @@ fn a_long_run_of_many_agents_is_drawn_only_where_it_is_in_sight() {
     }
     user.expect(&["Receiver[40] at step 0: now waiting"]);
     assert!((10..80).contains(&cells(&user)));
+}
+
+#[test]
+fn vehicles_are_charted_in_the_floors_words() {
+    let mut user = User::with_file(std::path::Path::new("sample-projects/plant.ron"));
+    (0..4).for_each(|_| user.click("Step"));
+    user.click("Charts tab");
+    assert!(user.texts().iter().any(|text| text.contains("] at step ") && text.contains(": move to ")));
+    user.click("Timeline");
+    user.fill("Filter variables", "sensor, place");
+    assert!(
+        user.sees("].place is ")
+            && !user.texts().iter().any(|text| text.contains("].sensor") && text.contains(" from step"))
+    );
 }

@@ -95,3 +95,23 @@ fn an_idle_window_requests_no_repaints() {
     user.wait(2);
     assert!(!user.harness.ctx.has_requested_repaint(), "{:?}", user.harness.ctx.repaint_causes());
 }
+
+#[test]
+fn a_running_check_shows_its_progress_while_editing_and_saving_go_on() {
+    let (folder, mut user) = (tempfile::tempdir().unwrap(), User::with_distributor().without_rechecks());
+    let path = folder.path().join("large.ron");
+    user.set_receivers("60");
+    user.save_as(&path);
+    user.click("Arrow rest from waiting");
+    user.click_without_waiting("Check");
+    user.harness.key_press(Key::Delete);
+    user.harness.key_press_modifiers(egui::Modifiers::COMMAND, Key::S);
+    let is_progress = |text: &String| ["exploring states", " s  ·  ", " MB"].iter().all(|part| text.contains(part));
+    let has_rest = || std::fs::read_to_string(&path).unwrap().contains("\"rest\"");
+    while user.sees("Cancel job") && (has_rest() || !user.texts().iter().any(is_progress)) {
+        std::thread::sleep(std::time::Duration::from_millis(20));
+        user.harness.step();
+    }
+    user.click("Cancel job");
+    assert!(!has_rest());
+}

@@ -1,4 +1,4 @@
-//! All machines with the marks of some step, to look at and not to edit.
+//! All machines, at the step that some player shows, to look at and not to edit.
 
 use std::cell::RefCell;
 
@@ -9,41 +9,38 @@ use super::drawings::Drawings;
 use super::paint::Brush;
 use super::scene::{Pen, Scene};
 use super::{Marks, navigate};
-use crate::studio::session::{Session, Tab};
+use crate::studio::session::{Player, Session, Tab};
 use crate::studio::theme::Palette;
 
-/// Can be shown in several places at once, which then pan and zoom together.
 #[derive(Default)]
 pub struct Still {
     drawings: Drawings,
-    pub camera: Camera,
 }
 
 impl Still {
-    pub fn show(&mut self, ui: &mut Ui, session: &Session, marks: &Marks) -> Response {
+    pub fn show(&mut self, ui: &mut Ui, session: &Session, player: &Player, camera: &mut Camera) -> Response {
         let (response, painter) = ui.allocate_painter(ui.available_size(), Sense::click_and_drag());
         let viewport = response.rect;
         self.drawings.redraw(session);
-        if self.camera.follows || self.drawings.needs_packing(true) {
+        if camera.follows || self.drawings.needs_packing(true) {
             self.drawings.pack(viewport.size());
         }
-        if self.camera.follows {
-            self.camera.fit(self.bounds(), viewport);
+        if camera.follows {
+            camera.fit(self.bounds(session), viewport);
         }
-        navigate(ui, &response, &mut self.camera);
-        let scene = RefCell::<Scene>::default();
-        let to_screen = self.camera.to_screen(viewport);
-        self.paint(Pen { scene: &scene, palette: Palette::of(ui), to_screen, viewport }, session, marks);
+        navigate(ui, &response, camera);
+        let (scene, to_screen) = (RefCell::<Scene>::default(), camera.to_screen(viewport));
+        self.paint(Pen { scene: &scene, palette: Palette::of(ui), to_screen, viewport }, session, player);
         scene.into_inner().show(ui, &painter);
         response
     }
 
-    pub fn bounds(&self) -> Rect {
+    pub fn bounds(&self, _session: &Session) -> Rect {
         self.drawings.sheet(Tab::All).bounds()
     }
 
-    pub fn paint(&self, pen: Pen, session: &Session, marks: &Marks) {
-        let sheet = self.drawings.sheet(Tab::All);
-        Brush { pen, session: Some(session), marks, hovered: None }.sheet(&sheet, session.project());
+    pub fn paint(&self, pen: Pen, session: &Session, player: &Player) {
+        let (sheet, marks) = (self.drawings.sheet(Tab::All), Marks::of_player(session.project(), player));
+        Brush { pen, session: Some(session), marks: &marks, hovered: None }.sheet(&sheet, session.project());
     }
 }

@@ -1,16 +1,16 @@
 //! The run on show, as a sequence chart and a timeline of variables.
 
+pub mod deeds;
 mod export;
 mod grid;
 mod sequence;
-pub mod signal;
 mod variables;
 mod viewport;
 
 use std::sync::Arc;
 
 use cellwright_engine::model::{AgentId, ENVIRONMENT, Model};
-use cellwright_engine::step::Recording;
+use cellwright_engine::step::{Entry, Recording};
 use egui::{TextEdit, Ui};
 use egui_phosphor::regular as icon;
 
@@ -23,7 +23,6 @@ use super::widgets::{self, named};
 pub use export::chart_picture;
 use grid::Chart;
 use sequence::Sequence;
-use signal::Signal;
 use variables::{STEP_WIDTHS, Variables};
 use viewport::Viewport;
 
@@ -70,7 +69,7 @@ struct Lanes {
     filters: [String; 2],
     seeing_as: Option<AgentId>,
     agents: Vec<AgentId>,
-    signals: Vec<Signal>,
+    entries: Vec<Entry>,
 }
 
 pub fn handle(session: &mut Session, ChartsRequest::Writing(is_writing): ChartsRequest) {
@@ -149,7 +148,7 @@ impl Lanes {
             filters: Default::default(),
             seeing_as: None,
             agents: model.agents.indices().skip(is_blank.into()).collect(),
-            signals: Signal::all(model).collect(),
+            entries: Entry::all(model),
         }
     }
 
@@ -159,8 +158,8 @@ impl Lanes {
         let is_shown = |agent: &AgentId| seeing_as.is_none_or(|own| own == *agent);
         lanes.agents.retain(|agent| is_shown(agent) && passes(&filters[0], &model.agents[*agent].name));
         lanes
-            .signals
-            .retain(|signal| !player.hides(signal.variable(model)) && passes(&filters[1], &signal.name(model)));
+            .entries
+            .retain(|entry| !player.hides(entry.first_variable(model)) && passes(&filters[1], &entry.name(model)));
         lanes
     }
 
@@ -172,7 +171,7 @@ impl Lanes {
         let model = &*self.model;
         match kind {
             ChartKind::Sequence => Box::new(Sequence { model, run, agents: &self.agents }),
-            ChartKind::Variables => Box::new(Variables { model, run, signals: &self.signals, step_width }),
+            ChartKind::Variables => Box::new(Variables { model, run, entries: &self.entries, step_width }),
         }
     }
 }

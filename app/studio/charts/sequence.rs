@@ -5,11 +5,14 @@
 
 mod arrows;
 
-use cellwright_engine::model::{AgentId, Fate, Model, State, Traffic};
+use std::ops::Range;
+
+use cellwright_engine::model::{AgentId, Fate, Fault, Model, State, Traffic};
 use cellwright_engine::project::{Element, Project};
 use cellwright_engine::step::{Ending, Recording, Round};
 use egui::{Color32, Pos2, Rect, Stroke, pos2, vec2};
 
+use super::deeds;
 use super::grid::{Chart, FONT, Grid, LETTER_WIDTH, fitted, text_width};
 use crate::studio::canvas::scene::{Pattern, Pen};
 use crate::studio::elements;
@@ -77,17 +80,9 @@ impl Chart for Sequence<'_> {
     fn inspect(&self, project: &Project, step: usize, lane: usize) -> (String, Vec<Element>) {
         let (model, agent, mut found) = (self.model, self.agents[lane], None);
         self.for_each_row(step..step + 1, |row| {
-            let place = |state| model.drawn_stack(agent, state).into_iter();
-            let left = |(machine, index): &(_, usize)| {
-                let Some(drawing) = project.machine(*machine) else { return false };
-                let from = drawing.transitions.get(*index).map(|transition| &transition.from);
-                place(row.before)
-                    .any(|(own, state)| own == *machine && drawing.states.get(state).map(|state| &state.name) == from)
-            };
-            let picked = row.round.and_then(|round| round.picks[agent]);
-            let taken = picked.into_iter().flat_map(|picked| model.drawn_transitions(agent, picked)).filter(left);
-            let elements = taken.map(|(machine, index)| Element::Transition(machine, index));
-            let elements = elements.chain(place(row.after).map(|(machine, state)| Element::State(machine, state)));
+            let followed =
+                row.round.into_iter().flat_map(|round| deeds::followed(project, model, row.before, round, agent));
+            let elements = followed.chain(deeds::standing(model, row.after, agent));
             let fault = self.fault().filter(|_| step > self.run.last_step());
             let elements = elements.chain(fault.and_then(|fault| elements::at(&fault.origin)));
             found = Some((self.story(row, agent).join("\n"), elements.collect()));
@@ -97,7 +92,7 @@ impl Chart for Sequence<'_> {
 }
 
 impl Sequence<'_> {
-    fn for_each_row(&self, steps: std::ops::Range<usize>, mut visit: impl FnMut(&Row)) {
+    fn for_each_row(&self, steps: Range<usize>, mut visit: impl FnMut(&Row)) {
         let mut reader = self.run.reader(steps.start.saturating_sub(1));
         for step in steps {
             let before = reader.moment().state.clone();
@@ -154,15 +149,17 @@ impl Sequence<'_> {
     }
 
     fn action(&self, row: &Row, agent: AgentId) -> Option<String> {
-        Some(self.model.agents[agent].action_of(row.round?.picks[agent]?).label()).filter(|label| label != "wait")
+        deeds::action(self.model, row.before, row.round?, agent)
     }
 
     /// With the states of its sub-networks, if the agent has just come there.
     fn new_state(&self, row: &Row, agent: AgentId) -> Option<String> {
         let model = self.model;
-        let stack = model.drawn_stack(agent, row.after);
-        let has_moved = row.round.is_none() || stack != model.drawn_stack(agent, row.before);
-        let mut location = model.agents[agent].location.filter(|_| has_moved)?;
+        let mut location = deeds::whereabouts(model, agent)?;
+        let place = |state: &State| (state[location], model.drawn_stack(agent, state));
+        if row.round.is_some() && place(row.before) == place(row.after) {
+            return None;
+        }
         let mut names = vec![model.value_name(location, row.after[location])];
         for nest in model.nests.get(&agent).into_iter().flatten() {
             if nest.outer == location && row.after[location] as usize == nest.state {
@@ -186,7 +183,7 @@ impl Sequence<'_> {
         lines
     }
 
-    fn fault(&self) -> Option<&cellwright_engine::model::Fault> {
+    fn fault(&self) -> Option<&Fault> {
         if let Ending::Fault(_, fault) = self.run.ending() { Some(&self.model.faults[*fault]) } else { None }
     }
 

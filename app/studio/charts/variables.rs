@@ -5,11 +5,11 @@ use std::ops::Range;
 
 use cellwright_engine::model::{Domain, Model, State};
 use cellwright_engine::project::{Element, Project};
-use cellwright_engine::step::{Ending, Recording};
+use cellwright_engine::step::{Ending, Entry, Recording};
 use egui::{Pos2, Rangef, Rect, Stroke, pos2, vec2};
 
+use super::deeds;
 use super::grid::{Chart, FONT, Grid, LETTER_WIDTH, fitted, text_width};
-use super::signal::Signal;
 use crate::studio::canvas::scene::{Pattern, Pen};
 
 /// From the widest.
@@ -23,7 +23,7 @@ const MOST_SPOKEN: usize = 12;
 pub struct Variables<'a> {
     pub model: &'a Model,
     pub run: &'a Recording,
-    pub signals: &'a [Signal],
+    pub entries: &'a [Entry],
     pub step_width: f32,
 }
 
@@ -31,7 +31,7 @@ pub struct Variables<'a> {
 struct Stretch {
     first_step: usize,
     text: String,
-    /// The value of the signal's first variable.
+    /// The value of the entry's first variable.
     number: i64,
 }
 
@@ -41,13 +41,13 @@ impl Chart for Variables<'_> {
     }
 
     fn grid(&self, width: Option<f32>) -> Grid {
-        let name_length = |signal: &Signal| {
-            let variable = &self.model.variables[signal.variable(self.model)];
+        let name_length = |entry: &Entry| {
+            let variable = &self.model.variables[entry.first_variable(self.model)];
             self.model.agents[variable.owner].name.len() + 1 + variable.name.len()
         };
-        let names = self.signals.iter().map(name_length).max().unwrap_or(0) as f32 * LETTER_WIDTH + 14.0;
+        let names = self.entries.iter().map(name_length).max().unwrap_or(0) as f32 * LETTER_WIDTH + 14.0;
         let names = width.map_or(names, |width| names.min(WIDEST_NAMES).min(width * 0.45)).max(44.0);
-        let counts = [self.run.last_step() + 1, self.signals.len()];
+        let counts = [self.run.last_step() + 1, self.entries.len()];
         Grid::new(0, counts, vec2(self.step_width, ROW_HEIGHT), vec2(names, HEADING_HEIGHT))
     }
 
@@ -57,41 +57,41 @@ impl Chart for Variables<'_> {
         position
             .into_iter()
             .for_each(|step| pen.rect(grid.band(0, step), 0.0, palette.tint(palette.run), Stroke::NONE));
-        for (lane, stretches) in lanes.clone().zip(self.stretches(steps, &self.signals[lanes.clone()])) {
+        for (lane, stretches) in lanes.clone().zip(self.stretches(steps, &self.entries[lanes.clone()])) {
             self.row(pen, grid, lane, &stretches);
         }
         let names = grid.whole().with_max_x(grid.margin.x);
         pen.rect(names, 0.0, palette.card(), Stroke::NONE);
         for lane in lanes {
-            let name = fitted_name(&self.signals[lane].name(self.model), names.width() - 10.0);
+            let name = fitted_name(&self.entries[lane].name(self.model), names.width() - 10.0);
             pen.text(pos2(6.0, grid.extent(1, lane).center()), &name, FONT, palette.text);
         }
         self.headings(pen, grid, position);
     }
 
     fn inspect(&self, _project: &Project, step: usize, lane: usize) -> (String, Vec<Element>) {
-        let (model, signal, state) = (self.model, self.signals[lane], self.run.state(step));
-        let (old, new) = (signal.value(model, &self.run.state(step.saturating_sub(1))), signal.value(model, &state));
+        let (model, entry, state) = (self.model, self.entries[lane], self.run.state(step));
+        let (old, new) = (entry.value(model, &self.run.state(step.saturating_sub(1))), entry.value(model, &state));
         let value = if old == new { new } else { format!("{old} → {new}") };
-        (format!("{} at step {step}: {value}", signal.name(model)), Vec::from_iter(signal.element(model, &state)))
+        (format!("{} at step {step}: {value}", entry.name(model)), Vec::from_iter(deeds::element(model, entry, &state)))
     }
 }
 
 impl Variables<'_> {
-    fn stretches(&self, steps: Range<usize>, signals: &[Signal]) -> Vec<Vec<Stretch>> {
+    fn stretches(&self, steps: Range<usize>, entries: &[Entry]) -> Vec<Vec<Stretch>> {
         let (model, mut reader) = (self.model, self.run.reader(steps.start));
-        let stretch = |signal: Signal, first_step, state: &State| Stretch {
+        let stretch = |entry: Entry, first_step, state: &State| Stretch {
             first_step,
-            text: signal.value(model, state),
-            number: state[signal.variable(model)],
+            text: entry.value(model, state),
+            number: state[entry.first_variable(model)],
         };
-        let lanes: BTreeMap<Signal, usize> = signals.iter().copied().zip(0..).collect();
+        let lanes: BTreeMap<Entry, usize> = entries.iter().copied().zip(0..).collect();
         let mut rows =
-            Vec::from_iter(signals.iter().map(|signal| vec![stretch(*signal, steps.start, &reader.moment().state)]));
+            Vec::from_iter(entries.iter().map(|entry| vec![stretch(*entry, steps.start, &reader.moment().state)]));
         while reader.step() + 1 < steps.end && reader.advance() {
-            for signal in Signal::among(model, reader.changes().iter().map(|change| change.variable)) {
-                if let Some(lane) = lanes.get(&signal) {
-                    rows[*lane].push(stretch(signal, reader.step(), &reader.moment().state));
+            for entry in Entry::changed(model, reader.changes()) {
+                if let Some(lane) = lanes.get(&entry) {
+                    rows[*lane].push(stretch(entry, reader.step(), &reader.moment().state));
                 }
             }
         }
@@ -100,9 +100,9 @@ impl Variables<'_> {
 
     /// Truth values and numbers are a line that rises and falls. Names and messages stand in boxes.
     fn row(&self, pen: Pen, grid: &Grid, lane: usize, stretches: &[Stretch]) {
-        let (palette, signal, band) = (pen.palette, self.signals[lane], grid.band(1, lane));
+        let (palette, entry, band) = (pen.palette, self.entries[lane], grid.band(1, lane));
         pen.line(&[band.left_bottom(), band.right_bottom()], Stroke::new(0.6, palette.border), Pattern::Solid);
-        let domain = &self.model.variables[signal.variable(self.model)].domain;
+        let domain = &self.model.variables[entry.first_variable(self.model)].domain;
         let (bounds, mut curve) = (domain.bounds(), Vec::<Pos2>::new());
         let ends = stretches.iter().skip(1).map(|next| next.first_step).chain([grid.in_sight(0).end]);
         for (stretch, end) in stretches.iter().zip(ends) {
@@ -112,7 +112,7 @@ impl Variables<'_> {
                 band.y_range().shrink(4.0),
             );
             let is_blank =
-                stretch.number == 0 && (matches!(signal, Signal::Mailbox(_)) || matches!(domain, Domain::Reference(_)));
+                stretch.number == 0 && (matches!(entry, Entry::Mailbox(_)) || matches!(domain, Domain::Reference(_)));
             if let Domain::Boolean | Domain::Integer { .. } = domain {
                 let share = (stretch.number - bounds.low) as f64 / (bounds.high - bounds.low).max(1) as f64;
                 let y = rect.bottom() - share as f32 * rect.height();
@@ -142,7 +142,7 @@ impl Variables<'_> {
                 .iter()
                 .take(MOST_SPOKEN)
                 .map(|stretch| format!("{} from step {}", stretch.text, stretch.first_step));
-            format!("{} is {}", signal.name(self.model), Vec::from_iter(spoken).join(", "))
+            format!("{} is {}", entry.name(self.model), Vec::from_iter(spoken).join(", "))
         });
     }
 

@@ -2,13 +2,12 @@
 
 use cellwright_engine::check::{Differences, Pairing};
 use cellwright_engine::model::Model;
+use cellwright_engine::step::Entry;
 use egui::{Color32, Label, RichText, Ui};
 use egui_phosphor::regular as icon;
 
 use super::Pair;
-use crate::studio::canvas::Marks;
-use crate::studio::charts::signal::Signal;
-use crate::studio::panels::who_acted;
+use crate::studio::charts::deeds::{self, who_acted};
 use crate::studio::request::Request;
 use crate::studio::session::Session;
 use crate::studio::theme::Palette;
@@ -52,13 +51,17 @@ pub fn likeness(palette: &Palette, model: &Model, pairing: &Pairing, row: usize)
 
 fn steps(ui: &mut Ui, session: &Session, model: &Model, pair: &Pair, row: usize, requests: &mut Vec<Request>) {
     let (palette, pairing) = (Palette::of(ui), &pair.pairing);
+    let arrival = |side: usize, step: usize| {
+        let trace = pairing.traces[side];
+        step.checked_sub(1).map(|before| (&trace.states[before], &trace.rounds[before]))
+    };
     let texts = [0, 1].map(|side| {
         let step = pairing.step(side, row)?;
         if pairing.waits(side, row) {
             return Some(format!("still at step {step}"));
         }
-        let round = step.checked_sub(1).map(|round| &pairing.traces[side].rounds[round]);
-        Some(format!("{step}  {}", round.map_or("Start".to_owned(), |round| who_acted(model, round))))
+        let acts = arrival(side, step).map(|(before, round)| who_acted(model, before, round));
+        Some(format!("{step}  {}", acts.unwrap_or("Start".to_owned())))
     });
     let (mark, color, words) = likeness(palette, model, pairing, row);
     let spoken =
@@ -82,17 +85,18 @@ fn steps(ui: &mut Ui, session: &Session, model: &Model, pair: &Pair, row: usize,
     let own = |side| Some((side, pairing.step(side, row).filter(|step| pairing.row(side, *step) == row)?));
     let Some((side, step)) = own(near).or(own(1 - near)) else { return };
     let response = response.on_hover_text(Vec::from_iter(texts.into_iter().flatten()).join("\n"));
-    let marks = Marks::at_step(session.project(), model, pairing.traces[side], step);
-    requests.extend(marks.taken.into_keys().map(Request::Light));
+    if let Some((before, round)) = arrival(side, step) {
+        requests.extend(deeds::all_followed(session.project(), model, before, round).map(Request::Light));
+    }
     requests.extend(response.clicked().then_some(Request::ShowRun(pairing.runs[side], step)));
 }
 
 /// In order.
-pub fn differing(model: &Model, pair: &Pair) -> Vec<Signal> {
+pub fn differing(model: &Model, pair: &Pair) -> Vec<Entry> {
     let Differences { seen, hidden } = pair.pairing.differences(pair.row).unwrap_or_default();
-    let mut signals = Vec::from_iter(Signal::among(model, seen.into_iter().chain(hidden)));
-    signals.sort_unstable();
-    signals
+    let mut entries = Entry::of(model, seen.into_iter().chain(hidden));
+    entries.sort_unstable();
+    entries
 }
 
 /// What differs comes first, then what the agent sees, then the rest.
@@ -102,8 +106,8 @@ fn states(ui: &mut Ui, model: &Model, pair: &Pair, requests: &mut Vec<Request>) 
         return drop(ui.weak(format!("Run {} has no step in this row.", pairing.runs[1 - pair.side] + 1)));
     };
     let differing = differing(model, pair);
-    let mut signals = Vec::from_iter(Signal::all(model));
-    signals.sort_by_key(|signal| (differing.binary_search(signal).is_err(), !pairing.sees(signal.variable(model))));
+    let mut entries = Entry::all(model);
+    entries.sort_by_key(|entry| (differing.binary_search(entry).is_err(), !pairing.sees(entry.first_variable(model))));
     let columns = |ui: &mut Ui, cells: [RichText; 4]| {
         let room = ui.available_width() - MARK_WIDTH - 3.0 * ui.spacing().item_spacing.x;
         let widths = [MARK_WIDTH, room * 0.5, room * 0.25, room * 0.25];
@@ -114,10 +118,10 @@ fn states(ui: &mut Ui, model: &Model, pair: &Pair, requests: &mut Vec<Request>) 
         columns(ui, [String::new(), "VARIABLE".to_owned(), first, second].map(|text| RichText::new(text).weak()));
     });
     let who = model.list_agents(pairing.agents);
-    widgets::rows(ui, "paired variables", signals.len(), None, |ui, index| {
-        let (signal, name) = (signals[index], signals[index].name(model));
-        let [one, other] = states.map(|state| signal.value(model, state));
-        let (eye, sight) = match pairing.sees(signal.variable(model)) {
+    widgets::rows(ui, "paired variables", entries.len(), None, |ui, index| {
+        let (entry, name) = (entries[index], entries[index].name(model));
+        let [one, other] = states.map(|state| entry.value(model, state));
+        let (eye, sight) = match pairing.sees(entry.first_variable(model)) {
             true => (icon::EYE, format!("seen by {who}")),
             false => (icon::EYE_SLASH, format!("hidden from {who}")),
         };
@@ -132,7 +136,8 @@ fn states(ui: &mut Ui, model: &Model, pair: &Pair, requests: &mut Vec<Request>) 
             );
         });
         if response.on_hover_text(&spoken).hovered() {
-            requests.extend(states.into_iter().filter_map(|state| signal.element(model, state)).map(Request::Light));
+            requests
+                .extend(states.into_iter().filter_map(|state| deeds::element(model, entry, state)).map(Request::Light));
         }
     });
 }

@@ -80,7 +80,7 @@ pub fn introduce(session: &mut Session) {
 
 fn close_if_empty(session: &mut Session) {
     if session.tab == Tab::SideBySide && !(SIDE_BY_SIDE.is_offered)(session) {
-        session.tab = Tab::All;
+        session.tab = if session.project().floor.is_some() { Tab::Floor } else { Tab::All };
     }
     if session.pane == Some(Pane::Evidence) && !(VIEW.is_offered)(session) {
         session.pane = None;

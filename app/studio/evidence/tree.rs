@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use cellwright_engine::check::Reason;
+use cellwright_engine::step::Entry;
 use egui::{Frame, Label, Margin, RichText, Sense, Ui, UiBuilder, WidgetInfo, WidgetType};
 use egui_phosphor::regular as icon;
 
-use crate::studio::charts::signal::Signal;
+use crate::studio::charts::deeds;
 use crate::studio::request::Request;
 use crate::studio::session::{Player, Showing};
 use crate::studio::theme::Palette;
@@ -49,14 +50,14 @@ impl Tree {
                     {
                         self.toggled.insert(index);
                     }
-                    entry(ui, player, showing, (index, reason), requests);
+                    line(ui, player, showing, (index, reason), requests);
                 });
             }
         });
     }
 }
 
-fn entry(
+fn line(
     ui: &mut Ui,
     player: &Player,
     showing: &Showing,
@@ -87,8 +88,8 @@ fn entry(
     let (model, step) = (player.model(), reason.steps.first());
     if scope.response.hovered() {
         let state = &showing.evidence.runs[reason.run].trace.states[step];
-        let read = Signal::among(model, reason.variables.iter().copied());
-        requests.extend(read.filter_map(|signal| signal.element(model, state)).map(Request::Light));
+        let read = Entry::of(model, reason.variables.iter().copied()).into_iter();
+        requests.extend(read.filter_map(|entry| deeds::element(model, entry, state)).map(Request::Light));
     }
     requests.extend(scope.response.clicked().then_some(Request::ShowRun(reason.run, step)));
 }

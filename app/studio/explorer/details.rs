@@ -1,13 +1,12 @@
 //! The selected state: what can be done with it, its successors and its variables.
 
 use cellwright_engine::explore::{Arrival, Exploration, Node, NodeId};
-use cellwright_engine::step::Refusal;
+use cellwright_engine::step::{Entry, Refusal};
 use egui::{Label, RichText, Ui};
 use egui_phosphor::regular as icon;
 
 use super::{ExplorerRequest, Shown};
-use crate::studio::charts::signal::Signal;
-use crate::studio::panels::who_acted;
+use crate::studio::charts::deeds::who_acted;
 use crate::studio::session::Session;
 use crate::studio::theme::Palette;
 use crate::studio::widgets::{self, ROW_HEIGHT, counted};
@@ -51,7 +50,7 @@ fn refusal(ui: &mut Ui, exploration: &Exploration, node: &Node) {
         Refusal::OutOfRange(variable) => format!("Left out: {} would leave its range", model.variable_name(*variable)),
         Refusal::Illegal => return,
     };
-    let text = format!("{} {text} ({})", icon::WARNING_OCTAGON, who_acted(model, round));
+    let text = format!("{} {text} ({})", icon::WARNING_OCTAGON, who_acted(model, &node.state, round));
     widgets::line(ui, RichText::new(text).small().color(Palette::of(ui).bad));
 }
 
@@ -65,7 +64,7 @@ fn successors(ui: &mut Ui, exploration: &Exploration, node: &Node, asked: &mut V
     ui.allocate_ui([ui.available_width(), height].into(), |ui| {
         widgets::rows(ui, "successors", node.successors.len(), None, |ui, index| {
             let (target, round) = &node.successors[index];
-            let acts = who_acted(exploration.model(), round);
+            let acts = who_acted(exploration.model(), &node.state, round);
             let row = widgets::row(ui, &format!("To state {}: {acts}", target.index()), false, |ui| {
                 widgets::cell(ui, 24.0, RichText::new(target.index().to_string()).monospace().weak());
                 widgets::line(ui, RichText::new(&acts).small());
@@ -80,12 +79,12 @@ fn variables(ui: &mut Ui, exploration: &Exploration, node: &Node) {
     widgets::caption(ui, "Variables");
     let (palette, model, now) = (Palette::of(ui), exploration.model(), &node.state);
     let before = if let Arrival::From(id, _) = node.arrival { &exploration.nodes()[id].state } else { now };
-    let changed = Vec::from_iter(Signal::among(model, now.indices().filter(|id| before[*id] != now[*id])));
-    let mut signals = Vec::from_iter(Signal::all(model));
-    signals.sort_by_key(|signal| changed.binary_search(signal).is_err());
-    widgets::rows(ui, "explored variables", signals.len(), None, |ui, index| {
+    let changed = Entry::of(model, now.indices().filter(|id| before[*id] != now[*id]));
+    let mut entries = Entry::all(model);
+    entries.sort_by_key(|entry| changed.binary_search(entry).is_err());
+    widgets::rows(ui, "explored variables", entries.len(), None, |ui, index| {
         let (name, [old, new]) =
-            (signals[index].name(model), [before, now].map(|state| signals[index].value(model, state)));
+            (entries[index].name(model), [before, now].map(|state| entries[index].value(model, state)));
         let (value, color) = if old == new { (new, palette.text) } else { (format!("{old} → {new}"), palette.run) };
         widgets::row(ui, &format!("{name} here: {value}"), false, |ui| {
             widgets::right_aligned(ui, |ui| {

@@ -15,6 +15,7 @@ use super::{ExplorerRequest, ExplorerState, quiet};
 use crate::studio::canvas::camera::Camera;
 use crate::studio::canvas::scene::{Pen, Scene};
 use crate::studio::canvas::{Picture, label, navigate};
+use crate::studio::charts::deeds;
 use crate::studio::theme::Palette;
 use crate::studio::widgets::{counted, named};
 
@@ -207,7 +208,8 @@ fn spoken(card: &Card) -> String {
 /// A model without drawn states shows its values.
 fn summary(model: &Model, state: &State) -> String {
     const MOST_PARTS: usize = 40;
-    let mut variables: Vec<VarId> = model.agents.iter().filter_map(|agent| agent.location).collect();
+    let mut variables: Vec<VarId> =
+        model.agents.indices().filter_map(|agent| deeds::whereabouts(model, agent)).collect();
     variables.retain(|variable| model.variables[*variable].domain.bounds().only().is_none());
     if variables.is_empty() {
         let value = |id: VarId| format!("{}={}", model.variables[id].name, model.value_name(id, state[id]));

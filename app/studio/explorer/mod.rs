@@ -207,7 +207,7 @@ fn take_over(session: &mut Session, id: NodeId) {
         trace: Some(trace),
         ..Load::new(title, Arc::clone(exploration.model()), *meaning)
     };
-    session.tab = Tab::All;
+    session.tab = if session.project().floor.is_some() { Tab::Floor } else { Tab::All };
     session.handle(Request::Simulate(Simulation::Load(Box::new(load))));
 }
 

@@ -82,7 +82,7 @@ impl ExplorerPage {
             let mut is_entered = false;
             let menu = ui.menu_button(icon::CARET_DOWN, |ui| {
                 egui::ScrollArea::vertical().show(ui, |ui| {
-                    for property in &session.project().properties {
+                    for property in session.properties().iter() {
                         if ui.button(&property.name).on_hover_text(&property.formula).clicked() {
                             (self.typed, is_entered) = (property.formula.clone(), true);
                         }

@@ -22,7 +22,6 @@ use super::session::Session;
 pub use results::results;
 pub use simulator::SimulatorPanel;
 pub use tabs::{pane_tabs, tabs};
-pub use timeline::who_acted;
 pub use tree::Tree;
 
 /// An ISPL file is edited as text, so its editor shares the inspector's place.

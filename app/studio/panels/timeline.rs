@@ -1,11 +1,11 @@
 //! The steps of the run on show, with a lasso's lead-in and loop set apart.
 
-use cellwright_engine::model::{AgentId, ENVIRONMENT, Model};
-use cellwright_engine::step::{Ending, Recording, Round};
+use cellwright_engine::model::ENVIRONMENT;
+use cellwright_engine::step::{Ending, Recording};
 use egui::{RichText, Ui};
 use egui_phosphor::regular as icon;
 
-use crate::studio::canvas::Marks;
+use crate::studio::charts::deeds::{self, who_acted};
 use crate::studio::elements;
 use crate::studio::request::Request;
 use crate::studio::session::{Player, Session};
@@ -14,7 +14,6 @@ use crate::studio::widgets;
 
 /// The list holds the three pages around the step on show, as a scroll area loses rows of a longer one.
 const PAGE_ROWS: usize = 100_000;
-const MOST_ACTS: usize = 24;
 
 #[derive(Default)]
 pub struct Timeline {
@@ -75,10 +74,18 @@ fn row_at(run: &Recording, index: usize) -> Row {
 
 fn step_row(ui: &mut Ui, session: &Session, player: &Player, step: usize, requests: &mut Vec<Request>) {
     let (simulator, palette) = (&player.simulator, Palette::of(ui));
-    let text = match (step.checked_sub(1).map(|_| player.run().moment(step).round), player.seeing_as) {
+    let (model, excerpt) = (player.model(), player.run().excerpt(step.saturating_sub(1)..=step));
+    let (before, round) = (&excerpt.states[0], excerpt.rounds.first());
+    let text = match (round, player.seeing_as) {
         (None, _) => "Start".to_owned(),
-        (Some(round), None) => who_acted(player.model(), &round),
-        (Some(round), Some(agent)) => act(player.model(), &round, agent).unwrap_or("No action of its own".to_owned()),
+        (Some(round), None) => who_acted(model, before, round),
+        (Some(round), Some(agent)) => {
+            format!(
+                "{}: {}",
+                model.agents[agent].name,
+                deeds::action(model, before, round, agent).unwrap_or("wait".to_owned())
+            )
+        }
     };
     let environment = &simulator.model().agents[ENVIRONMENT];
     let withheld: Vec<String> =
@@ -103,10 +110,8 @@ fn step_row(ui: &mut Ui, session: &Session, player: &Player, step: usize, reques
     if player.loop_start().is_some_and(|start| step > start) {
         ui.painter().vline(response.rect.left() + 1.0, response.rect.y_range(), (2.0, palette.run));
     }
-    if response.hovered() && session.is_current(player.meaning) {
-        let excerpt = player.run().excerpt(step.saturating_sub(1)..=step);
-        let marks = Marks::at_step(session.project(), player.model(), &excerpt, excerpt.rounds.len());
-        requests.extend(marks.taken.into_keys().map(Request::Light));
+    if let Some(round) = round.filter(|_| response.hovered() && session.is_current(player.meaning)) {
+        requests.extend(deeds::all_followed(session.project(), model, before, round).map(Request::Light));
     }
     requests.extend(response.clicked().then_some(Request::GoToStep(step)));
 }
@@ -114,7 +119,11 @@ fn step_row(ui: &mut Ui, session: &Session, player: &Player, step: usize, reques
 fn fault_row(ui: &mut Ui, player: &Player, requests: &mut Vec<Request>) {
     let model = player.simulator.model();
     let Ending::Fault(round, fault) = player.run().ending() else { return };
-    let text = format!("Fault: {} ({})", model.faults[*fault].message, who_acted(model, round));
+    let text = format!(
+        "Fault: {} ({})",
+        model.faults[*fault].message,
+        who_acted(model, &player.run().state(player.last_step()), round)
+    );
     let response = widgets::row(ui, &text, false, |ui| {
         widgets::line(
             ui,
@@ -124,18 +133,4 @@ fn fault_row(ui: &mut Ui, player: &Player, requests: &mut Vec<Request>) {
     if let Some(element) = elements::at(&model.faults[*fault].origin) {
         super::link(&response, element, requests);
     }
-}
-
-/// Agents come before the environment, and those that wait are left out.
-pub fn who_acted(model: &Model, round: &Round) -> String {
-    let agents = model.agents.indices().skip(1).chain([ENVIRONMENT]);
-    let mut acts = agents.filter_map(|agent| act(model, round, agent));
-    let mut shown = Vec::from_iter(acts.by_ref().take(MOST_ACTS));
-    shown.extend(acts.next().map(|_| "…".to_owned()));
-    if shown.is_empty() { "Everybody waits".to_owned() } else { shown.join("  ·  ") }
-}
-
-fn act(model: &Model, round: &Round, id: AgentId) -> Option<String> {
-    let label = model.agents[id].action_of(round.picks[id]?).label();
-    (label != "wait").then(|| format!("{}: {label}", model.agents[id].name))
 }
