@@ -14,16 +14,21 @@ use cellwright_engine::step::{Choices, Simulator};
 const LONG_RUN: usize = 1_000_000;
 const JUMPS: usize = 1_000;
 const REPEATS: usize = 5;
-/// An auction ends, so each measurement plays as many as this takes.
+/// Some runs end, so each measurement plays as many as this takes.
 const STEPS_MEASURED: usize = 5_000;
 
 fn main() {
     println!("| Model | N | Microseconds a step |\n|---|---|---|");
-    for sample in ["auction", "distributor"] {
-        for size in [10, 100, 1_000] {
-            let start = Simulator::new(model(sample, size), 0).expect("the sample has an initial state");
+    let table = [
+        ("auction", sample("auction"), &[10, 100, 1_000][..]),
+        ("distributor", sample("distributor"), &[10, 100]),
+        ("vehicles on 900 places", grid(30), &[10, 100]),
+    ];
+    for (name, text, sizes) in table {
+        for size in sizes {
+            let start = Simulator::new(model(&text, *size), 0).expect("the model has an initial state");
             let best = (0..REPEATS).map(|_| step_time(&start)).min().unwrap_or_default();
-            println!("| {sample} | {size} | {:.1} |", best.as_secs_f64() * 1e6);
+            println!("| {name} | {size} | {:.1} |", best.as_secs_f64() * 1e6);
         }
     }
     println!("\n| Model | N | Seconds for a million steps | MB | Microseconds a jump |\n|---|---|---|---|---|");
@@ -31,9 +36,30 @@ fn main() {
     long_run("charger", 30);
 }
 
-fn model(sample: &str, size: i64) -> Arc<Model> {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("sample-projects/{sample}.ron"));
-    let project = project::read(&std::fs::read_to_string(path).expect("the sample exists")).expect("it can be read");
+fn sample(name: &str) -> String {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("sample-projects/{name}.ron"));
+    std::fs::read_to_string(path).expect("the sample exists")
+}
+
+/// A square floor whose `N` vehicles go between two corners.
+fn grid(side: usize) -> String {
+    let (mut places, mut lanes, last) = (String::new(), String::new(), side * side - 1);
+    for place in 0..=last {
+        let (x, y) = (place % side, place / side);
+        places += &format!(r#"(name: "p{place}", at: ({x}, {y})),"#);
+        for next in [(x + 1 < side).then_some(place + 1), (y + 1 < side).then_some(place + side)].iter().flatten() {
+            lanes += &format!(r#"(from: "p{place}", to: "p{next}", two_way: true),"#);
+        }
+    }
+    format!(
+        r#"(version: 1, constants: [(name: "N", value: 1)], floor: (places: [{places}], lanes: [{lanes}],
+            stations: [(name: "First", places: ["p0"]), (name: "Last", places: ["p{last}"])],
+            fleets: [(name: "Vehicle", count: "N", range: 1, vehicles: [(start: "p0", cycle: ["Last", "First"])])]))"#
+    )
+}
+
+fn model(text: &str, size: i64) -> Arc<Model> {
+    let project = project::read(text).expect("the project can be read");
     let options = Options { constants: vec![("N".to_owned(), size)], ..Options::default() };
     let source = Source::Project(Box::new(project::Project { properties: Vec::new(), ..project }));
     Arc::new(source.compile(&options).expect("the sample compiles"))
@@ -51,13 +77,13 @@ fn step_time(start: &Simulator) -> Duration {
     spent / steps as u32
 }
 
-fn long_run(sample: &str, size: i64) {
-    let mut simulator = Simulator::new(model(sample, size), 0).expect("the sample has an initial state");
+fn long_run(name: &str, size: i64) {
+    let mut simulator = Simulator::new(model(&sample(name), size), 0).expect("the sample has an initial state");
     let began = Instant::now();
     (0..LONG_RUN).for_each(|_| simulator.step(&Choices::default()).expect("the sample runs forever"));
     let (playing, began) = (began.elapsed(), Instant::now());
     // A stride with no factor in common with the length scatters the jumps.
     (0..JUMPS).for_each(|jump| simulator.go_to(jump * 618_033 % LONG_RUN));
     let (jump, megabytes) = (began.elapsed() / JUMPS as u32, simulator.run().bytes() >> 20);
-    println!("| {sample} | {size} | {:.1} | {megabytes} | {} |", playing.as_secs_f64(), jump.as_micros());
+    println!("| {name} | {size} | {:.1} | {megabytes} | {} |", playing.as_secs_f64(), jump.as_micros());
 }

@@ -183,6 +183,25 @@ fn a_token_travels_and_a_message_flies() {
 }
 
 #[test]
+fn a_run_is_saved_renamed_given_an_expectation_played_and_deleted() {
+    let mut user = with_dial(&["set(1)", "set(3)"]);
+    user.choose("Keep the run", "Save as a scenario");
+    user.fill("Name", "up");
+    user.click("Expect more");
+    user.fill("Expectation 1", "Dial.x == 2");
+    user.expect(&["Scenario up: fails", "At step 2: expected Dial.x == 2, but Dial.x is 3."]);
+    user.fill("Expectation 1", "Dial.x == 3");
+    user.click("Restart");
+    user.click("Scenario up: holds");
+    user.wait(4);
+    user.expect(&["Scenario “up”.", "Step 2 of 2", "Dial.x: 1 → 3"]);
+    user.click("Delete");
+    assert!(user.project().scenarios.is_empty());
+    user.command(Key::Z);
+    assert_eq!(user.project().scenarios[0].steps[1].does, ["Dial.set(3)"]);
+}
+
+#[test]
 fn a_run_is_exported_as_a_table() {
     let (mut user, (_folder, path)) = (with_dial(&["set(1)", "set(3)"]), file("notes.txt", ""));
     user.choose("Keep the run", "Export as CSV…");

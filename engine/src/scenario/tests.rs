@@ -93,6 +93,7 @@ fn recorded_runs_replay_to_the_same_states() {
     let samples = [
         include_str!("../../../sample-projects/auction.ron"),
         include_str!("../../../sample-projects/dock-booking.ron"),
+        include_str!("../../../sample-projects/corridor.ron"),
     ];
     for seed in 0..8 {
         round_trip(dice(""), seed, 12);

@@ -172,6 +172,9 @@ fn part(form: &mut Form, element: Element) -> Option<Command> {
             form.code("Effects", Field::Effects, &mut reaction.effects, "such as req[i] := true");
             form.help("Robot[i].ask fires once for each agent that asks; any Robot.ask fires once a round.");
         }
+        (Part::Scenario(scenario), Element::Scenario(index)) => {
+            super::simulator::scenarios::page(form, index, scenario)
+        }
         (Part::Note(note), _) => form.prose("Text", &mut note.text, "A remark on the drawing"),
         (Part::Variable(variable), Element::Variable(id, _)) => machine::variable(form, id, variable),
         (Part::State(state), _) => machine::state(form, state),

@@ -65,7 +65,6 @@ fn badge(palette: &Palette, replay: Option<&Replay>) -> (Color32, &'static str, 
     (color, sign, standing.name())
 }
 
-#[allow(dead_code, reason = "the inspector does not open it yet")]
 pub fn page(form: &mut Form, index: usize, scenario: &mut Scenario) {
     form.prose("Name", &mut scenario.name, "such as two_bid");
     form.prose("Description", &mut scenario.description, "What this run shows");
