@@ -191,7 +191,7 @@ impl Canvas {
         let (tab, wanted) = (session.tab, self.wanted.take());
         match tab {
             Tab::System => self.overview.redraw(session),
-            Tab::Floor => self.floor.redraw(session, camera.follows),
+            Tab::Floor => self.floor.redraw(session, camera.follows, viewport),
             _ => self.drawings.redraw(session),
         }
         // Machines keep their places while the user works, unless one grows into another.

@@ -4,22 +4,26 @@ use std::collections::BTreeSet;
 
 use cellwright_engine::project::floor::{Floor, Part};
 use cellwright_engine::project::{Element, Point};
-use egui::{Pos2, Rect, Vec2, pos2, vec2};
+use egui::{Align2, Pos2, Rect, Vec2, pos2, vec2};
 
 use super::parts::selected;
 use super::plan::{Plan, wall_bounds};
 
-/// How long a usual lane is on the canvas, whatever it measures in metres.
+/// How long a usual lane is on the canvas, whatever it measures in metres. A floor that is too large
+/// or too small for the room at hand departs from that, as far as the second allows.
 pub const PITCH: f32 = 80.0;
+const PITCHES: (f32, f32) = (58.0, 150.0);
 pub const PLACE_RADIUS: f32 = 12.0;
 pub const LANE_WIDTH: f32 = 18.0;
 pub const STATION_SIZE: f32 = 36.0;
-pub const ZONE_TITLE: f32 = 22.0;
+/// The room that a line of a label takes, and one character of it.
+pub const LETTER: Vec2 = vec2(6.8, 16.0);
+const ROUNDS_LETTERS: usize = 7;
 const STATION_DISTANCE: f32 = 46.0;
 /// Where a lane's arrowhead is, so that those of two opposite lanes both show.
 pub const ARROWHEAD: f32 = 0.58;
 /// Room for the labels around the outermost places and stations.
-const MARGIN: Vec2 = vec2(40.0, 40.0);
+const MARGIN: Vec2 = vec2(30.0, 22.0);
 
 #[derive(Clone, Copy)]
 pub struct Sheet<'a> {
@@ -32,6 +36,11 @@ pub struct Sheet<'a> {
 }
 
 impl Sheet<'_> {
+    /// The length of a usual lane.
+    pub fn pitch(&self) -> f32 {
+        self.plan.pitch * self.scale
+    }
+
     pub fn to_canvas(self, point: Point) -> Pos2 {
         position(point) * self.scale
     }
@@ -57,6 +66,31 @@ impl Sheet<'_> {
     pub fn station(&self, index: usize) -> Option<Rect> {
         let centre = self.place(*self.plan.places_of(index).first()?)? + self.station_offset(index);
         Some(Rect::from_center_size(centre, Vec2::splat(STATION_SIZE)))
+    }
+
+    /// Where a station's name goes: beside its icon, on a side that is clear if there is one.
+    pub fn station_label(&self, index: usize) -> Option<Rect> {
+        let (icon, station) = (self.station(index)?, self.floor.stations.get(index)?);
+        let (letters, lines) = if station.rounds.0 > 1 { (ROUNDS_LETTERS, 2.0) } else { (0, 1.0) };
+        let size = vec2(station.name.chars().count().max(letters) as f32, lines) * LETTER;
+        let reach = (icon.size() + size) / 2.0 + vec2(6.0, 3.0);
+        let sides = [Vec2::UP, Vec2::DOWN, Vec2::LEFT, vec2(1.3, 0.0), vec2(-1.5, 0.0), vec2(1.5, 0.0)];
+        let spots = sides.map(|side| Rect::from_center_size(icon.center() + side * reach, size));
+        Some(spots.into_iter().find(|spot| self.is_clear(*spot)).unwrap_or(spots[0]))
+    }
+
+    /// Where a zone's name goes: in a corner or next to one, which is clear if any is.
+    pub fn zone_title(&self, index: usize) -> Option<Rect> {
+        let (zone, name) = (self.bounds_of(Part::Zone(index))?, &self.floor.zones.get(index)?.name);
+        let size = vec2(name.chars().count() as f32, 1.0) * LETTER;
+        let corners = [Align2::LEFT_TOP, Align2::RIGHT_TOP, Align2::LEFT_BOTTOM, Align2::RIGHT_BOTTOM];
+        let frames =
+            [vec2(-7.0, -4.0), vec2(-4.0, size.y + 2.0), vec2(size.x + 5.0, 0.0), vec2(size.x + 22.0, -size.y)];
+        let mut spots =
+            frames.into_iter().flat_map(|by| corners.map(|at| at.align_size_within_rect(size, zone.expand2(by))));
+        let first = spots.clone().next();
+        let stations = || (0..self.floor.stations.len()).filter_map(|station| self.station(station));
+        spots.find(|spot| self.is_clear(*spot) && !stations().any(|icon| icon.expand(8.0).intersects(*spot))).or(first)
     }
 
     /// The two points that give a lane, a wall or a zone.
@@ -111,13 +145,28 @@ impl Sheet<'_> {
     pub fn part_at(&self, point: Pos2, slack: f32) -> Option<Part> {
         let candidates = self.parts_in(Rect::from_pos(point).expand(slack), 0.0).into_iter();
         let hits = candidates.filter_map(|part| Some((self.nearness(part, point, slack)?, part)));
-        hits.min_by(|(a, _), (b, _)| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1))).map(|(_, part)| part)
+        hits.min_by(|(a, _), (b, _)| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1))).map(|(_, part)| part).or_else(|| {
+            let is_near = |zone: &usize| {
+                self.bounds_of(Part::Zone(*zone)).is_some_and(|it| it.distance_to_pos(point) < 2.0 * PITCH)
+            };
+            let mut near = (0..self.floor.zones.len()).filter(is_near);
+            near.find(|zone| self.zone_title(*zone).is_some_and(|title| title.contains(point))).map(Part::Zone)
+        })
     }
 
     /// The places and stations that a rubber band touches, and the other parts that it surrounds.
     pub fn within(&self, band: Rect) -> BTreeSet<Element> {
         let is_caught = |part: &Part| self.span(*part).is_none_or(|span| band.contains_rect(Rect::from_points(&span)));
         self.parts_in(band, 0.0).into_iter().filter(is_caught).map(Element::Floor).collect()
+    }
+
+    /// Whether no place, lane or wall is there.
+    fn is_clear(&self, area: Rect) -> bool {
+        let mut is_clear = true;
+        self.plan.index.near(area.expand(PLACE_RADIUS) / self.scale, 0.0, |part| {
+            is_clear &= !self.bounds_of(part).is_some_and(|bounds| bounds.intersects(area));
+        });
+        is_clear
     }
 
     /// A rank by kind and a distance, if the point is on the part.
@@ -137,13 +186,16 @@ impl Sheet<'_> {
                 let distance = distance_to_segment(point, ends);
                 (3, distance <= slack.max(self.floor.walls[index].thickness.0 * self.scale / 2.0), distance)
             }
-            _ => {
-                let inside = bounds.shrink(slack).with_min_y(bounds.top() + ZONE_TITLE);
-                (4, !inside.contains(point), bounds.area())
-            }
+            _ => (4, !bounds.shrink(slack).contains(point), bounds.area()),
         };
         is_on.then_some((rank, distance))
     }
+}
+
+/// The length of a metre with which the floor fills about this much of the canvas.
+pub fn scale_for(plan: &Plan, room: Vec2) -> f32 {
+    let filling = (room / (plan.bounds.size() / plan.pitch + Vec2::splat(2.0))).min_elem();
+    (if plan.bounds.is_finite() { filling.max(PITCHES.0).min(PITCHES.1) } else { PITCH }) / plan.pitch
 }
 
 pub fn position(Point(x, y): Point) -> Pos2 {

@@ -15,6 +15,9 @@ use crate::studio::session::Player;
 
 pub const VEHICLE_RADIUS: f32 = 15.0;
 pub const SIGN_RADIUS: f32 = 10.0;
+pub const TRAIL_STEPS: usize = 4;
+/// More vehicles than this leave no trails.
+const MOST_TRAILS: usize = 12;
 /// Red is left for collisions.
 const COLOURS: [Colour; 5] = [Colour::Blue, Colour::Green, Colour::Pink, Colour::Teal, Colour::Yellow];
 /// How far along its lane a sign stands at most.
@@ -39,6 +42,8 @@ pub struct Token {
     pub at: Pos2,
     /// Zero if it has not moved.
     pub heading: Vec2,
+    /// Where it was in the last steps, the latest first.
+    pub trail: Vec<Pos2>,
     /// The place that it is at, or driving to.
     pub place: usize,
     pub goal: Option<usize>,
@@ -73,7 +78,7 @@ impl Scenes {
             None => (Arc::clone(model), state.clone(), Arc::new(model.floor.as_ref()?.scene(model, state))),
         };
         self.0.insert(0, entry);
-        self.0.truncate(2);
+        self.0.truncate(TRAIL_STEPS + 2);
         Some(Arc::clone(&self.0[0].2))
     }
 }
@@ -122,6 +127,15 @@ impl Stage {
             });
             *count += 1;
         }
+        let steps = if stage.tokens.len() <= MOST_TRAILS { TRAIL_STEPS } else { 0 };
+        for step in (0..player.position()).rev().take(steps) {
+            let earlier = scenes.of(model, &player.run().state(step))?;
+            stage
+                .tokens
+                .iter_mut()
+                .zip(&earlier.vehicles)
+                .for_each(|(token, then)| token.trail.extend(centre(sheet, &then.spot)));
+        }
         stage.add_troubles(sheet, model, shown);
         Some(stage)
     }
@@ -166,6 +180,7 @@ impl Token {
             colour: fleets[fleet].colour.unwrap_or(COLOURS[turn % COLOURS.len()]),
             at: sheet.place(place)?,
             heading: Vec2::ZERO,
+            trail: Vec::new(),
             place,
             goal: None,
             condition: Condition::Ready,

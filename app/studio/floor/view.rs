@@ -9,7 +9,7 @@ use egui::{Pos2, Rect, Response, Vec2};
 use super::edit::moving;
 use super::paint::{Brush, Distance, ground, heat};
 use super::plan::Plan;
-use super::sheet::{PITCH, Sheet};
+use super::sheet::{Sheet, scale_for};
 use super::stage::{Scenes, Stage};
 use super::surroundings::{Hit, Surroundings};
 use super::tool::{Mode, Tool};
@@ -20,10 +20,13 @@ use crate::studio::canvas::{Frame, Picture};
 use crate::studio::document::Command;
 use crate::studio::elements;
 use crate::studio::request::Request;
-use crate::studio::session::Session;
+use crate::studio::session::{Player, Session};
 use crate::studio::theme::{LIGHT, Palette};
 use crate::studio::widgets::sentence;
 
+/// The zoom at which a floor should fill the canvas, and the page that a picture should fill.
+const FITTED_ZOOM: f32 = 1.1;
+const PAGE: Vec2 = Vec2::new(1200.0, 750.0);
 /// A larger floor is exported smaller, and so in less detail.
 const LARGEST_PICTURE: f32 = 8000.0;
 /// Room under an exported floor for the scale, and for the heat map's legend.
@@ -46,19 +49,23 @@ pub struct FloorView {
 }
 
 impl FloorView {
+    pub fn redraw(&mut self, session: &Session, is_fitted: bool, viewport: Rect) {
+        self.redraw_for(session, session.current_player(), is_fitted, viewport);
+    }
+
     /// A gesture moves only what is selected, so the plan waits for its end. The scale changes only
     /// while the camera fits the whole floor, so nothing jumps under the user's hands.
-    pub fn redraw(&mut self, session: &Session, is_fitted: bool) {
+    pub fn redraw_for(&mut self, session: &Session, player: Option<&Player>, is_fitted: bool, viewport: Rect) {
         let (version, Some(floor)) = (session.revision().file, &session.project().floor) else { return };
         self.plan.take_if(|(made_for, plan)| {
             *made_for != version && (session.document.gesture().is_none() || !plan.fits(floor))
         });
         let (_, plan) = self.plan.get_or_insert_with(|| (version, Plan::new(floor)));
         if is_fitted || self.scale.is_none() {
-            self.scale = Some(PITCH / plan.pitch);
+            self.scale = Some(scale_for(plan, viewport.size() / FITTED_ZOOM));
         }
         if let Some(sheet) = sheet(&self.plan, self.scale, session) {
-            self.stage = Stage::new(&sheet, &session.floor.signs, session.current_player(), &mut self.scenes);
+            self.stage = Stage::new(&sheet, &session.floor.signs, player, &mut self.scenes);
         }
         self.sense(session, floor);
     }
@@ -123,7 +130,7 @@ impl FloorView {
         })
     }
 
-    fn paint(&self, pen: Pen, sheet: Sheet, session: &Session, hovered: Option<Part>) {
+    pub fn paint(&self, pen: Pen, sheet: Sheet, session: &Session, hovered: Option<Part>) {
         let (sensed, signs) = (self.sensed.as_ref().map_or(&[][..], |(_, places)| places), &session.floor.signs);
         Brush { pen, sheet, stage: &self.stage, signs, session: Some(session), hovered, sensed }.floor();
         ground::scale_bar(pen, &sheet);
@@ -149,7 +156,7 @@ impl FloorView {
 /// The floor as it is drawn, with its vehicles at their starts.
 pub fn picture_of(floor: &Floor) -> Picture {
     let (plan, signs) = (Plan::new(floor), floor::signs(floor, &[]));
-    let sheet = Sheet { floor, plan: &plan, scale: PITCH / plan.pitch, loose: None };
+    let sheet = Sheet { floor, plan: &plan, scale: scale_for(&plan, PAGE), loose: None };
     let stage = Stage::new(&sheet, &signs, None, &mut Scenes::default());
     framed(sheet.bounds(), FOOTERS[0], &LIGHT, |pen| {
         Brush { pen, sheet, stage: &stage, signs: &signs, session: None, hovered: None, sensed: &[] }.floor();

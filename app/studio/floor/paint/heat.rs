@@ -5,7 +5,7 @@ use egui::{Color32, FontId, Rect, Stroke, vec2};
 
 use super::{Brush, Distance};
 use crate::studio::canvas::scene::Pen;
-use crate::studio::floor::sheet::{PITCH, PLACE_RADIUS};
+use crate::studio::floor::sheet::PLACE_RADIUS;
 use crate::studio::theme::Palette;
 
 const LEGEND_SIZE: egui::Vec2 = vec2(232.0, 92.0);
@@ -14,7 +14,7 @@ const LEGEND_STEPS: usize = 5;
 impl Brush<'_> {
     pub(super) fn heat(&self) {
         let Some(traffic) = self.session.and_then(|session| session.floor.traffic.on_show(session)) else { return };
-        let (pen, in_sight) = (self.pen, self.pen.in_sight().expand(PITCH));
+        let (pen, in_sight) = (self.pen, self.pen.in_sight().expand(self.sheet.pitch()));
         let (most, is_close) = (longest(traffic) as f32, Distance::of(pen, &self.sheet) == Distance::Close);
         for (place, waited) in traffic.waiting.iter().enumerate().filter(|(_, waited)| **waited > 0) {
             let Some(at) = self.sheet.place(place).filter(|at| in_sight.contains(*at)) else { continue };
@@ -24,7 +24,7 @@ impl Brush<'_> {
                 let figure = format!("{:.1}", per_100_rounds(traffic, *waited));
                 self.label(at + vec2(13.0, -20.0), false, &figure, 11.0, pen.palette.text);
             } else {
-                let side = (PITCH * (0.5 + 0.5 * share.sqrt())).max(pen.unscaled(2.0));
+                let side = (self.sheet.pitch() * (0.5 + 0.5 * share.sqrt())).max(pen.unscaled(2.0));
                 pen.rect(Rect::from_pos(at).expand(side / 2.0), 0.0, shade(pen.palette, share), Stroke::NONE);
             }
         }

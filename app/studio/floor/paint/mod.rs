@@ -14,7 +14,7 @@ use cellwright_engine::project::{Colour, Element};
 use egui::{Color32, FontId, Pos2, Rect, Stroke, Vec2, vec2};
 
 use super::parts;
-use super::sheet::{ARROWHEAD, LANE_WIDTH, PITCH, PLACE_RADIUS, STATION_SIZE, Sheet, ZONE_TITLE};
+use super::sheet::{ARROWHEAD, LANE_WIDTH, LETTER, PLACE_RADIUS, Sheet};
 use super::stage::Stage;
 use crate::studio::canvas::scene::{Pattern, Pen};
 use crate::studio::elements;
@@ -27,9 +27,14 @@ const MIDDLING_PITCH: f32 = 10.0;
 const FEW_PLACES: usize = 400;
 /// On the screen, the least side of what is drawn from afar, and the least size of a label.
 const SMALLEST_BLOT: f32 = 2.0;
-const SMALLEST_LABEL: f32 = 7.0;
+const SMALLEST_LABEL: f32 = 8.0;
+/// The names of places are many, so they show only when they are easy to read.
+const NAME_SIZE: f32 = 10.5;
+const SMALLEST_NAME: f32 = 10.0;
 /// From afar, a selection is marked part by part up to this many.
 const MOST_FAR_MARKS: usize = 4000;
+/// Where the name of a place can go, the preferred side first.
+const NAME_SIDES: [Vec2; 4] = [vec2(1.0, 1.0), vec2(1.0, -1.0), vec2(-1.0, 1.0), vec2(-1.0, -1.0)];
 /// Labels and icons reach this far beyond their parts.
 const OVERHANG: f32 = 80.0;
 
@@ -57,7 +62,7 @@ pub struct Brush<'a> {
 
 impl Distance {
     pub fn of(pen: Pen, sheet: &Sheet) -> Self {
-        match pen.scaled(PITCH) {
+        match pen.scaled(sheet.pitch()) {
             pitch if pitch >= CLOSE_PITCH || sheet.floor.places.len() <= FEW_PLACES => Self::Close,
             pitch if pitch >= MIDDLING_PITCH => Self::Middling,
             _ => Self::Far,
@@ -68,7 +73,7 @@ impl Distance {
 impl Brush<'_> {
     pub fn floor(&self) {
         let (pen, distance) = (self.pen, Distance::of(self.pen, &self.sheet));
-        let smallest = if distance == Distance::Far { 2.0 * PITCH } else { 0.0 };
+        let smallest = if distance == Distance::Far { 2.0 * self.sheet.pitch() } else { 0.0 };
         let in_sight = self.sheet.parts_in(pen.in_sight().expand(OVERHANG), smallest);
         let each = |paint: &dyn Fn(Part) -> Option<()>| in_sight.iter().for_each(|part| _ = paint(*part));
         each(&|part| if let Part::Zone(index) = part { self.zone(index) } else { None });
@@ -83,6 +88,7 @@ impl Brush<'_> {
             self.far_selection();
         }
         self.heat();
+        self.trails();
         self.sensed.iter().for_each(|place| _ = self.sensed_place(*place));
         if distance == Distance::Close {
             each(&|part| if let Part::Lane(index) = part { self.lane(index) } else { None });
@@ -90,6 +96,7 @@ impl Brush<'_> {
             each(&|part| if let Part::Place(index) = part { self.place(index) } else { None });
         }
         each(&|part| if let Part::Station(index) = part { self.station(index) } else { None });
+        each(&|part| if let Part::Zone(index) = part { self.zone_title(index) } else { None });
         self.signs();
         self.vehicles();
         self.problems();
@@ -100,10 +107,14 @@ impl Brush<'_> {
         let (rect, color) = (self.sheet.bounds_of(part)?, pen.palette.shade(zone.colour.unwrap_or(Colour::Teal)));
         let rim = self.halo(part).map_or(pen.stroke(1.0, color.gamma_multiply(0.55)), |halo| pen.stroke(2.4, halo));
         pen.rect(rect, 8.0, color.gamma_multiply(0.08), rim);
-        let title = Rect::from_min_size(rect.min, vec2(rect.width(), ZONE_TITLE));
-        let ink = color.lerp_to_gamma(pen.palette.text, 0.35);
-        pen.text(title.left_center() + vec2(9.0, 2.0), &zone.name, FontId::proportional(13.0), ink);
-        self.announce(part, title)
+        None
+    }
+
+    fn zone_title(&self, index: usize) -> Option<()> {
+        let (pen, zone, title) = (self.pen, &self.sheet.floor.zones[index], self.sheet.zone_title(index)?);
+        let ink = pen.palette.shade(zone.colour.unwrap_or(Colour::Teal)).lerp_to_gamma(pen.palette.text, 0.35);
+        pen.centred_text(title.center(), &zone.name, FontId::proportional(13.0), ink);
+        self.announce(Part::Zone(index), title)
     }
 
     fn blots(&self) {
@@ -122,8 +133,8 @@ impl Brush<'_> {
         if (from.x == to.x || from.y == to.y) && pen.scaled(bounds.size().min_elem()) >= 1.5 {
             pen.rect(bounds, 0.0, color, Stroke::NONE);
         } else {
-            let end = (to - from).normalized() * thickness / 2.0;
-            pen.line(&[from - end, to + end], Stroke::new(pen.scaled(thickness), color), Pattern::Solid);
+            pen.line(&[from, to], Stroke::new(pen.scaled(thickness), color), Pattern::Solid);
+            [from, to].into_iter().for_each(|end| pen.circle(end, thickness / 2.0, color, Stroke::NONE));
         }
         self.announce(part, bounds)
     }
@@ -202,8 +213,24 @@ impl Brush<'_> {
         if place.capacity.0 != 1 {
             pen.centred_text(at, &place.capacity.0.to_string(), FontId::proportional(12.0), palette.text);
         }
-        self.label(at + vec2(12.0, 20.0), false, &place.name, 10.5, palette.weak);
+        if pen.scaled(NAME_SIZE) >= SMALLEST_NAME {
+            self.label(self.name_spot(index, at), true, &place.name, NAME_SIZE, palette.weak);
+        }
         self.announce(part, self.sheet.bounds_of(part)?)
+    }
+
+    /// On a side from which no lane leaves, and on which no station's icon is.
+    fn name_spot(&self, place: usize, at: Pos2) -> Pos2 {
+        let (sheet, half_width) = (self.sheet, self.sheet.floor.places[place].name.chars().count() as f32 * 2.7);
+        let neighbours = || sheet.plan.lanes_at(place).iter().filter_map(|lane| sheet.lane(*lane)).flatten();
+        let own =
+            (0..sheet.floor.stations.len()).filter(|station| sheet.plan.places_of(*station).first() == Some(&place));
+        let icons = Vec::from_iter(own.map(|station| sheet.station_offset(station).normalized()));
+        let is_free = |side: &Vec2| {
+            neighbours().all(|other| (other - at).normalized().dot(side.normalized()) < 0.85)
+                && icons.iter().all(|icon| icon.dot(side.normalized()) < 0.5)
+        };
+        at + NAME_SIDES.into_iter().find(is_free).unwrap_or(NAME_SIDES[0]) * vec2(12.0 + half_width, 22.0)
     }
 
     fn stalks(&self, index: usize) -> Option<()> {
@@ -224,10 +251,19 @@ impl Brush<'_> {
         if !pen.is_sketching() {
             emblem::paint(pen, station.kind, rect.center());
         }
-        let rounds = if station.rounds.0 > 1 { format!(" · {} rounds", station.rounds.0) } else { String::new() };
-        let is_below = self.sheet.station_offset(index).y > STATION_SIZE / 2.0;
-        let at = rect.center() + vec2(0.0, if is_below { 1.0 } else { -1.0 } * (STATION_SIZE / 2.0 + 10.0));
-        self.label(at, true, &(station.name.clone() + &rounds), 13.0, palette.text);
+        if pen.scaled(13.0) >= SMALLEST_LABEL {
+            let first = self.sheet.station_label(index)?.center_top() + vec2(0.0, LETTER.y / 2.0);
+            self.label(first, true, &station.name, 13.5, palette.text);
+            if station.rounds.0 > 1 {
+                self.label(
+                    first + vec2(0.0, LETTER.y),
+                    true,
+                    &format!("{} rounds", station.rounds.0),
+                    11.0,
+                    palette.weak,
+                );
+            }
+        }
         self.announce(part, rect)
     }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::f32::consts::TAU;
 
+use cellwright_engine::floor::Sign;
 use cellwright_engine::project::Element;
 use cellwright_engine::project::floor::Part;
 use egui::{Color32, FontId, Pos2, Rect, Stroke, Vec2, vec2};
@@ -10,7 +11,7 @@ use egui::{Color32, FontId, Pos2, Rect, Stroke, Vec2, vec2};
 use super::{Brush, OVERHANG};
 use crate::studio::canvas::scene::{Pattern, Pen};
 use crate::studio::floor::parts;
-use crate::studio::floor::stage::{Condition, SIGN_RADIUS, Token, VEHICLE_RADIUS, Waiting};
+use crate::studio::floor::stage::{Condition, SIGN_RADIUS, TRAIL_STEPS, Token, VEHICLE_RADIUS, Waiting};
 
 /// On the screen, however far away the floor is.
 const SMALLEST_VEHICLE: f32 = 3.0;
@@ -20,37 +21,56 @@ const MOST_GOALS: usize = 3;
 /// With more vehicles waiting than this, only the arrows show.
 const MOST_WAIT_LABELS: usize = 8;
 /// The width of a character of a tag, in font sizes.
-const CHARACTER_WIDTH: f32 = 0.56;
+const CHARACTER_WIDTH: f32 = 0.5;
 
 impl Brush<'_> {
     pub(super) fn signs(&self) {
-        let (pen, palette) = (self.pen, self.pen.palette);
         for (index, (sign, post)) in self.signs.iter().zip(&self.stage.posts).enumerate() {
-            let Some(at) = post.filter(|post| self.is_in_sight(*post) && !pen.is_sketching()) else { continue };
-            let is_lit = |part| self.session.is_some_and(|session| session.lit.contains(&Element::Floor(part)));
-            let halo = sign.rule.and_then(|rule| self.halo(Part::Rule(rule)));
-            if let Some(color) =
-                halo.or((is_lit(Part::Lane(sign.lane)) && is_lit(Part::Place(sign.to))).then_some(palette.accent))
-            {
-                pen.circle(at, SIGN_RADIUS + 6.0, color.gamma_multiply(0.4), Stroke::NONE);
+            let shown = post.filter(|post| self.is_in_sight(*post) && !self.pen.is_sketching());
+            shown.and_then(|at| self.sign(index + 1, sign, at));
+        }
+    }
+
+    /// It stands on a post from its lane, and points the way that it is about.
+    fn sign(&self, number: usize, sign: &Sign, at: Pos2) -> Option<()> {
+        let (pen, palette, from) = (self.pen, self.pen.palette, self.sheet.place(sign.from)?);
+        let (way, color) = ((self.sheet.place(sign.to)? - from).normalized(), palette.setting);
+        let is_lit = |part| self.session.is_some_and(|session| session.lit.contains(&Element::Floor(part)));
+        let lit = (is_lit(Part::Lane(sign.lane)) && is_lit(Part::Place(sign.to))).then_some(palette.accent);
+        if let Some(halo) = sign.rule.and_then(|rule| self.halo(Part::Rule(rule))).or(lit) {
+            pen.circle(at, SIGN_RADIUS + 6.0, halo.gamma_multiply(0.4), Stroke::NONE);
+        }
+        let (base, across) = (at + way * 7.0, way.rot90() * 6.0);
+        pen.line(&[from + way * (at - from).dot(way), at], pen.stroke(2.4, color), Pattern::Solid);
+        pen.triangle([base + way * 10.0, base + across, base - across], color);
+        let (text, font) = (number.to_string(), FontId::proportional(11.0));
+        if sign.is_closed {
+            pen.circle(at, SIGN_RADIUS, color, Stroke::NONE);
+            pen.rect(Rect::from_center_size(at, vec2(13.0, 4.0)), 0.0, palette.canvas, Stroke::NONE);
+            pen.centred_text(at - way.rot90() * (SIGN_RADIUS + 7.0), &text, font, color);
+        } else {
+            pen.circle(at, SIGN_RADIUS - 1.0, palette.surface, pen.stroke(2.4, color));
+            pen.centred_text(at, &text, font, palette.text);
+        }
+        pen.announce(("sign", number), Rect::from_pos(at).expand(SIGN_RADIUS), || format!("Sign {number}"));
+        None
+    }
+
+    /// They fade with age, so that a still picture shows how the vehicles came.
+    pub(super) fn trails(&self) {
+        for token in self.stage.tokens.iter().filter(|token| token.condition != Condition::Faint) {
+            let (color, mut later) = (self.pen.palette.shade(token.colour), token.at);
+            for (age, earlier) in token.trail.iter().enumerate() {
+                let strength = 0.7 * (1.0 - age as f32 / (TRAIL_STEPS + 1) as f32);
+                if *earlier != later {
+                    self.pen.line(
+                        &[*earlier, later],
+                        self.pen.stroke(11.0, color.gamma_multiply(strength)),
+                        Pattern::Solid,
+                    );
+                }
+                later = *earlier;
             }
-            if let Some((from, to)) = self.sheet.place(sign.from).zip(self.sheet.place(sign.to)) {
-                let way = (to - from).normalized();
-                let on_lane = from + way * (at - from).dot(way);
-                pen.line(&[on_lane, at], pen.stroke(2.4, palette.setting), Pattern::Solid);
-                pen.triangle(
-                    [at + way * 17.0, at + way * 7.0 + way.rot90() * 6.0, at + way * 7.0 - way.rot90() * 6.0],
-                    palette.setting,
-                );
-            }
-            if sign.is_closed {
-                pen.circle(at, SIGN_RADIUS, palette.setting, Stroke::NONE);
-                pen.rect(Rect::from_center_size(at, vec2(13.0, 4.0)), 0.0, palette.canvas, Stroke::NONE);
-            } else {
-                pen.circle(at, SIGN_RADIUS - 1.0, palette.surface, pen.stroke(2.4, palette.setting));
-                pen.centred_text(at, &(index + 1).to_string(), FontId::proportional(11.0), palette.text);
-            }
-            pen.announce(("sign", index), Rect::from_pos(at).expand(SIGN_RADIUS), || format!("Sign {}", index + 1));
         }
     }
 
@@ -141,7 +161,7 @@ impl Brush<'_> {
             Vec::from_iter((0..=16).map(|step| step as f32 / 16.0).map(|t| from.lerp(bow, t).lerp(bow.lerp(to, t), t)));
         pen.arrow(&path, pen.stroke(2.2, color), if wait.is_circular { Pattern::Solid } else { Pattern::Dashed });
         if self.stage.waits.len() <= MOST_WAIT_LABELS {
-            let at = pen.to_screen * path[8] + way.rot90() * (15.0 + 36.0 * way.y.abs());
+            let at = pen.to_screen * path[8] + way.rot90() * (15.0 + 34.0 * way.y.abs());
             tag(pen.on_screen_itself(), at, &format!("{} waits for {}", waiter.number, awaited.number), color);
         }
         let name = || format!("{} waits for {}", waiter.name, awaited.name);
@@ -156,7 +176,7 @@ impl Brush<'_> {
 /// A few words on a coloured ground. Returns where they are.
 pub fn tag(pen: Pen, at: Pos2, text: &str, color: Color32) -> Rect {
     let font = FontId::proportional(12.5);
-    let rect = Rect::from_center_size(at, vec2(text.chars().count() as f32 * font.size * CHARACTER_WIDTH + 10.0, 20.0));
+    let rect = Rect::from_center_size(at, vec2(text.chars().count() as f32 * font.size * CHARACTER_WIDTH + 12.0, 20.0));
     pen.rect(rect, 10.0, color, Stroke::NONE);
     pen.centred_text(at, text, font, pen.palette.canvas);
     rect
