@@ -1,5 +1,8 @@
 //! Times the editor's everyday operations, through the real widgets, on machines of growing size.
 
+#[path = "editor/floors.rs"]
+mod floors;
+
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -17,6 +20,10 @@ type Window = Harness<'static, Studio>;
 
 fn main() {
     let folder = tempfile::tempdir().expect("a temporary folder can be made");
+    let layouts = Vec::from_iter(std::env::args().skip(1).filter(|argument| !argument.starts_with('-')));
+    if !layouts.is_empty() {
+        return floors::report(&layouts, folder.path());
+    }
     println!("Median milliseconds. Open and save last until the studio is idle; the rest are one frame.\n");
     println!("{:>6}{}", "states", COLUMNS.map(|name| format!("{name:>14}")).concat());
     for size in SIZES {
@@ -58,7 +65,7 @@ fn measure(path: &Path) -> [Duration; COLUMNS.len()] {
     window.event(Event::Text("s7".to_owned()));
     press(window, Modifiers::NONE, Key::Enter);
     let near = median(REPEATS, |_| timed(|| window.step()));
-    let dragging = drag(window);
+    let dragging = drag(window, "State s7", |window| state(window).at);
     press(window, Modifiers::NONE, Key::F2);
     let typing = median(REPEATS, |_| frame(window, Event::Text("x".to_owned())));
     press(window, Modifiers::NONE, Key::Enter);
@@ -81,8 +88,8 @@ fn measure(path: &Path) -> [Duration; COLUMNS.len()] {
     [open, all, near, dragging, typing, undo, save]
 }
 
-fn drag(window: &mut Window) -> Duration {
-    let (before, start) = (state(window).at, window.get_by_label("State s7").rect().center());
+fn drag(window: &mut Window, label: &str, position: impl Fn(&Window) -> Option<Point>) -> Duration {
+    let (before, start) = (position(window), window.get_by_label(label).rect().center());
     let button = |pos, pressed| Event::PointerButton {
         pos,
         button: PointerButton::Primary,
@@ -92,11 +99,11 @@ fn drag(window: &mut Window) -> Duration {
     frame(window, Event::PointerMoved(start));
     frame(window, button(start, true));
     // Each move is further than the grid's step, so that each frame has an edit to draw.
-    let spot = |step: usize| start + vec2(20.0 + 20.0 * (step % 2) as f32, 30.0);
+    let spot = |step: usize| start + vec2(60.0 + 60.0 * (step % 2) as f32, 30.0);
     let time = median(REPEATS, |step| frame(window, Event::PointerMoved(spot(step))));
     frame(window, button(spot(0), false));
     window.run_steps(2);
-    assert_ne!(state(window).at, before, "the drag moved the state");
+    assert_ne!(position(window), before, "the drag moved it");
     time
 }
 

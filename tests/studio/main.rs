@@ -8,6 +8,7 @@ mod editing;
 mod evidence;
 mod explorer;
 mod files;
+mod floor;
 mod from_scratch;
 mod inspector;
 mod ispl;

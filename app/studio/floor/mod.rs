@@ -14,6 +14,8 @@ pub mod rules;
 mod sheet;
 mod stage;
 mod surroundings;
+#[cfg(test)]
+mod tests;
 mod tool;
 mod traffic;
 mod view;

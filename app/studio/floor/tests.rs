@@ -1,0 +1,170 @@
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+
+use cellwright_engine::project::floor::{Floor, Lane, Part, Place};
+use cellwright_engine::project::{self, Element, Point, Project};
+use egui::emath::TSTransform;
+use egui::{Pos2, Rect, Vec2, pos2, vec2};
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use super::edit::{Edit, Fate, Splice, clipboard, moving};
+use super::index::Index;
+use super::paint::Brush;
+use super::plan::Plan;
+use super::sheet::{PITCH, Sheet};
+use super::stage::Stage;
+use crate::history::Way;
+use crate::studio::canvas::scene::{Pen, Scene};
+use crate::studio::document::{Command, Document};
+use crate::studio::theme::LIGHT;
+
+const YARD: &str = r#"(version: 1, floor: Some((
+    places: [(name: "a", at: (0, 0)), (name: "b", at: (1, 0)), (name: "c", at: (2, 0)), (name: "d", at: (3, 0))],
+    lanes: [(from: "a", to: "b", two_way: true), (from: "b", to: "c", two_way: true), (from: "c", to: "d")],
+    stations: [(name: "In", places: ["a"]), (name: "Out", places: ["a", "d"])],
+    zones: [(name: "Aisle", from: (0.5, -1), to: (2.5, 1))],
+    fleets: [(name: "Cart", vehicles: [(start: "a"), (start: "d", cycle: ["In", "Out"])])],
+    rules: [(vehicles: "Cart", from: "b", to: "a", guard: "true"), (vehicles: "Cart", from: "b", to: "c", guard: "true")],
+)))"#;
+
+fn yard() -> Document {
+    Document::new(project::read(YARD).unwrap())
+}
+
+fn floor(document: &Document) -> &Floor {
+    document.project().floor.as_ref().unwrap()
+}
+
+fn elements(parts: &[Part]) -> BTreeSet<Element> {
+    parts.iter().copied().map(Element::Floor).collect()
+}
+
+fn grid(side: usize) -> Floor {
+    let name = |index: usize| format!("p{index}");
+    let at = |index: usize| Point((index % side) as f32, (index / side) as f32);
+    let neighbours = (0..side * side).flat_map(|from| [(from, from + 1), (from, from + side)]);
+    let joined = neighbours.filter(|(from, to)| *to < side * side && (to % side != 0 || to - from == side));
+    Floor {
+        places: (0..side * side).map(|index| Place { name: name(index), at: at(index), ..Place::default() }).collect(),
+        lanes: joined.map(|(from, to)| Lane { from: name(from), to: name(to), ..Lane::default() }).collect(),
+        ..Floor::default()
+    }
+}
+
+#[test]
+fn a_splice_does_what_it_was_told_and_its_inverse_undoes_it() {
+    let mut random = ChaCha8Rng::seed_from_u64(1);
+    for _ in 0..500 {
+        let mut some = || Vec::from_iter((0..random.random_range(0..8)).map(|_| random.random_range(0..3)));
+        let (old, new): (Vec<u8>, Vec<u8>) = (some(), some());
+        let fate =
+            |_, item: &u8| [Fate::Stays, Fate::Goes, Fate::Becomes(9)].into_iter().nth(usize::from(*item)).unwrap();
+        let decided = old.iter().filter(|item| **item != 1).map(|item| if *item == 2 { 9 } else { 0 }).collect();
+        for (splice, expected) in [
+            (Splice::between(&old, &new), new.clone()),
+            (Splice::deciding(&old, fate), decided),
+            (Splice::appending(&old, new.clone()), [old.clone(), new.clone()].concat()),
+        ] {
+            let mut list = old.clone();
+            assert!(splice.fits(&list));
+            let inverse = splice.apply(&mut list);
+            assert_eq!(list, expected);
+            inverse.apply(&mut list);
+            assert_eq!(list, old);
+        }
+    }
+}
+
+#[test]
+fn the_index_misses_nothing_that_touches_an_area() {
+    let mut random = ChaCha8Rng::seed_from_u64(2);
+    let mut rect = || {
+        let corner = pos2(random.random_range(-100.0..100.0), random.random_range(-100.0..100.0));
+        Rect::from_min_size(corner, vec2(random.random(), random.random()) * 2f32.powi(random.random_range(-2..8)))
+    };
+    let items = Vec::from_iter((0..400).map(|_| rect()));
+    let index = Index::new(1.5, items.iter().copied().zip(0..));
+    for area in (0..200).map(|_| rect()) {
+        let mut found = BTreeSet::new();
+        index.near(area, 0.0, |item: usize| assert!(found.insert(item)));
+        assert!((0..items.len()).all(|item| found.contains(&item) || !items[item].intersects(area)), "{area:?}");
+    }
+}
+
+#[test]
+fn deleting_a_place_takes_what_needs_it_and_undo_brings_all_back() {
+    let mut document = yard();
+    document.apply(Command::Delete(elements(&[Part::Place(0)])), None);
+    let expected = r#"(version: 1, floor: Some((
+        places: [(name: "b", at: (1, 0)), (name: "c", at: (2, 0)), (name: "d", at: (3, 0))],
+        lanes: [(from: "b", to: "c", two_way: true), (from: "c", to: "d")],
+        stations: [(name: "Out", places: ["d"])],
+        zones: [(name: "Aisle", from: (0.5, -1), to: (2.5, 1))],
+        fleets: [(name: "Cart", vehicles: [(start: "d", cycle: ["Out"])])],
+        rules: [(vehicles: "Cart", from: "b", to: "c", guard: "true")],
+    )))"#;
+    assert_eq!(*document.project(), project::read(expected).unwrap());
+    document.go(Way::Back);
+    assert_eq!(document.project(), yard().project());
+}
+
+#[test]
+fn a_move_changes_the_meaning_only_if_a_zone_gains_or_loses_a_place() {
+    let changes_meaning = |parts: &[Part], by: Vec2| {
+        let mut document = yard();
+        let plan = Plan::new(floor(&document));
+        let sheet = Sheet { floor: floor(&document), plan: &plan, scale: PITCH, loose: None };
+        let edit = moving::shifted(moving::lifted(&sheet, &elements(parts)), by);
+        document.apply(Command::Floor(Box::new(edit)), None);
+        assert_ne!(document.revision().file, 0);
+        document.revision().meaning != 0
+    };
+    assert!(!changes_meaning(&[Part::Place(1)], vec2(0.0, 0.5)));
+    assert!(!changes_meaning(&[Part::Station(0)], vec2(5.0, 5.0)));
+    assert!(!changes_meaning(&[Part::Zone(0), Part::Lane(1)], vec2(0.0, 7.0)));
+    assert!(changes_meaning(&[Part::Place(1)], vec2(0.0, 2.0)));
+    assert!(changes_meaning(&[Part::Zone(0)], vec2(1.0, 0.0)));
+}
+
+#[test]
+fn a_pasted_copy_has_names_and_ground_of_its_own() {
+    let mut document = yard();
+    let clip = clipboard::copy(floor(&document), &elements(&[Part::Lane(0), Part::Station(0), Part::Vehicle(0, 0)]));
+    let edit = clipboard::paste(document.project(), floor(&document), clip.unwrap(), None);
+    document.apply(Command::Floor(Box::new(edit)), None);
+    let pasted = floor(&document);
+    let places = Vec::from_iter(pasted.places[4..].iter().map(|place| (place.name.as_str(), place.at)));
+    assert_eq!(places, [("a1", Point(0.0, 1.0)), ("b1", Point(1.0, 1.0))]);
+    assert_eq!((&*pasted.lanes[3].from, &*pasted.lanes[3].to), ("a1", "b1"));
+    assert_eq!((&*pasted.stations[2].name, &*pasted.stations[2].places[0]), ("In1", "a1"));
+    assert_eq!((pasted.fleets.len(), &*pasted.fleets[0].vehicles[2].start), (1, "a1"));
+}
+
+#[test]
+fn an_edit_for_another_floor_does_nothing() {
+    let edit = Edit { places: Splice::replacing([(9, Place::default())]), ..Edit::default() };
+    for mut document in [yard(), Document::new(Project::default())] {
+        document.apply(Command::Floor(Box::new(edit.clone())), None);
+        assert!(!document.can_go(Way::Back));
+    }
+}
+
+#[test]
+fn a_frame_has_as_many_figures_as_are_in_sight_however_large_the_floor() {
+    let figures = |floor: &Floor, plan: &Plan, zoom: f32| {
+        let (scene, viewport) = (RefCell::<Scene>::default(), Rect::from_min_size(Pos2::ZERO, vec2(400.0, 300.0)));
+        let pen = Pen { scene: &scene, palette: &LIGHT, to_screen: TSTransform::from_scaling(zoom), viewport };
+        let sheet = Sheet { floor, plan, scale: PITCH, loose: None };
+        Brush { pen, sheet, stage: &Stage::default(), signs: &[], session: None, hovered: None, sensed: &[] }.floor();
+        scene.into_inner().figures.len()
+    };
+    let [small, large] = [40, 160].map(|side| {
+        let floor = grid(side);
+        let plan = Plan::new(&floor);
+        [1.0, 0.2, 0.02].map(|zoom| figures(&floor, &plan, zoom))
+    });
+    assert_eq!(small[..2], large[..2]);
+    // At 1.6 pixels a place, two rows make one bar.
+    assert_eq!((small[2], large[2]), (20, 80));
+}

@@ -1,0 +1,322 @@
+//! The floor: drawing it, checking it, its runs, its rules and its files.
+
+use cellwright::samples::SAMPLES;
+use cellwright_engine::project::floor::Floor;
+use cellwright_engine::project::{self, Point};
+use egui::{Key, Modifiers, Pos2, vec2};
+
+use crate::user::{User, file};
+
+/// On the screen, on a new floor.
+const METRE: f32 = 80.0;
+
+impl User {
+    fn with_new_floor() -> Self {
+        let mut user = Self::at_start();
+        user.click("New floor");
+        user
+    }
+
+    fn with_corridor() -> Self {
+        let mut user = Self::at_start();
+        user.click("Samples");
+        user.click("Corridor");
+        user
+    }
+
+    fn floor(&self) -> &Floor {
+        self.project().floor.as_ref().expect("the project has a floor")
+    }
+
+    fn spot(&self, x: f32, y: f32) -> Pos2 {
+        self.centre("Canvas") + vec2(x, y) * METRE
+    }
+
+    /// With a pause before it, so that two clicks make no double click.
+    fn click_at(&mut self, at: Pos2) {
+        self.wait(1);
+        self.drag(at, at);
+    }
+
+    fn key(&mut self, key: Key) {
+        self.press(Modifiers::NONE, key);
+    }
+
+    fn set(&mut self, field: &str, text: &str) {
+        self.fill(field, text);
+        self.key(Key::Enter);
+    }
+
+    /// Five places in a row, from (-2, 0) to (2, 0).
+    fn paint_aisle(&mut self) {
+        self.click("Paint with the grid brush");
+        self.drag(self.spot(-2.0, 0.0), self.spot(2.0, 0.0));
+        self.key(Key::Escape);
+    }
+
+    fn lanes(&self) -> Vec<String> {
+        let lanes = self.floor().lanes.iter();
+        lanes.map(|lane| format!("{}{}{}", lane.from, if lane.two_way { "=" } else { ">" }, lane.to)).collect()
+    }
+
+    fn play_to_the_end(&mut self, property: &str) {
+        self.click(property);
+        self.wait(12);
+    }
+}
+
+fn corridor() -> &'static str {
+    SAMPLES.iter().find(|sample| sample.file == "corridor").expect("the corridor is a sample").text
+}
+
+#[test]
+fn a_drawn_corridor_has_a_collision_until_its_traffic_rules_are_synthesised() {
+    let mut user = User::with_new_floor();
+    user.paint_aisle();
+    user.click("Draw two-way lanes");
+    user.drag(user.spot(-1.0, 0.0), user.spot(0.0, -1.0));
+    user.drag(user.spot(0.0, -1.0), user.spot(1.0, 0.0));
+    assert_eq!(user.lanes(), ["p1=p2", "p2=p3", "p3=p4", "p4=p5", "p2=p6", "p6=p4"]);
+    for (tool, x) in
+        [("Put down docks", -2.0), ("Put down machines", 2.0), ("Drop vehicles", -2.0), ("Drop vehicles", 2.0)]
+    {
+        user.click(tool);
+        user.click_at(user.spot(x, 0.0));
+    }
+    user.expect(&["Vehicle[1] at p1", "Vehicle[2] at p5", "Stop 1: Dock1", "Stop 2: Machine1", "Sensed: p4"]);
+    assert!(!user.sees("Sensed: p3"));
+    user.key(Key::Escape);
+
+    user.click("Check");
+    user.expect(&["no_collision: fails", "no_gridlock: fails", "all_delivered: fails"]);
+    user.play_to_the_end("no_collision: fails");
+    user.expect(&["Collision of Vehicle[1] and Vehicle[2] at"]);
+
+    user.click("Synthesize");
+    user.expect(&["no_collision: holds", "no_gridlock: holds", "all_delivered: holds", "Sign 1"]);
+
+    user.click("Settings tab");
+    user.expect(&["Rule 1: "]);
+    user.widget("Apply to guards").scroll_to_me();
+    user.wait(1);
+    user.click("Apply to guards");
+    user.click("Check");
+    user.expect(&["Verdicts as drawn", "no_collision: holds", "no_gridlock: holds", "Sign 1"]);
+    assert!(!user.floor().rules.is_empty());
+}
+
+#[test]
+fn blind_vehicles_get_rules_once_the_suggested_range_is_applied() {
+    let mut user = User::with_corridor();
+    user.click("all_delivered is on");
+    user.click("Fleet Vehicle in the tree");
+    user.set("Senses", "0");
+    user.click("Synthesize");
+    user.expect(&["Impossible: no settings for Vehicle.move", "all_delivered: off"]);
+    user.click("Suggest a change");
+    user.click("Give Vehicle a sensing range of 1");
+    assert_eq!(user.floor().fleets[0].range.0, 1);
+    user.expect(&["no_collision: holds", "no_gridlock: holds", "Sensed: west"]);
+}
+
+#[test]
+fn places_and_lanes_are_drawn_with_the_gestures_of_a_machine() {
+    let mut user = User::with_distributor();
+    user.click("Add to Floor");
+    user.double_click(user.spot(-0.1, 0.2));
+    user.drag(user.centre("Place p1") + vec2(13.0, 0.0), user.spot(2.1, -0.2));
+    user.key(Key::O);
+    user.drag(user.spot(2.0, 0.0), user.spot(2.0, 1.0));
+    assert_eq!(
+        Vec::from_iter(user.floor().places.iter().map(|it| it.at)),
+        [Point(0.0, 0.0), Point(2.0, 0.0), Point(2.0, 1.0)]
+    );
+    assert_eq!(user.lanes(), ["p1=p2", "p2>p3"]);
+    user.expect(&["Warning mark on p3", "Scale bar of 1 m"]);
+
+    user.key(Key::Escape);
+    user.drag(user.centre("Start of the selection"), user.centre("Place p1"));
+    user.click("Reverse the direction");
+    assert_eq!(user.lanes(), ["p1=p2", "p3>p1"]);
+    user.double_click(user.centre("Place p1"));
+    user.enter("gate");
+    assert_eq!(user.lanes(), ["gate=p2", "p3>gate"]);
+    user.key(Key::Delete);
+    assert!(user.lanes().is_empty());
+    user.command(Key::Z);
+    assert_eq!(user.lanes(), ["gate=p2", "p3>gate"]);
+    (0..7).for_each(|_| user.command(Key::Z));
+    assert!(user.project().floor.is_none() && !user.sees("Floor tab"));
+}
+
+#[test]
+fn a_group_is_moved_edited_and_copied_in_one_step_each() {
+    let mut user = User::with_new_floor();
+    user.paint_aisle();
+    let painted = user.floor().clone();
+    user.drag(user.spot(-2.5, -0.5), user.spot(2.5, 0.5));
+    user.set("Rounds", "3");
+    user.choose("Direction", "One-way");
+    assert!(user.floor().lanes.iter().all(|lane| lane.rounds.0 == 3 && !lane.two_way));
+    user.drag(user.centre("Place p3"), user.spot(1.1, 0.9));
+    assert_eq!((user.floor().places[0].at, user.floor().places[4].at), (Point(-1.0, 1.0), Point(3.0, 1.0)));
+    user.set("Y", "-1.25");
+    user.key(Key::ArrowLeft);
+    assert_eq!(user.floor().places[4].at, Point(2.0, -1.25));
+    let clip = user.cut();
+    assert!(user.floor().places.is_empty());
+    user.paste(&clip);
+    user.command(Key::D);
+    assert_eq!((user.floor().places.len(), user.floor().lanes.len()), (10, 8));
+    (0..8).for_each(|_| user.command(Key::Z));
+    assert_eq!(*user.floor(), painted);
+}
+
+#[test]
+fn moving_a_place_leaves_verdicts_current_and_changes_one_line() {
+    let (_folder, path) = file("corridor.ron", corridor());
+    let mut user = User::with_file(&path);
+    user.click("Check");
+    let bay = user.centre("Place bay");
+    user.drag(bay, bay - vec2(0.0, 30.0));
+    assert!(user.sees("no_collision: fails") && !user.sees("out of date"), "{:#?}", user.texts());
+    user.command(Key::S);
+    let saved = std::fs::read_to_string(&path).unwrap();
+    assert_eq!(saved.lines().zip(corridor().lines()).filter(|(new, old)| new != old).count(), 1);
+    user.set("Capacity", "2");
+    user.expect(&["out of date"]);
+}
+
+#[test]
+fn a_vehicle_glides_between_places_and_a_gridlock_shows_who_waits() {
+    let text = r#"(version: 1, floor: (
+        places: [(name: "a", at: (0, 0)), (name: "b", at: (1, 0)), (name: "c", at: (2, 0))],
+        lanes: [(from: "a", to: "b", two_way: true), (from: "b", to: "c", two_way: true)],
+        stations: [(name: "A", places: ["a"]), (name: "C", places: ["c"])],
+        fleets: [(name: "Cart", vehicles: [(start: "a", cycle: ["C", "A"]), (start: "c", cycle: ["A", "C"])])],
+        rules: [(vehicles: "Cart", from: "c", to: "b", guard: "false")],
+    ))"#;
+    let (_folder, path) = file("line.ron", text);
+    let mut user = User::with_file(&path);
+    let (start, end) = (user.centre("Place a").x, user.centre("Place b").x);
+    user.click("Play");
+    let mut glided = false;
+    while user.centre("Cart[1] at").x < end - 0.5 {
+        glided |= user.centre("Cart[1] at").x > start + 10.0;
+        user.harness.step();
+    }
+    assert!(glided);
+    user.wait(1);
+    user.expect(&["Cart[1] waits for Cart[2]"]);
+}
+
+#[test]
+fn a_delivery_time_and_a_heat_map_need_no_formula() {
+    let mut user = User::with_corridor();
+    user.click("Vehicle[2] at");
+    user.key(Key::Delete);
+    user.choose("Leg", "Dock → Lathe");
+    user.click("Ask for the best and worst time");
+    // Four lanes of one round each, with nobody in the way.
+    user.expect(&["delivery1: value", "4 rounds"]);
+    user.command(Key::Z);
+    user.command(Key::Z);
+    user.set("Length", "400");
+    user.click("Map the waiting");
+    user.expect(&["Heat map legend", "deliveries per 100 rounds", "The run had to begin again"]);
+    user.click("Place middle");
+    user.set("Capacity", "2");
+    assert!(!user.sees("Heat map legend"));
+}
+
+#[test]
+fn a_station_is_bound_to_an_agent_and_a_vehicle_gets_another_start_and_cycle() {
+    let mut user = User::with_corridor();
+    user.click("New template");
+    user.click("Floor tab");
+    user.click("Station Lathe");
+    user.choose("Bound to", "Agent1");
+    user.set("Name", "Mill");
+    user.drag(user.centre("Vehicle[1] at"), user.centre("Place bay"));
+    user.choose("Routing", "Free");
+    user.click("Remove stop 2");
+    user.choose("Add a stop", "Dock");
+    user.click("Move stop 2 up");
+    let (floor, formula) = (user.floor(), &user.project().properties[0].formula);
+    let vehicle = &floor.fleets[0].vehicles[0];
+    assert_eq!(
+        (&*floor.stations[1].agent, &*vehicle.start, vehicle.cycle.join(" ")),
+        ("Agent1", "bay", "Dock Mill".into())
+    );
+    assert!(vehicle.routing.is_some() && formula.contains("Mill"));
+    user.expect(&["No errors"]);
+}
+
+#[test]
+fn the_floor_plan_follows_the_project_and_is_not_needed_to_open_it() {
+    let (folder, path) = file("corridor.ron", corridor());
+    let picture = folder.path().join("plan.png");
+    image::RgbImage::from_pixel(40, 20, image::Rgb([255, 0, 255])).save(&picture).unwrap();
+    let mut user = User::with_file(&path);
+    user.set("Floor plan", "plan.png");
+    let plan = user.rect("Floor plan picture");
+    assert!((plan.aspect_ratio() - 2.0).abs() < 0.01);
+    user.click("Measure with the ruler");
+    user.drag(plan.left_top() + vec2(0.0, 20.0), plan.center_top() + vec2(0.0, 20.0));
+    user.set("True length", "15");
+    user.click("Scale the plan");
+    assert!((user.floor().picture.as_ref().unwrap().width.0 - 30.0).abs() < 0.1);
+
+    let exported = folder.path().join("floor.png");
+    user.command(Key::E);
+    user.answer_with_path(&exported);
+    let is_magenta = |pixel: &image::Rgb<u8>| pixel[0].min(pixel[2]).saturating_sub(pixel[1]) > 120;
+    assert!(image::open(exported).unwrap().into_rgb8().pixels().any(is_magenta));
+
+    let moved = folder.path().join("deeper").join("moved.ron");
+    std::fs::create_dir(moved.parent().unwrap()).unwrap();
+    user.save_as(&moved);
+    let saved = project::read(&std::fs::read_to_string(&moved).unwrap()).unwrap();
+    assert_eq!(saved.floor.unwrap().picture.unwrap().path, "../plan.png");
+    user.expect(&["Floor plan picture"]);
+    std::fs::remove_file(picture).unwrap();
+    user.open(&moved);
+    user.expect(&["The floor plan is not shown", "Place bay"]);
+}
+
+#[test]
+fn a_map_is_imported_with_its_notes_and_survives_lif() {
+    let (folder, path) = file("yard.map", "type octile\nheight 2\nwidth 3\nmap\n..W\n.@@\n");
+    let mut user = User::at_start();
+    user.command(Key::I);
+    user.answer_with_path(&path);
+    user.expect(&["Imported. This was dropped, changed or is ignored"]);
+    let imported = cellwright_engine::floor::counts(user.floor());
+    assert_eq!((imported.places, imported.lanes), (3, 4));
+    user.click("Close the import's notes");
+    assert!(!user.sees("Imported."));
+    let lif = folder.path().join("yard.json");
+    user.run("export the floor as LIF");
+    user.answer_with_path(&lif);
+    user.click("OK");
+    user.open(&lif);
+    assert_eq!(cellwright_engine::floor::counts(user.floor()), imported);
+
+    let (_folder, ragged) = file("ragged.map", "height 2\nwidth 3\nmap\n...\n..\n");
+    user.open(&ragged);
+    user.expect(&["The file could not be opened", "ragged.map:5"]);
+}
+
+#[test]
+fn a_hundred_vehicles_roam_on_an_imported_map() {
+    let rows = format!("{}\n", ".".repeat(40)).repeat(30);
+    let (_folder, path) = file("hall.map", &format!("height 30\nwidth 40\nmap\n{rows}"));
+    let mut user = User::with_file(&path);
+    user.click("Add a roaming fleet");
+    user.set("Count", "100");
+    let whereabouts = |user: &User| Vec::from_iter(user.texts().into_iter().filter(|text| text.contains("] at ")));
+    let before = whereabouts(&user);
+    user.key(Key::F10);
+    let moved = whereabouts(&user).iter().zip(&before).filter(|(now, then)| now != then).count();
+    assert!(before.len() == 100 && moved > 10, "{moved} of {} moved", before.len());
+}
