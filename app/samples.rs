@@ -89,4 +89,11 @@ pub const SAMPLES: &[Sample] = &[
         "Pick and place",
         "Grippers slip. Ask for the chance of filling an order in time, and see when the arms should hurry."
     ),
+    sample!("lock", "Lock", "Robots share one tool. Prove that no two ever use it at once, however many there are."),
+    sample!(
+        "airline",
+        "Airline",
+        "Customers book seats. Prove for any number of them that none is sold twice, and read the lemmas that it takes."
+    ),
+    sample!("crowd", "Crowd", "A platform is safe in every check up to six visitors. Try to prove it for any number."),
 ];

@@ -29,7 +29,13 @@ pub struct Arguments {
 #[derive(Debug, Subcommand)]
 pub enum Command {
     /// Check properties, and show the runs that break them
-    Check(Check),
+    Check {
+        #[command(flatten)]
+        check: Check,
+        /// With N=any, write the proofs as SMT-LIB, for a solver such as z3 to confirm
+        #[arg(long, value_name = "OUT.smt2")]
+        certificate: Option<PathBuf>,
+    },
     /// Find config-settings under which the properties hold
     Synthesize(Synthesize),
     /// Play a random run, or replay a scenario
@@ -46,7 +52,7 @@ pub enum Command {
 pub struct Common {
     /// A .ron project or an .ispl file
     pub file: PathBuf,
-    /// Give a constant of the project a value, such as N=5
+    /// Give a constant of the project a value, such as N=5; "check" also takes N=any
     #[arg(long = "set", value_name = "NAME=VALUE", value_parser = constant)]
     pub constants: Vec<(String, Amount)>,
     /// Put the settings that the project keeps under this name in force

@@ -1,6 +1,8 @@
 //! `cellwright check`.
 
-mod evidence;
+pub mod evidence;
+
+use std::path::Path;
 
 use cellwright_engine::check::{self, Answer, Question, Report, Verdict};
 use cellwright_engine::diagnostic::Diagnostic;
@@ -11,20 +13,25 @@ use super::arguments::Check;
 use super::input::Input;
 use super::messages::{Texts, tell};
 use super::scenarios::Replays;
-use super::{Outcome, Output, Refusal, Status, details, progress, traces};
+use super::{Outcome, Output, Refusal, Status, any_size, details, progress, traces};
 
 /// Longer names, which are formulas, do not widen the table.
 const MAX_NAME_WIDTH: usize = 24;
 
-pub fn run(arguments: &Check) -> Result<Outcome, Refusal> {
+pub fn run(arguments: &Check, certificate: Option<&Path>) -> Result<Outcome, Refusal> {
     let control = arguments.control();
     let input = Input::read(&arguments.common, &arguments.properties)?;
+    certificate.iter().try_for_each(|path| any_size::check_certificate(&input, path))?;
     let (model, obstacle) = input.compile_in_time(&control)?;
     let question = Question {
         open_environment: arguments.open_environment,
         engine: arguments.engine(),
         ..input.question(&model)?
     };
+    if obstacle.is_none() && !input.unbounded.is_empty() {
+        let (input, model, question, json) = (&input, &*model, &question, arguments.common.json);
+        return any_size::run(&any_size::Request { input, model, question, certificate, json }, &control);
+    }
     let replays = if arguments.properties.is_empty() { Replays::of(&input, &control) } else { Replays::default() };
     let report = match &obstacle {
         Some(reason) => unanswered(&question, reason),
@@ -51,17 +58,20 @@ fn answers(report: &Report) -> impl Iterator<Item = &Answer> {
     report.properties.iter().map(|(_, answer)| answer).chain(&report.deadlock)
 }
 
-fn status(report: &Report) -> Status {
-    let of_answer = |answer: &Answer| match answer.verdict {
+pub fn status_of(answer: &Answer) -> Status {
+    match answer.verdict {
         Verdict::Holds | Verdict::Value => Status::Success,
         Verdict::Fails => Status::Failure,
         Verdict::Unknown(_) => Status::Unknown,
         Verdict::Error(_) => Status::Error,
-    };
+    }
+}
+
+fn status(report: &Report) -> Status {
     match (&report.fault, &report.reachable_states) {
         (Some(_), _) => Status::Error,
-        (None, Some(_)) => answers(report).map(of_answer).max().unwrap_or(Status::Success),
-        (None, None) => answers(report).map(of_answer).max().unwrap_or(Status::Unknown),
+        (None, Some(_)) => answers(report).map(status_of).max().unwrap_or(Status::Success),
+        (None, None) => answers(report).map(status_of).max().unwrap_or(Status::Unknown),
     }
 }
 
@@ -90,9 +100,15 @@ pub fn summary(model: &Model, report: &Report) -> Vec<String> {
     lines.extend(report.warnings.iter().map(|warning| format!("warning: {warning}")));
     lines.extend(report.remarks.iter().map(|remark| format!("warning: {}", remark.caption)));
     lines.extend(answers(report).next().map(|_| String::new()));
-    let widths = rows(model, report).map(|(name, ..)| name.chars().count());
+    lines.extend(table(&Vec::from_iter(rows(model, report).map(|(name, text, answer)| (model, name, text, answer)))));
+    lines
+}
+
+/// Each row has the model that its answer is about, its name, and what was asked.
+pub fn table(rows: &[(&Model, &str, &str, &Answer)]) -> Vec<String> {
+    let (mut lines, widths) = (Vec::new(), rows.iter().map(|(_, name, ..)| name.chars().count()));
     let width = widths.filter(|width| *width <= MAX_NAME_WIDTH).max().unwrap_or(0);
-    for (name, text, answer) in rows(model, report) {
+    for &(model, name, text, answer) in rows {
         let row = format!("{:<8} {name:<width$}  {}", answer.verdict.name(), if text == name { "" } else { text });
         lines.push(row.trim_end().to_owned());
         let warnings = answer.warnings.iter().map(|warning| format!("warning: {warning}"));
@@ -150,7 +166,7 @@ pub fn to_json(model: &Model, report: &Report, texts: &Texts) -> Value {
     })
 }
 
-fn with_answer(mut value: Value, model: &Model, answer: &Answer, texts: &Texts) -> Value {
+pub fn with_answer(mut value: Value, model: &Model, answer: &Answer, texts: &Texts) -> Value {
     value["verdict"] = answer.verdict.name().into();
     if let Some(reason) = reason(&answer.verdict) {
         value["reason"] = reason.into();

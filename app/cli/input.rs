@@ -28,8 +28,8 @@ pub struct Input<'a> {
     pub options: Options,
     /// The properties of the file that were asked for.
     named: Vec<&'a str>,
-    /// Why no question can be answered, if a constant is set to `any`.
-    pub unbounded: Option<String>,
+    /// The constants that are set to `any`.
+    pub unbounded: Vec<String>,
 }
 
 impl<'a> Input<'a> {
@@ -46,7 +46,8 @@ impl<'a> Input<'a> {
                 switched_off.push(std::mem::replace(&mut property.off, !named.contains(&property.name.as_str())));
             }
         }
-        let mut input = Self { path: &common.file, text, bytes, source, switched_off, options, named, unbounded: None };
+        let mut input =
+            Self { path: &common.file, text, bytes, source, switched_off, options, named, unbounded: Vec::new() };
         for (name, amount) in &common.constants {
             input.set(name, *amount).map_err(|mistake| input.refuse(&[mistake]))?;
         }
@@ -81,10 +82,12 @@ impl<'a> Input<'a> {
     /// For a command that needs every constant to have one value.
     pub fn read_bounded(common: &'a Common) -> Result<Self, Refusal> {
         let input = Self::read(common, &[])?;
-        match input.unbounded {
-            Some(_) => Err(Refusal::new("this command needs a number for each constant, not \"any\"")),
-            None => Ok(input),
-        }
+        input.require_numbers().map(|()| input)
+    }
+
+    pub fn require_numbers(&self) -> Result<(), Refusal> {
+        let message = "this command needs a number for each constant, not \"any\"";
+        if self.unbounded.is_empty() { Ok(()) } else { Err(Refusal::new(message)) }
     }
 
     fn set(&mut self, name: &str, amount: Amount) -> Result<(), Diagnostic> {
@@ -94,9 +97,10 @@ impl<'a> Input<'a> {
             let known = project.constants.iter().map(|constant| &constant.name);
             return Err(mistake("the project has no such constant").suggesting(name, known));
         };
+        self.unbounded.retain(|earlier| earlier != name);
         match amount {
             Amount::Number(value) => constant.value = value,
-            Amount::Any => self.unbounded = Some(format!("answers for any {name} are not supported")),
+            Amount::Any => self.unbounded.push(name.to_owned()),
         }
         Ok(())
     }
@@ -124,7 +128,7 @@ impl<'a> Input<'a> {
     pub fn compile_in_time(&self, control: &Control) -> Result<(Arc<Model>, Option<String>), Refusal> {
         let (source, options) = (self.source.clone(), self.options.clone());
         match deadline::wait_for(control, Duration::ZERO, move || source.compile(&options)) {
-            Ok(compiled) => Ok((self.accept(compiled)?, self.unbounded.clone())),
+            Ok(compiled) => Ok((self.accept(compiled)?, None)),
             Err(stopped) => Ok((self.accept(Ok(self.outline(stopped)))?, Some(stopped.to_string()))),
         }
     }

@@ -1,5 +1,6 @@
 //! The command line. Results go to standard output; progress and errors go to standard error.
 
+mod any_size;
 mod arguments;
 mod check;
 mod convert;
@@ -55,7 +56,7 @@ struct Refusal(String);
 
 pub fn run(command: &Command) -> Status {
     let outcome = match command {
-        Command::Check(arguments) => check::run(arguments),
+        Command::Check { check, certificate } => check::run(check, certificate.as_deref()),
         Command::Synthesize(arguments) => synthesize::run(arguments),
         Command::Simulate(arguments) => simulate::run(arguments),
         Command::Convert(arguments) => convert::run(arguments),

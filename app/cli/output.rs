@@ -44,6 +44,15 @@ pub struct Configured<'a> {
     pub save_as: Option<&'a str>,
 }
 
+pub fn check_writable(path: &Path) -> Result<(), Refusal> {
+    let obstacle = match path {
+        _ if path.is_dir() => "this is a folder",
+        _ if !path.with_file_name(".").is_dir() => "the folder for this file does not exist",
+        _ => return Ok(()),
+    };
+    Err(FileError::about(path, obstacle).into())
+}
+
 impl<'a> Destination<'a> {
     /// Refuses, before any work is done, a file that could not be written afterwards.
     pub fn new(input: &Path, path: &'a Path) -> Result<Self, Refusal> {
@@ -57,9 +66,7 @@ impl<'a> Destination<'a> {
         };
         match (Format::of(input)?, kind) {
             (Format::Ispl, Kind::Ron) => refuse("an ISPL file cannot be written as a project"),
-            _ if path.is_dir() => refuse("this is a folder"),
-            _ if !path.with_file_name(".").is_dir() => refuse("the folder for this file does not exist"),
-            _ => Ok(Self { path, kind }),
+            _ => check_writable(path).map(|()| Self { path, kind }),
         }
     }
 

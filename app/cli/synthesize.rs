@@ -25,6 +25,7 @@ pub fn run(arguments: &Synthesize) -> Result<Outcome, Refusal> {
     let mut input = Input::read(&shared.common, &shared.properties)?;
     input.options.settings.extend(arguments.pinned.iter().cloned());
     arguments.save_as.iter().try_for_each(|name| input.check_unambiguous(name)).map_err(|it| input.refuse(&[it]))?;
+    input.require_numbers()?;
     let (model, obstacle) = input.compile_in_time(&control)?;
     let task = Task {
         configure: actions(&arguments.configure, &input)?,

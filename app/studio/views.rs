@@ -11,10 +11,11 @@ use super::session::{Session, Tab};
 use super::theme::Palette;
 use super::{chance, charts, evidence, explorer, floor, proof, strategy, sweep};
 
-pub const VIEWS: [View; 9] = [
+pub const VIEWS: [View; 10] = [
     floor::VIEW,
     explorer::VIEW,
     evidence::SIDE_BY_SIDE,
+    proof::BREACH,
     charts::VIEW,
     evidence::VIEW,
     strategy::VIEW,

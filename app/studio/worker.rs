@@ -50,6 +50,11 @@ impl<T: Send + 'static, N: Send + 'static> Job<T, N> {
         (activity, self.control.progress(), self.started.elapsed())
     }
 
+    /// Unlike dropping the job, this lets it end with what it has found so far.
+    pub fn stop(&self) {
+        self.control.cancel();
+    }
+
     /// Passes on the news of the job in a slot. Once it has ended, empties the slot.
     pub fn poll_with(slot: &mut Option<Self>, mut on_news: impl FnMut(N)) -> Option<Result<T, String>> {
         loop {

@@ -7,6 +7,7 @@ use egui::{CentralPanel, Context, Frame, Id, Margin, Panel, Ui, Vec2};
 
 use super::canvas::{Canvas, NUDGES};
 use super::panels::{self, SimulatorPanel, Tree};
+use super::proof::ProofRequest;
 use super::request::Request;
 use super::session::{Opened, Player, Session};
 use super::shell::{Action, Finder, PictureDialog, Preferences, bars};
@@ -162,7 +163,13 @@ impl Workspace {
             Action::ZoomToFit => self.canvas.fit(session.tab),
             Action::Check => session.check(),
             Action::Synthesize => session.synthesize(),
-            Action::Cancel => session.analysis.cancel(),
+            Action::Prove => {
+                session.handle(Request::Proof(ProofRequest::Prove { with_settings: session.with_settings }))
+            }
+            Action::Cancel => {
+                session.analysis.cancel();
+                session.handle(Request::Proof(ProofRequest::Stop));
+            }
             Action::Step => session.play(Player::step),
             Action::Back => session.play(|player| player.go_to(player.simulator.position().saturating_sub(1))),
             Action::Forward => session.play(|player| player.go_to(player.next_step().unwrap_or(player.last_step()))),

@@ -83,7 +83,7 @@ fn a_deadlock_alone_is_a_failure() {
 
 #[test]
 fn an_unfinished_check_is_unknown() {
-    for limit in ["--set N=12 --timeout 0", "--set N=any"] {
+    for limit in ["--set N=12 --timeout 0", "--set N=any --timeout 0"] {
         let ran = Folder::new().run(&format!("check distributor.ron {limit} --json"));
         assert_eq!((ran.status, ran.verdicts()), (3, vec!["unknown".to_owned(); 5]), "{limit}");
         assert_eq!(ran.json()["reachable_states"], json!(null));

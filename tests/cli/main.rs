@@ -1,5 +1,6 @@
 //! End-to-end tests of the command line. They run the real binary, without a display.
 
+mod any_size;
 mod bad_input;
 mod cell;
 mod check;

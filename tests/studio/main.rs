@@ -15,6 +15,7 @@ mod ispl;
 mod learning;
 mod monkey;
 mod overview;
+mod proof;
 mod recheck;
 mod recovery;
 mod results;

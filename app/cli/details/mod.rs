@@ -2,7 +2,7 @@
 
 mod budget;
 mod chance;
-mod proof;
+pub mod proof;
 mod strategy;
 
 use cellwright_engine::check::Detail;

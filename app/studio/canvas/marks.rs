@@ -10,6 +10,7 @@ use cellwright_engine::project::{Element, MachineId, Project};
 use cellwright_engine::step::{Round, Trace};
 use egui::Pos2;
 
+use crate::studio::proof::Stamp;
 use crate::studio::session::{Motion, Player};
 use letters::Letter;
 use tokens::{Seat, Token};
@@ -23,6 +24,8 @@ pub struct Marks {
     pub enabled: BTreeSet<Element>,
     /// Transitions that cannot be taken at this step, with a word on why, such as "withheld".
     pub held_back: BTreeMap<Element, String>,
+    /// How the cases of a proof stand, on their transitions and initial states.
+    pub stamps: BTreeMap<Element, Stamp>,
     pub(super) tokens: Vec<Token>,
     pub(super) letters: Vec<Letter>,
     /// How far the tokens and letters have come.

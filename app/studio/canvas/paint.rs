@@ -70,6 +70,9 @@ impl Brush<'_> {
                 if let Some(word) = self.marks.held_back.get(&Element::Transition(id, arrow.transition)) {
                     self.barrier(arrow, word);
                 }
+                let (element, action) =
+                    (Element::Transition(id, arrow.transition), &machine.transitions[arrow.transition].action);
+                self.stamp(element, arrow.path[arrow.path.len() * 2 / 3], action);
             }
         }
         for (index, node) in diagram.states.iter().enumerate().filter(|(_, node)| in_sight.intersects(node.rect)) {
@@ -143,6 +146,7 @@ impl Brush<'_> {
         if self.has_error(element) {
             self.error_mark(node.rect.right_top());
         }
+        self.stamp(element, node.rect.right_bottom() - vec2(6.0, 4.0), &node.name);
         pen.announce(element, node.rect, || format!("State {}", node.name));
     }
 
@@ -292,6 +296,10 @@ impl Brush<'_> {
         let gap = vec2(0.0, size * 0.6);
         let at = if label.center().y < arrow.middle().y { label.left_top() - gap } else { label.left_bottom() + gap };
         pen.text(at, word, FontId::proportional(size), palette.bad);
+    }
+
+    fn stamp(&self, element: Element, at: Pos2, name: &str) {
+        self.marks.stamps.get(&element).into_iter().for_each(|stamp| stamp.paint(self.pen, element, at, name));
     }
 
     fn error_mark(&self, at: Pos2) {

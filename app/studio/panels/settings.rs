@@ -5,6 +5,7 @@ use egui::{Button, Id, RichText, TextEdit, Ui};
 use egui_phosphor::regular as icon;
 
 use super::{setting_lines, summary};
+use crate::studio::proof;
 use crate::studio::request::Request;
 use crate::studio::session::{ExportFormat, Session, Tuning};
 use crate::studio::shell::Action;
@@ -36,6 +37,7 @@ pub fn show(ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
         setting_lines::show(ui, session, requests);
         summary::of_settings(ui, session, requests);
         ui.horizontal_wrapped(|ui| commands(ui, session, requests));
+        proof::offer_for_settings(ui, session, requests);
         let configurations = &session.project().configurations;
         if !configurations.is_empty() {
             widgets::caption(ui, "Configurations");

@@ -1,30 +1,217 @@
-//! Proofs for any number of agents.
+//! Proofs for any number of agents: the verdicts, the cases of each induction, and the lemmas.
 
-use egui::Ui;
+mod attempt;
+mod breach;
+mod cases;
+mod lemmas;
+mod page;
+mod stamp;
+
+use std::collections::BTreeSet;
+
+use cellwright_engine::check::{Answer, Verdict};
+use cellwright_engine::project::{Definition, Element};
+use cellwright_engine::proof::{self, Breach, Case, Conclusion, Report, Status, Subject};
+use egui::{RichText, Ui};
 use egui_phosphor::regular as icon;
 
+use super::canvas::Marks;
+use super::document::{Command, Part, unused_name};
 use super::request::Request;
-use super::session::Session;
-use super::views::{Page, Pane, Slot, View};
+use super::session::{Load, Session, Simulation, Tab};
+use super::views::{Pane, Slot, View};
+use super::widgets::{self, named};
+use super::worker::Job;
+use attempt::Attempt;
+pub use stamp::Stamp;
 
-pub const VIEW: View =
-    View { is_offered: |_| false, ..View::new::<ProofPage>(Slot::Pane(Pane::Proof), icon::SEAL_CHECK, "Proof") };
+pub const VIEW: View = View {
+    is_offered: |session| session.proof.attempt.is_some() || !size_constants(session).is_empty(),
+    update,
+    is_busy: |session| session.proof.job.is_some(),
+    mark,
+    below_verdict,
+    ..View::new::<page::ProofPage>(Slot::Pane(Pane::Proof), icon::SEAL_CHECK, "Proof")
+};
 
-/// What the session keeps.
+pub const BREACH: View = View {
+    is_offered: |session| breach_on_show(session).is_some(),
+    ..View::new::<breach::Drawings>(Slot::Tab(Tab::Breach), icon::LINK_BREAK, "Breaking step")
+};
+
 #[derive(Default)]
-pub struct ProofState {}
-
-pub enum ProofRequest {}
-
-/// What only the widgets need.
-#[derive(Default)]
-struct ProofPage {}
-
-pub fn handle(session: &mut Session, request: ProofRequest) {
-    let ProofState {} = session.proof;
-    match request {}
+pub struct ProofState {
+    attempt: Option<Attempt>,
+    job: Option<Job<Result<Report, String>>>,
+    /// The property or lemma whose proof is on show, and one of its cases.
+    subject: Option<Subject>,
+    case: Option<usize>,
+    /// Constants that count agents, but are to keep their value.
+    fixed: BTreeSet<String>,
 }
 
-impl Page for ProofPage {
-    fn show(&mut self, _ui: &mut Ui, _session: &Session, _requests: &mut Vec<Request>) {}
+pub enum ProofRequest {
+    /// Proves the properties that are on, as drawn or under the settings in hand.
+    Prove {
+        with_settings: bool,
+    },
+    /// Proves again what was last proved, with the project as it is now.
+    Retry,
+    Stop,
+    Vary(String, bool),
+    /// Shows a proof, or plays the run that refutes it.
+    Choose(Subject),
+    ChooseCase(usize),
+    AddLemma(String),
+}
+
+impl ProofState {
+    pub fn is_running(&self) -> bool {
+        self.job.is_some()
+    }
+
+    fn conclusion(&self) -> Option<&Conclusion> {
+        self.attempt.as_ref()?.conclusion(self.subject?)
+    }
+
+    fn case(&self) -> Option<&Case> {
+        self.conclusion()?.proof()?.cases.get(self.case?)
+    }
+}
+
+/// Why no proof can be started.
+pub fn obstacle(session: &Session) -> Option<&'static str> {
+    Some(match session {
+        _ if !session.is_editable() => "An ISPL file has a fixed number of agents.",
+        _ if size_constants(session).is_empty() => "Give a template a constant, such as N, as its count.",
+        _ if varying(session).is_empty() => "Tick a constant that stands for any number.",
+        _ if session.analysis.refuses(session.revision()) => "The model has errors. The Problems tab leads to them.",
+        _ => return None,
+    })
+}
+
+/// Such as "Prove for any N".
+pub fn title(session: &Session) -> String {
+    let constants = varying(session);
+    format!("Prove for any {}", if constants.is_empty() { "size".to_owned() } else { constants.join(" and ") })
+}
+
+/// The button that proves the settings in hand safe beyond the size that they were found for.
+pub fn offer_for_settings(ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
+    if !session.draft.lines.is_empty() && !size_constants(session).is_empty() {
+        let (name, obstacle) = ("Prove these settings for any size", obstacle(session));
+        let button = ui.add_enabled_ui(obstacle.is_none(), |ui| widgets::button(ui, icon::SEAL_CHECK, name)).inner;
+        let is_asked = button.on_disabled_hover_text(obstacle.unwrap_or_default()).clicked();
+        requests.extend(is_asked.then_some(Request::Proof(ProofRequest::Prove { with_settings: true })));
+    }
+}
+
+pub fn handle(session: &mut Session, request: ProofRequest) {
+    match request {
+        ProofRequest::Prove { with_settings } => start(session, with_settings),
+        ProofRequest::Retry => start(session, session.proof.attempt.as_ref().is_some_and(Attempt::has_settings)),
+        ProofRequest::Stop => session.proof.job.iter().for_each(Job::stop),
+        ProofRequest::Vary(constant, true) => drop(session.proof.fixed.remove(&constant)),
+        ProofRequest::Vary(constant, false) => drop(session.proof.fixed.insert(constant)),
+        ProofRequest::Choose(subject) => choose(session, subject),
+        ProofRequest::ChooseCase(case) => {
+            session.proof.case = Some(case);
+            if breach_on_show(session).is_some() {
+                session.tab = Tab::Breach;
+            }
+        }
+        ProofRequest::AddLemma(text) => {
+            let lemmas = &session.project().lemmas;
+            let lemma = Definition { name: unused_name("lemma", lemmas.iter().map(|lemma| &lemma.name)), text };
+            session.handle(Request::Edit(Command::Add(Element::Lemma(lemmas.len()), Part::Definition(lemma)), None));
+        }
+    }
+}
+
+fn size_constants(session: &Session) -> Vec<String> {
+    if session.is_editable() { proof::size_constants(session.project()) } else { Vec::new() }
+}
+
+fn varying(session: &Session) -> Vec<String> {
+    size_constants(session).into_iter().filter(|constant| !session.proof.fixed.contains(constant)).collect()
+}
+
+fn start(session: &mut Session, with_settings: bool) {
+    session.pane = Some(Pane::Proof);
+    if obstacle(session).is_none() {
+        let attempt = Attempt::new(session, varying(session), with_settings);
+        (session.proof.job, session.proof.attempt) = (Some(attempt.start(&session.window)), Some(attempt));
+    }
+}
+
+fn update(session: &mut Session) {
+    if let (Some(ending), Some(attempt)) = (Job::poll(&mut session.proof.job), &mut session.proof.attempt) {
+        attempt.ending = Some(ending.and_then(|report| report));
+        if let Some(subject) = attempt.most_urgent() {
+            choose(session, subject);
+        }
+    }
+    if session.tab == Tab::Breach && breach_on_show(session).is_none() {
+        session.tab = Tab::All;
+    }
+}
+
+fn choose(session: &mut Session, subject: Subject) {
+    session.proof.subject = Some(subject);
+    let cases = session.proof.conclusion().and_then(Conclusion::proof).map_or(&[][..], |proof| &proof.cases);
+    session.proof.case = cases.iter().position(|case| matches!(case.status, Status::Broken(_)));
+    let (Some(attempt), Some(conclusion)) = (current_attempt(session), session.proof.conclusion()) else { return };
+    let run = conclusion.answer.evidence.as_ref().and_then(|evidence| evidence.runs.first());
+    let (Some(instance), Some(run)) = (conclusion.failure(), run) else { return };
+    let what = if conclusion.answer.verdict == Verdict::Fails { "fails" } else { "has an error" };
+    let load = Load {
+        settings: attempt.task.options.settings.clone(),
+        constants: instance.sizes.clone(),
+        trace: Some(run.trace.clone()),
+        ..Load::new(format!("“{}” {what} at {instance}.", conclusion.name), instance.model.clone(), attempt.meaning)
+    };
+    session.handle(Request::Simulate(Simulation::Load(Box::new(load))));
+    session.play(|player| player.is_playing = player.last_step() > 0);
+}
+
+/// The last attempt, if it is about the drawing as it is now.
+fn current_attempt(session: &Session) -> Option<&Attempt> {
+    session.proof.attempt.as_ref().filter(|attempt| session.is_current(attempt.meaning))
+}
+
+fn breach_on_show(session: &Session) -> Option<&Breach> {
+    current_attempt(session)?;
+    if let Status::Broken(breach) = &session.proof.case()?.status { Some(breach) } else { None }
+}
+
+fn stamp(status: &Status) -> Stamp {
+    match status {
+        Status::Holds => Stamp::Holds,
+        Status::Broken(_) => Stamp::Breaks,
+        Status::Open => Stamp::Open,
+    }
+}
+
+fn mark(session: &Session, marks: &mut Marks) {
+    let conclusion = current_attempt(session).filter(|_| VIEW.is_open(session)).and(session.proof.conclusion());
+    for case in conclusion.and_then(Conclusion::proof).iter().flat_map(|proof| &proof.cases) {
+        marks.stamps.extend(case.elements.iter().map(|element| (*element, stamp(&case.status))));
+    }
+}
+
+/// An invariant that holds at one size invites the question about all.
+fn below_verdict(ui: &mut Ui, session: &Session, index: usize, answer: &Answer, requests: &mut Vec<Request>) {
+    let project = session.project();
+    if answer.verdict == Verdict::Holds
+        && session.selection.contains(&Element::Property(index))
+        && obstacle(session).is_none()
+        && project.properties.get(index).is_some_and(|property| proof::is_invariant(project, &property.formula))
+    {
+        ui.horizontal(|ui| {
+            ui.add_space(26.0);
+            let link = ui.link(RichText::new(format!("{} {}", icon::SEAL_CHECK, title(session))).small());
+            let request = Request::Proof(ProofRequest::Prove { with_settings: session.with_settings });
+            requests.extend(named(link, "Prove it for any size").clicked().then_some(request));
+        });
+    }
 }

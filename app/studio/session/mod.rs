@@ -320,7 +320,7 @@ impl Session {
         if let Element::Floor(_) = element {
             self.tab = Tab::Floor;
         }
-        if let (Tab::Machine(_) | Tab::Floor | Tab::Explorer | Tab::SideBySide, Some(machine)) =
+        if let (Tab::Machine(_) | Tab::Floor | Tab::Explorer | Tab::SideBySide | Tab::Breach, Some(machine)) =
             (self.tab, elements::machine_of(element))
         {
             self.tab = Tab::Machine(machine);

@@ -12,6 +12,8 @@ pub enum Tab {
     Explorer,
     /// Two runs that an agent cannot tell apart.
     SideBySide,
+    /// The two states of a step that breaks an induction.
+    Breach,
 }
 
 impl Tab {

@@ -9,6 +9,7 @@ use crate::history::Way;
 use crate::studio::canvas::label::around;
 use crate::studio::canvas::placing::Alignment;
 use crate::studio::floor::{FloorAction, actions as on_floor};
+use crate::studio::proof;
 use crate::studio::request::Request;
 use crate::studio::session::{Session, Tab};
 use crate::studio::widgets::named;
@@ -55,6 +56,7 @@ pub enum Action {
     SwitchTheme,
     Check,
     Synthesize,
+    Prove,
     Cancel,
     Step,
     Back,
@@ -110,6 +112,7 @@ const TABLE: &[(Action, &str, &str, Modifiers, Key)] = &[
     (Action::Cancel, icon::STOP_CIRCLE, "Cancel job", Modifiers::SHIFT, Key::F5),
     (Action::Check, icon::SHIELD_CHECK, "Check", NONE, Key::F5),
     (Action::Synthesize, icon::SLIDERS_HORIZONTAL, "Synthesize", NONE, Key::F6),
+    (Action::Prove, icon::SEAL_CHECK, "Prove for any size", NONE, Key::F7),
     (Action::Step, icon::FOOTPRINTS, "Step", NONE, Key::F10),
     (Action::Back, icon::SKIP_BACK, "Back", NONE, Key::Comma),
     (Action::Forward, icon::SKIP_FORWARD, "Forward", NONE, Key::Period),
@@ -177,7 +180,8 @@ impl Action {
             Self::Undo if !session.can_go(Way::Back) => "There is nothing to undo.",
             Self::Redo if !session.can_go(Way::Forward) => "There is nothing to redo.",
             Self::Arrange if session.is_laying_out() => "A layout is being worked out.",
-            Self::Cancel if !analysis.is_running() => "No job is running.",
+            Self::Prove => return proof::obstacle(session),
+            Self::Cancel if !analysis.is_running() && !session.proof.is_running() => "No job is running.",
             Self::Check | Self::Synthesize if analysis.is_running() => "A job is running. Wait for it or cancel it.",
             Self::Check | Self::Synthesize | Self::Restart | Self::Step | Self::Play if is_broken => {
                 "The model has errors. The Problems tab leads to them."

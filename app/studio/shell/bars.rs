@@ -54,7 +54,7 @@ const MENUS: &[(&str, &[&[Action]])] = &[
     (
         "Run",
         &[
-            &[Action::Check, Action::Synthesize, Action::Floor(FloorAction::Traffic), Action::Cancel],
+            &[Action::Check, Action::Synthesize, Action::Floor(FloorAction::Traffic), Action::Prove, Action::Cancel],
             &[Action::Step, Action::Back, Action::Forward, Action::Play, Action::Restart],
         ],
     ),

@@ -34,6 +34,7 @@ impl PictureDialog {
             Tab::Floor => "floor",
             Tab::Explorer => "states",
             Tab::SideBySide => "runs",
+            Tab::Breach => "step",
             _ => "machines",
         };
         Self::about(session, diagram, "The whole tab, with its highlights, as an .svg or .png file.")

@@ -1,0 +1,79 @@
+//! One run of the prover, with what it was asked.
+
+use std::sync::Arc;
+
+use cellwright_engine::check::Verdict;
+use cellwright_engine::compile::compile;
+use cellwright_engine::proof::{self, Conclusion, Finding, Report, Subject, Task};
+use cellwright_engine::source::Options;
+use egui::Context;
+
+use crate::studio::session::Session;
+use crate::studio::shell::Export;
+use crate::studio::worker::Job;
+
+pub struct Attempt {
+    pub meaning: u64,
+    pub task: Arc<Task>,
+    /// Nothing while the job runs.
+    pub ending: Option<Result<Report, String>>,
+}
+
+impl Attempt {
+    pub fn new(session: &Session, constants: Vec<String>, with_settings: bool) -> Self {
+        let settings = if with_settings { session.draft.settings() } else { Vec::new() };
+        let options = Options { settings, ..Options::default() };
+        let task = Task::whole(session.project().clone(), options, constants);
+        Self { meaning: session.revision().meaning, task: Arc::new(task), ending: None }
+    }
+
+    pub fn start(&self, window: &Context) -> Job<Result<Report, String>> {
+        let task = Arc::clone(&self.task);
+        Job::spawn(window, move |line| match compile(&task.project, &task.options) {
+            Ok(_) => Ok(proof::prove(&task, &line.control)),
+            Err(mistakes) => Err(format!("the model or its settings have an error: {}", mistakes[0])),
+        })
+    }
+
+    pub fn has_settings(&self) -> bool {
+        !self.task.options.settings.is_empty()
+    }
+
+    pub fn report(&self) -> Option<&Report> {
+        self.ending.as_ref()?.as_ref().ok()
+    }
+
+    pub fn conclusion(&self, subject: Subject) -> Option<&Conclusion> {
+        self.report()?.conclusions().find(|conclusion| conclusion.subject == subject)
+    }
+
+    /// What has changed since, so that the answers may no longer be the project's.
+    pub fn outdated_by(&self, session: &Session) -> Option<&'static str> {
+        let (then, now) = (&self.task.project, session.project());
+        Some(match self.task.options.settings.as_slice() {
+            _ if !session.is_current(self.meaning) => "the model has changed",
+            settings @ [_, ..] if settings != session.draft.settings() => "the settings have changed",
+            _ if then.properties != now.properties => "the properties have changed",
+            _ if then.lemmas != now.lemmas => "the lemmas have changed",
+            _ => return None,
+        })
+    }
+
+    /// What to show first: a failure, or else an unfinished proof, or else a finished one.
+    pub fn most_urgent(&self) -> Option<Subject> {
+        let rank = |conclusion: &&Conclusion| match (&conclusion.answer.verdict, conclusion.finding()) {
+            (Verdict::Fails | Verdict::Error(_), _) => 0,
+            (_, Some(Finding::NoInvariant)) => 3,
+            (Verdict::Holds, _) => 2,
+            _ => 1,
+        };
+        self.report()?.conclusions().min_by_key(rank).map(|conclusion| conclusion.subject)
+    }
+
+    pub fn certificate(&self) -> Option<Export> {
+        let (task, report) = (Arc::clone(&self.task), self.report()?.clone());
+        Some(Export::new("Export the certificate", "smt2", move |_| {
+            proof::certificate(&task, &report.theorems()).map(|text| (text.into_bytes(), Vec::new()))
+        }))
+    }
+}

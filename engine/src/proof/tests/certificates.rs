@@ -1,0 +1,143 @@
+//! Certificates against z3. These tests are ignored unless asked for, as they need it installed.
+
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+use super::rounds::{Cell, Expected, cells, expectations};
+use super::*;
+use crate::proof::terms::Range;
+use crate::proof::theory::Theory;
+
+/// The answer to each query.
+fn z3(script: String) -> Vec<String> {
+    let mut command = Command::new("z3");
+    let mut z3 = command.args(["-in", "-T:60"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().expect("z3 runs");
+    let mut input = z3.stdin.take().unwrap();
+    std::thread::spawn(move || input.write_all(script.as_bytes()));
+    String::from_utf8(z3.wait_with_output().unwrap().stdout).unwrap().lines().map(str::to_owned).collect()
+}
+
+fn is_accepted(script: String) -> bool {
+    let (queries, answers) = (script.matches("\n(check-sat)").count(), z3(script));
+    assert!(answers.len() == queries && answers.iter().all(|answer| answer.ends_with("sat")), "{answers:?}");
+    answers.iter().all(|answer| answer == "unsat")
+}
+
+fn proved_tasks() -> Vec<Task> {
+    let texts = [LOCK, AIRLINE].into_iter().chain(protocols::QUICK.map(|(_, text)| text));
+    texts.map(task).chain([configured_distributor()]).collect()
+}
+
+#[test]
+#[ignore = "needs z3"]
+fn z3_accepts_the_certificate_of_every_sample_and_protocol() {
+    for task in proved_tasks().into_iter().chain([task(protocols::GERMAN)]) {
+        let report = run(&task);
+        assert_eq!(report.theorems().len(), task.properties.len(), "{}", task.project.name);
+        assert!(is_accepted(certificate(&task, &report.theorems()).unwrap()), "{}", task.project.name);
+    }
+}
+
+#[test]
+#[ignore = "needs z3"]
+fn z3_rejects_a_certificate_without_any_one_of_its_lemmas() {
+    let mut removed = 0;
+    for task in proved_tasks() {
+        let report = run(&task);
+        let theorem = &report.theorems()[0];
+        for position in 0..theorem.lemmas.len() {
+            let lemmas = [&theorem.lemmas[..position], &theorem.lemmas[position + 1..]].concat();
+            let script = certificate(&task, &[Theorem { lemmas: &lemmas, ..*theorem }]).unwrap();
+            assert!(!is_accepted(script), "{} without {:?}", task.project.name, theorem.lemmas[position]);
+            removed += 1;
+        }
+    }
+    assert!(removed >= 10);
+}
+
+#[test]
+#[ignore = "needs z3"]
+fn z3_rejects_a_certificate_for_an_invariant_that_first_fails_with_seven() {
+    let task = task(CROWD);
+    let theorem = Theorem { name: "safe", formula: &task.project.properties[0].formula, lemmas: &[] };
+    assert!(!is_accepted(certificate(&task, &[theorem]).unwrap()));
+}
+
+#[test]
+#[ignore = "needs z3"]
+fn z3_accepts_the_certificates_of_random_proofs() {
+    let mut accepted = 0;
+    for seed in random::seeds(30) {
+        let task = Task { largest_size: 3, ..random::mostly_faultless(seed, true) };
+        if let theorems @ [_] = &run(&task).theorems()[..] {
+            assert!(is_accepted(certificate(&task, theorems).unwrap()), "{}", random::describe(seed, &task));
+            accepted += 1;
+        }
+    }
+    assert!(accepted >= 10);
+}
+
+fn agent(theory: &Theory, sort: usize, number: usize) -> String {
+    let name = theory.machines[sort].name;
+    if number == 0 { format!("|none of {name}|") } else { format!("|{name} {number}|") }
+}
+
+/// Says that each sort has just these agents.
+fn population(theory: &Theory, size: usize) -> String {
+    let declare = |sort: usize| {
+        let (name, all) = (theory.machines[sort].name, Vec::from_iter((0..=size).map(|at| agent(theory, sort, at))));
+        let constants =
+            Vec::from_iter(all[1..].iter().map(|agent| format!("(declare-const {agent} |agents of {name}|)")));
+        let options = Vec::from_iter(all.iter().map(|agent| format!("(= a {agent})"))).join(" ");
+        let first =
+            theory.machines[sort].first.map_or(String::new(), |_| format!("(assert (= |{name}[1]| {}))", all[1]));
+        let closure = format!("(assert (forall ((a |agents of {name}|)) (or {options})))");
+        format!("{} (assert (distinct {})) {closure} {first}\n", constants.join(" "), all.join(" "))
+    };
+    theory.sorts().into_iter().map(declare).collect()
+}
+
+fn spelt(theory: &Theory, cells: &[Cell]) -> String {
+    let equations = cells.iter().map(|(symbol, numbers, value)| {
+        let function = &theory.terms.functions[*symbol];
+        let arguments =
+            Vec::from_iter(function.arguments.iter().zip(numbers).map(|(sort, at)| agent(theory, *sort, *at)));
+        let value = match function.range {
+            Range::Truth => (*value == 1).to_string(),
+            Range::Numbers(_) => value.to_string(),
+            Range::Names(_) => format!("|<{}>|", theory.names[*value as usize]),
+            Range::Agents { sort, .. } => agent(theory, sort, *value as usize),
+        };
+        match arguments.join(" ") {
+            none if none.is_empty() => format!("(= |{}| {value})", function.name),
+            arguments => format!("(= (|{}| {arguments}) {value})", function.name),
+        }
+    });
+    format!("(and {})", Vec::from_iter(equations).join(" "))
+}
+
+#[test]
+#[ignore = "needs z3"]
+fn the_rounds_of_a_certificate_are_those_of_the_stepper() {
+    let tasks = proved_tasks().into_iter().chain(random::seeds(40).map(|seed| random::task(seed, false)));
+    for (seed, task) in (0..).zip(tasks) {
+        let Ok(theory) = Theory::new(&task.project, &task.options, &task.constants) else { continue };
+        let model = model_at(&task, 2);
+        let mut queries = Vec::new();
+        for Expected { state, is_initial, successors } in expectations(&model, seed, 4) {
+            let now = spelt(&theory, &cells(&theory, &model, 2, &state, false));
+            queries.push((format!("{now} initial"), is_initial));
+            queries.push((format!("{now} (or stuck (and round fault))"), successors.is_none()));
+            let Some(successors) = successors else { continue };
+            let nexts =
+                Vec::from_iter(successors.iter().map(|next| spelt(&theory, &cells(&theory, &model, 2, next, true))));
+            queries.extend(nexts.iter().take(8).map(|next| (format!("{now} round update {next}"), true)));
+            queries.push((format!("{now} round update (not (or {}))", nexts.join(" ")), false));
+        }
+        let asked = queries.iter().map(|(query, _)| format!("(push 1) (assert (and {query})) (check-sat) (pop 1)\n"));
+        let answers = z3(certificate(&task, &[]).unwrap() + &population(&theory, 2) + &asked.collect::<String>());
+        let expected =
+            Vec::from_iter(queries.iter().map(|(_, is_possible)| if *is_possible { "sat" } else { "unsat" }));
+        assert_eq!(answers, expected, "{}", random::describe(seed, &task));
+    }
+}
