@@ -2,15 +2,15 @@
 
 use cellwright_engine::model::VarId;
 use cellwright_engine::proof::Breach;
-use cellwright_engine::step::{Ending, Round};
+use cellwright_engine::step::{Ending, Recording, Round, Simulator};
 use egui::{CentralPanel, Frame, Label, Margin, Panel, RichText, Ui, UiBuilder, vec2};
 use egui_phosphor::regular as icon;
 
 use super::{ProofRequest, breach_on_show};
 use crate::studio::canvas::camera::Camera;
-use crate::studio::canvas::{Marks, Picture, Still};
+use crate::studio::canvas::{Picture, Still};
 use crate::studio::request::Request;
-use crate::studio::session::{Session, Tab};
+use crate::studio::session::{Player, Session, Tab};
 use crate::studio::theme::Palette;
 use crate::studio::views::Page;
 use crate::studio::widgets::{self, named};
@@ -20,6 +20,7 @@ const GAP: f32 = 40.0;
 #[derive(Default)]
 pub struct Drawings {
     still: Still,
+    camera: Camera,
 }
 
 /// What the pane says below a case that breaks.
@@ -70,8 +71,10 @@ fn heading(breach: &Breach, step: usize) -> &'static str {
     }
 }
 
-fn marks(session: &Session, breach: &Breach, step: usize) -> Marks {
-    Marks::at_step(session.project(), &breach.model, &breach.trace, step)
+fn player(session: &Session, breach: &Breach, step: usize) -> Player {
+    let mut simulator = Simulator::following(breach.model.clone(), Recording::of(&breach.trace), 0);
+    simulator.go_to(step);
+    Player::new(simulator, session.revision().meaning, Vec::new())
 }
 
 /// The values that the drawing does not show.
@@ -106,7 +109,7 @@ impl Page for Drawings {
                 let mut part = ui.new_child(UiBuilder::new().id_salt(step).max_rect(part.shrink(4.0)));
                 part.vertical_centered(|ui| widgets::line(ui, RichText::new(heading(breach, step)).strong()));
                 named(
-                    self.still.show(&mut part, session, &marks(session, breach, step)),
+                    self.still.show(&mut part, session, &player(session, breach, step), &mut self.camera),
                     &format!("Drawing of state {}", step + 1),
                 );
             }
@@ -115,18 +118,18 @@ impl Page for Drawings {
     }
 
     fn camera(&mut self) -> Option<&mut Camera> {
-        Some(&mut self.still.camera)
+        Some(&mut self.camera)
     }
 
     fn picture(&self, session: &Session, palette: &Palette) -> Option<Picture> {
-        let (breach, bounds) = (breach_on_show(session)?, self.still.bounds());
+        let (breach, bounds) = (breach_on_show(session)?, self.still.bounds(session));
         let shift = |step: usize| vec2((bounds.width() + GAP) * step as f32, 0.0);
         let all = bounds.union(bounds.translate(shift(breach.trace.rounds.len()))).with_min_y(bounds.top() - GAP);
         Some(Picture::new(all, palette, |pen| {
             for step in 0..breach.trace.states.len() {
                 let (pen, at) = (pen.shifted(shift(step)), bounds.left_top() - vec2(0.0, GAP / 2.0));
                 pen.text(at, heading(breach, step), egui::FontId::proportional(17.0), palette.text);
-                self.still.paint(pen, session, &marks(session, breach, step));
+                self.still.paint(pen, session, &player(session, breach, step));
             }
         }))
     }
