@@ -105,7 +105,11 @@ fn vehicles_are_charted_in_the_floors_words() {
     let mut user = User::with_file(std::path::Path::new("sample-projects/plant.ron"));
     (0..4).for_each(|_| user.click("Step"));
     user.click("Charts tab");
-    assert!(user.texts().iter().any(|text| text.contains("] at step ") && text.contains(": move to ")));
+    assert!(
+        user.texts()
+            .iter()
+            .any(|text| text.contains("] at step ") && text.contains(": move to ") && text.contains(", now "))
+    );
     user.click("Timeline");
     user.fill("Filter variables", "sensor, place");
     assert!(

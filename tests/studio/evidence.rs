@@ -46,7 +46,7 @@ fn a_nested_formula_unfolds_as_a_tree_that_leads_to_its_steps() {
     let mut user = watching("served");
     user.click("Show why");
     user.expect(&[
-        "At step 1, Receiver[1] is in the state trying, yet from step 1 on, the run can loop forever",
+        "At step 1, Receiver[1] is in the state trying, yet from step 1 on, Receiver[1] is not in the state collecting",
         "AF Receiver[1].collecting fails at step 1: the run loops from step",
         "Receiver[1].collecting fails forever from step 1",
     ]);

@@ -1,6 +1,6 @@
 //! What agents do in a round and where they are, in words and on the drawing.
 
-use cellwright_engine::model::{AgentId, Domain, ENVIRONMENT, Model, State, VarId};
+use cellwright_engine::model::{AgentId, ENVIRONMENT, Model, State, VarId};
 use cellwright_engine::project::floor::Part;
 use cellwright_engine::project::{Element, MachineId, Project};
 use cellwright_engine::step::{Entry, Round};
@@ -23,15 +23,12 @@ pub fn who_acted(model: &Model, before: &State, round: &Round) -> String {
     if shown.is_empty() { "Everybody waits".to_owned() } else { shown.join("  ·  ") }
 }
 
-/// The variable that says best where an agent is: its drawn state, or else its first that has names
-/// for values, which for a vehicle is its place.
+/// The variable that says best where an agent is: a vehicle's place, or else its drawn state.
 pub fn whereabouts(model: &Model, id: AgentId) -> Option<VarId> {
-    let is_named = |variable: &VarId| {
-        let Domain::Named(_) = model.variables[*variable].domain else { return false };
-        model.variables[*variable].owner == id && model.mailbox_of(*variable).is_none()
-    };
-    let agent = &model.agents[id];
-    agent.location.or_else(|| agent.view.iter().map(|seen| seen.variable).find(is_named))
+    let (agent, is_vehicle) =
+        (&model.agents[id], model.floor.as_ref().is_some_and(|plant| plant.vehicle(id).is_some()));
+    let place = || agent.view.iter().map(|seen| seen.variable).find(|seen| model.variables[*seen].name == "place");
+    if is_vehicle { place() } else { agent.location }
 }
 
 /// The transitions, or the lane, that an agent follows in a round.

@@ -141,14 +141,15 @@ impl ChartsPage {
 
 impl Lanes {
     fn all(model: &Arc<Model>) -> Self {
-        let environment = &model.agents[ENVIRONMENT];
-        let is_blank = environment.moves.len() == 1 && model.variables_of(|owner| owner == ENVIRONMENT).is_empty();
+        let entries = Entry::all(model);
+        let is_shared = |entry: &Entry| model.variables[entry.first_variable(model)].owner == ENVIRONMENT;
+        let is_blank = model.agents[ENVIRONMENT].moves.len() == 1 && !entries.iter().any(is_shared);
         Self {
             model: Arc::clone(model),
             filters: Default::default(),
             seeing_as: None,
             agents: model.agents.indices().skip(is_blank.into()).collect(),
-            entries: Entry::all(model),
+            entries,
         }
     }
 

@@ -17,12 +17,12 @@ use super::grid::{Chart, FONT, Grid, LETTER_WIDTH, fitted, text_width};
 use crate::studio::canvas::scene::{Pattern, Pen};
 use crate::studio::elements;
 
-const ROW_HEIGHT: f32 = 54.0;
+const ROW_HEIGHT: f32 = 60.0;
 const HEADING_HEIGHT: f32 = 30.0;
 const LANE_WIDTHS: (f32, f32) = (104.0, 190.0);
 /// From the top of a row.
 const ACTION_LINE: f32 = 9.0;
-const STATE_LINE: f32 = 44.0;
+const STATE_LINE: f32 = 50.0;
 
 pub struct Sequence<'a> {
     pub model: &'a Model,

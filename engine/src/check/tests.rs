@@ -61,7 +61,7 @@ fn a_lasso_is_as_short_as_can_be() {
         false,
         expect![[r#"
             fails
-            2 rounds. At step 1, waiting is true, yet from step 1 on, the run can loop forever while through is false."#]],
+            2 rounds. At step 1, waiting is true, yet from step 1 on, through is false, and that lasts forever, as the run loops from step 2 back to step 1."#]],
     );
 }
 
@@ -112,7 +112,7 @@ fn a_linear_formula_fails_on_one_looping_run() {
         false,
         expect![[r#"
             fails
-            2 rounds. From step 0 on, a run that loops forever from step 2 back to step 1 breaks G (open -> F through)."#]],
+            2 rounds. From step 0 on, a run that loops from step 2 back to step 1 forever breaks G (open -> F through)."#]],
     );
 }
 

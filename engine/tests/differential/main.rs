@@ -3,6 +3,7 @@
 //! `CELLWRIGHT_SEEDS=5000` runs more seeds than the few that keep the test suite quick.
 
 mod checking;
+mod exploring;
 mod export;
 mod mail;
 mod networks;

@@ -114,11 +114,12 @@ fn bundles(grid: &Grid, chart: &Sequence, row: &Row) -> BTreeMap<(End, End, Kind
         let kind = if traffic.fate == Fate::Sent { Kind::Message } else { Kind::Discarded };
         add(traffic.sender, traffic.receiver, kind, &traffic.text);
     }
+    let is_sensor = |id| model.floor.as_ref().is_some_and(|plant| plant.is_sensor(id));
     // Without messages, the environment's variables are how agents hear of anything.
     for agent in in_sight.iter().filter(|agent| **agent != ENVIRONMENT && model.mailboxes.is_empty()) {
         for seen in &model.agents[*agent].view {
             let id = seen.variable;
-            if model.variables[id].owner == ENVIRONMENT && row.before[id] != row.after[id] {
+            if model.variables[id].owner == ENVIRONMENT && row.before[id] != row.after[id] && !is_sensor(id) {
                 let text = format!("{}={}", seen.spelling, model.value_name(id, row.after[id]));
                 add(ENVIRONMENT, *agent, Kind::Shown, &text);
             }

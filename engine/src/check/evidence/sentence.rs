@@ -1,11 +1,10 @@
 //! The tree of subformulas, told as one sentence for each run.
 
 use super::tree::{Cursor, Ground, Node, Steps};
-use super::words::{step_name, values, words};
+use super::words::{looping, step_name, values, words};
 use crate::check::Run;
 use crate::logic::Claim;
 use crate::model::{Domain, ENVIRONMENT, Formula, Model, shortened};
-use crate::step::Ending;
 
 /// A longer story is cut short. The tree has the rest.
 const MOST_CLAUSES: usize = 10;
@@ -53,7 +52,7 @@ impl Teller<'_> {
                 let (last, hold) = (step_name(Cursor { step: end.step - 1, ..*end }, self.home), &node.below[0]);
                 format!("up to {last}, {}, and {}", words(model, hold.claim), self.list(&node.below[1..], false))
             }
-            Ground::Lasts(_) => self.lasting(&node.below[0]),
+            Ground::Lasts(run) => self.lasting(&node.below[0], *run),
             Ground::Shape(run) => self.shape(claim, Cursor { run: *run, ..node.at }),
             Ground::Pruned(run) => self.pruning(claim, Cursor { run: *run, ..node.at }),
             Ground::Confused { .. } => {
@@ -105,27 +104,24 @@ impl Teller<'_> {
         shortened(facts.into_iter(), " and ")
     }
 
-    fn lasting(&mut self, hold: &Node) -> String {
-        let (first, lasts) = (step_name(hold.at, self.home), words(self.model, hold.claim));
+    fn lasting(&mut self, hold: &Node, run: usize) -> String {
+        let (first, lasts) = (step_name(Cursor { run, ..hold.at }, self.home), words(self.model, hold.claim));
         self.named = None;
         match hold.steps {
-            Steps::From(_) => format!("from {first} on, the run can loop forever while {lasts}"),
+            Steps::From(_) => format!(
+                "from {first} on, {lasts}, and that lasts forever, as the run {}",
+                looping(&self.runs[run].trace)
+            ),
             Steps::Between(_, last) => format!("from {first} to the deadline at step {last}, {lasts}"),
             Steps::At(_) => format!("at the deadline, which is {first}, {lasts}"),
         }
     }
 
     fn shape(&mut self, claim: Claim, at: Cursor) -> String {
-        let trace = &self.runs[at.run].trace;
-        let start = if let Ending::Loop(start) = trace.ending { start } else { at.step };
+        let (verb, path) = (if claim.value { "satisfies" } else { "breaks" }, claim.formula.operands()[0]);
         self.named = None;
-        format!(
-            "from {} on, a run that loops forever from step {} back to step {start} {} {}",
-            step_name(at, self.home),
-            trace.rounds.len(),
-            if claim.value { "satisfies" } else { "breaks" },
-            self.model.describe(claim.formula.operands()[0]),
-        )
+        let (from, path) = (step_name(at, self.home), self.model.describe(path));
+        format!("from {from} on, a run that {} forever {verb} {path}", looping(&self.runs[at.run].trace))
     }
 
     fn pruning(&mut self, claim: Claim, at: Cursor) -> String {

@@ -52,7 +52,7 @@ fn a_response_that_never_comes_unfolds_into_its_premise_and_a_loop() {
     told(
         "AG(Part.cut -> AF Part.done)",
         expect![[r#"
-        At step 1, Part is in the state cut, yet from step 1 on, the run can loop forever while Part is not in the state done.
+        At step 1, Part is in the state cut, yet from step 1 on, Part is not in the state done, and that lasts forever, as the run loops from step 3 back to step 2.
         AG (Part.cut -> AF Part.done) fails at step 0: the run goes on to step 1
           Part.cut -> AF Part.done fails at step 1
             Part.cut holds at step 1: Part.state = cut

@@ -1,10 +1,9 @@
 //! The tree of subformulas: which has which value at which step of which run, and why.
 
-use super::words::{step_name, values};
+use super::words::{looping, step_name, values};
 use crate::check::Run;
 use crate::logic::Claim;
 use crate::model::{AgentId, ENVIRONMENT, Formula, Model, VarId};
-use crate::step::Ending;
 
 /// One subformula of a tree that is listed from the top. Those after it that are deeper give its grounds.
 #[derive(Clone, Debug, PartialEq)]
@@ -177,14 +176,11 @@ fn because(model: &Model, runs: &[Run], node: &Node, variables: &[VarId]) -> Str
         Ground::Operands { left_out } => format!("{left_out} more of its parts are left out"),
         Ground::Reaches { end, .. } if end.step == node.at.step => "this very step shows it".to_owned(),
         Ground::Reaches { end, .. } => format!("{} goes on to step {}", the_run(end.run), end.step),
-        Ground::Lasts(run) | Ground::Shape(run) => match (&runs[*run].trace.ending, node.below.first()) {
-            (_, Some(Node { steps: Steps::At(last) | Steps::Between(_, last), .. })) => {
+        Ground::Lasts(run) | Ground::Shape(run) => match node.below.first().map(|hold| hold.steps) {
+            Some(Steps::At(last) | Steps::Between(_, last)) => {
                 format!("{} gets to the deadline at step {last}", the_run(*run))
             }
-            (Ending::Loop(start), _) => {
-                format!("{} loops from step {} back to step {start}", the_run(*run), runs[*run].trace.rounds.len())
-            }
-            _ => format!("{} shows it", the_run(*run)),
+            _ => format!("{} {}", the_run(*run), looping(&runs[*run].trace)),
         },
         Ground::Pruned(run) => format!("{} withholds moves along {}", model.agents[ENVIRONMENT].name, the_run(*run)),
         Ground::Confused { observer, there } => {

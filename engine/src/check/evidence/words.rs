@@ -3,6 +3,7 @@
 use super::tree::Cursor;
 use crate::logic::Claim;
 use crate::model::{Domain, ExprId, Formula, Knowledge, Model, Quantifier, State, Temporal, VarId, shortened};
+use crate::step::{Ending, Trace};
 
 /// A clause that says that the claim is right.
 pub fn words(model: &Model, claim: Claim) -> String {
@@ -46,6 +47,12 @@ pub fn words(model: &Model, claim: Claim) -> String {
 /// Such as "step 2" or, for a step of another run than `home`, "step 2 of run 3".
 pub fn step_name(at: Cursor, home: usize) -> String {
     if at.run == home { format!("step {}", at.step) } else { format!("step {} of run {}", at.step, at.run + 1) }
+}
+
+/// Of a run that ends in a loop.
+pub fn looping(trace: &Trace) -> String {
+    let Ending::Loop(start) = trace.ending else { return "goes on".to_owned() };
+    format!("loops from step {} back to step {start}", trace.rounds.len())
 }
 
 pub fn values(model: &Model, variables: &[VarId], state: &State) -> String {
