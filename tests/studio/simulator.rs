@@ -195,6 +195,7 @@ fn a_run_is_saved_renamed_given_an_expectation_played_and_deleted() {
     user.click("Scenario up: holds");
     user.wait(4);
     user.expect(&["Scenario “up”.", "Step 2 of 2", "Dial.x: 1 → 3"]);
+    assert!(user.rect("Expectation 1").width() < 280.0, "the inspector keeps its width");
     user.click("Delete");
     assert!(user.project().scenarios.is_empty());
     user.command(Key::Z);

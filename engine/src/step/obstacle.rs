@@ -28,7 +28,7 @@ struct Reading<'a> {
     model: &'a Model,
     agent: &'a Agent,
     state: &'a State,
-    /// The variables that say which drawn state the agent is in.
+    /// The variables that say which drawn state the agent is in, or where a vehicle is.
     places: Vec<VarId>,
 }
 
@@ -37,7 +37,13 @@ impl Model {
     pub fn obstacles<'a>(&'a self, id: AgentId, state: &'a State) -> impl Iterator<Item = Obstacle> {
         let agent = &self.agents[id];
         let nested = self.nests.get(&id).into_iter().flatten().map(|nest| nest.location);
-        let reading = Reading { model: self, agent, state, places: agent.location.into_iter().chain(nested).collect() };
+        let on_floor = self.floor.as_ref().and_then(|plant| plant.vehicle(id)).map(|vehicle| vehicle.variables.place);
+        let reading = Reading {
+            model: self,
+            agent,
+            state,
+            places: agent.location.into_iter().chain(nested).chain(on_floor).collect(),
+        };
         let mut is_settled = vec![false; agent.actions.len()];
         self.legal_moves(id, state).into_iter().for_each(|legal| is_settled[agent.moves[legal].action.index()] = true);
         agent.moves.iter_enumerated().filter_map(move |(blocked, offer)| {
@@ -149,6 +155,9 @@ impl Reading<'_> {
     }
 
     fn test(&self, variable: VarId, value: i64, is_equal: bool, read: &mut Vec<VarId>) -> String {
+        if self.model.is_sensor(variable) && !is_equal {
+            return "room there".to_owned();
+        }
         read.push(variable);
         let (model, bounds) = (self.model, self.model.variables[variable].domain.bounds());
         let (value, is_equal) = match !is_equal && bounds.low + 1 == bounds.high {

@@ -1,8 +1,8 @@
 //! Tokens, one per agent, that move along the arrows just taken.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use cellwright_engine::model::AgentId;
+use cellwright_engine::model::{AgentId, Fate};
 use cellwright_engine::project::MachineId;
 use egui::{FontId, Pos2, Rect, Vec2, vec2};
 
@@ -49,11 +49,18 @@ pub fn paint(pen: Pen, sheet: &Sheet, tokens: &[Token], letters: &[Letter], frac
     // An agent's first token is in its own drawing.
     let homes = placed.iter().rev().map(|(token, at)| (token.agent, (*at, outwards(sheet, token))));
     letters::paint(pen, &homes.collect(), letters, fraction);
+    let mut in_flight = BTreeMap::new();
+    for letter in letters.iter().filter(|letter| fraction < 1.0 && letter.traffic.fate == Fate::Sent) {
+        *in_flight.entry(letter.traffic.receiver).or_insert(0) += 1;
+    }
     let mut drawn = BTreeSet::new();
     for (token, at) in placed.into_iter().filter(|(_, at)| pen.in_sight().expand(RADIUS).contains(*at)) {
         let is_in_pile = token.seat.is_shared() && (fraction >= 1.0 || token.from.is_none_or(|(_, by)| by.is_none()));
         if drawn.insert((at.x as i32, at.y as i32)) || !token.seat.is_shared() {
             paint_token(pen, sheet, token, at, is_in_pile);
+            if !is_in_pile && token.mail > in_flight.get(&token.agent).copied().unwrap_or(0) {
+                letters::envelope(pen, at + outwards(sheet, token) * (RADIUS + 7.0), pen.palette.run);
+            }
         }
     }
 }
@@ -86,9 +93,6 @@ fn paint_token(pen: Pen, sheet: &Sheet, token: &Token, at: Pos2, is_in_pile: boo
     let rect = Rect::from_pos(at).expand(reach).with_max_x(at.x + reach + extra);
     pen.rect(rect, reach, palette.run, pen.stroke(1.5, palette.canvas));
     pen.centred_text(rect.center(), &text, FontId::monospace(TEXT_SIZE), palette.canvas);
-    if token.mail > 0 && !is_in_pile {
-        letters::envelope(pen, at + outwards(sheet, token) * (RADIUS + 7.0), palette.run);
-    }
     pen.announce(
         ("token", token.agent.index(), token.machine),
         Rect::from_center_size(at, Vec2::splat(RADIUS)),

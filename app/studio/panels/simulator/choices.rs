@@ -21,7 +21,9 @@ enum Row<'p> {
 }
 
 pub fn show(ui: &mut Ui, session: &Session, player: &Player, requests: &mut Vec<Request>) {
-    widgets::caption(ui, "Next round");
+    let recorded = (player.position() < player.last_step()).then(|| player.run().moment(player.position() + 1).round);
+    let branches = recorded.zip(player.preview()).is_some_and(|(recorded, preview)| recorded != preview.round);
+    widgets::caption(ui, if branches { "Next round: a branch" } else { "Next round" });
     let rows = rows(player);
     ui.add_enabled_ui(session.is_current(player.meaning), |ui| {
         let area = egui::ScrollArea::vertical().id_salt("choices").auto_shrink(false).min_scrolled_height(0.0);

@@ -3,7 +3,7 @@
 use cellwright_engine::assist;
 use cellwright_engine::project::{Element, Field, Scenario};
 use cellwright_engine::scenario::{Replay, Standing};
-use egui::{Color32, RichText, Ui};
+use egui::{Align, Color32, Layout, RichText, Ui};
 use egui_phosphor::regular as icon;
 
 use crate::studio::panels::inspector::editor::Editor;
@@ -32,7 +32,7 @@ pub fn list(ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
                 if is_playable(replay) {
                     ui.colored_label(Palette::of(ui).accent, icon::PLAY_CIRCLE).on_hover_text("Click to play it");
                 }
-                ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
+                ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                     widgets::line(ui, RichText::new(about).small().weak())
                 });
             });
@@ -136,14 +136,13 @@ fn expectations(form: &mut Form, label: &str, conditions: &mut Vec<String>) {
     for (index, condition) in conditions.iter_mut().enumerate() {
         let (label, id) = (format!("{label} {}", index + 1), form.id(&format!("{label} {index}")));
         let editor = Editor { hint: "such as Robot[1].done", completer: Some(&completer), ..Editor::default() };
-        form.ui.horizontal_top(|ui| {
-            let room = egui::vec2(ui.available_width() - 30.0, 0.0);
-            let field = widgets::named(ui.allocate_ui(room, |ui| editor.show(ui, id, condition)).inner, &label);
+        let row = egui::vec2(form.ui.available_width(), 0.0);
+        form.ui.allocate_ui_with_layout(row, Layout::right_to_left(Align::Min), |ui| {
+            if widgets::icon_button(ui, icon::X, &format!("Remove {}", label.to_lowercase())).clicked() {
+                removed = Some(index);
+            }
+            let field = widgets::named(ui.vertical(|ui| editor.show(ui, id, condition)).inner, &label);
             form.gesture = field.changed().then_some(field.id).or(form.gesture);
-            removed = widgets::icon_button(ui, icon::X, &format!("Remove {}", label.to_lowercase()))
-                .clicked()
-                .then_some(index)
-                .or(removed);
         });
     }
     removed.into_iter().for_each(|index| drop(conditions.remove(index)));
