@@ -20,6 +20,7 @@ pub const OPERATORS: &[(&str, &[Operator])] = &[
     ("Knowledge", KNOWLEDGE),
     ("Config-settings", CONFIG_SETTINGS),
     ("Strategies", STRATEGIES),
+    ("Probabilities", PROBABILITIES),
 ];
 
 const LOGIC: &[Operator] = &[
@@ -174,3 +175,24 @@ const STRATEGIES: &[Operator] = &[of(
     "distributor",
     "<Receiver[1]> F Receiver[1].collecting",
 )];
+
+const PROBABILITIES: &[Operator] = &[
+    of(
+        "<A> Pmax=? [F<=k p]",
+        "The highest probability that the agents A can guarantee, whatever the others do. Pmin asks for the lowest.",
+        "jamming",
+        "<Node[1]> Pmax=? [F<=10 received == 2]",
+    ),
+    of(
+        "<A> P>=r [G p]",
+        "They can guarantee at least this probability. The brackets may combine X, F, G and U.",
+        "pick-and-place",
+        "<Arm> P>=0.9 [(F filled) and (G<=6 broken == 0)]",
+    ),
+    of(
+        "Pmax=? [F p]",
+        "Without agents, the best case over all choices. “P>=r” then asks that the bound holds under all choices.",
+        "pick-and-place",
+        "Pmax=? [F<=6 filled]",
+    ),
+];

@@ -7,7 +7,7 @@ use std::time::Duration;
 use cellwright_engine::check::Question;
 use cellwright_engine::control::Control;
 use cellwright_engine::diagnostic::{Diagnostic, Place};
-use cellwright_engine::model::Model;
+use cellwright_engine::model::{Model, PropertyId};
 use cellwright_engine::project::{self, Configuration, Project, Setting};
 use cellwright_engine::synthesis::FoundSetting;
 use cellwright_engine::{export, ispl};
@@ -30,6 +30,7 @@ pub struct Destination<'a> {
 enum Kind {
     Ron,
     Ispl,
+    Prism,
     Csv,
     StructuredText,
 }
@@ -60,9 +61,10 @@ impl<'a> Destination<'a> {
         let kind = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
             Some("ron") => Kind::Ron,
             Some("ispl") => Kind::Ispl,
+            Some("prism") => Kind::Prism,
             Some("csv") => Kind::Csv,
             Some("st") => Kind::StructuredText,
-            _ => return refuse("the name of an output must end in .ron, .ispl, .csv or .st"),
+            _ => return refuse("the name of an output must end in .ron, .ispl, .prism, .csv or .st"),
         };
         match (Format::of(input)?, kind) {
             (Format::Ispl, Kind::Ron) => refuse("an ISPL file cannot be written as a project"),
@@ -84,8 +86,20 @@ impl<'a> Destination<'a> {
         let text = match (self.kind, input.project_to_save()) {
             (Kind::Csv, _) => export::csv(&configured.tables(self.path)?),
             (Kind::StructuredText, _) => export::structured_text(configured.model, &configured.tables(self.path)?),
+            (Kind::Prism, _) => {
+                let export::Prism { model, properties, warnings } = configured.exported(export::prism)?;
+                configured.warn(warnings);
+                Destination { path: &self.path.with_extension("props"), kind: self.kind }
+                    .save(properties.as_bytes())?;
+                model
+            }
             (Kind::Ron, Some(project)) => project::write(&configured.project(project)?, Some(&input.text)),
-            (Kind::Ispl, Some(_)) => configured.exported()?,
+            (Kind::Ispl, Some(_)) => {
+                let written =
+                    configured.exported(|model, properties, control| export::ispl(model, properties, control))?;
+                configured.warn(written.warnings);
+                written.text
+            }
             // MCMAS does not read a byte-order mark.
             (_, None) => return self.save(configured.edited_ispl()?.bytes_after_mark()),
         };
@@ -123,16 +137,19 @@ impl Configured<'_> {
         Ok(text)
     }
 
-    fn exported(&self) -> Result<String, Refusal> {
+    fn exported<T>(
+        &self,
+        export: fn(&Arc<Model>, &[PropertyId], &Control) -> Result<T, Diagnostic>,
+    ) -> Result<T, Refusal> {
         let properties = Question::whole(self.model).properties;
         let control = Control::default().with_time_limit(FAULT_SEARCH);
-        let export::Ispl { text, warnings } =
-            progress::watch(&control, || export::ispl(self.model, &properties, &control))
-                .map_err(|refusal| self.input.refuse(&[refusal]))?;
-        let warnings: Vec<Diagnostic> =
-            warnings.into_iter().map(|text| Diagnostic::warning(Place::Whole, text)).collect();
+        progress::watch(&control, || export(self.model, &properties, &control))
+            .map_err(|refusal| self.input.refuse(&[refusal]))
+    }
+
+    fn warn(&self, warnings: Vec<String>) {
+        let warnings = Vec::from_iter(warnings.into_iter().map(|text| Diagnostic::warning(Place::Whole, text)));
         tell(&self.input.texts().describe(&warnings));
-        Ok(text)
     }
 
     /// Synthesis gives the views of the settings that it finds. Those of others take a search.

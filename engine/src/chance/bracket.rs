@@ -31,13 +31,13 @@ pub fn judge(task: &Task, lineup: &Lineup, width: f64, control: &Control) -> Att
         loose = Some(crowd.loose(Some(size)));
         crowds.push((class, null));
     }
-    let judged = |task: &Task| optional(task.judge(width / 2.0, &mut effort()));
-    let Some(loose) = loose.as_ref().map(judged).transpose()?.flatten() else { return Ok(None) };
+    let judged = |task: &Task, horizon| optional(task.judge(horizon, width / 2.0, &mut effort()));
+    let Some(loose) = loose.as_ref().map(|loose| judged(loose, None)).transpose()?.flatten() else { return Ok(None) };
     let largest = crowds.iter().map(|(class, _)| class.agents.len()).max().unwrap_or(0);
     let few = (0..).map(|power| 1 << power).take_while(|active| 2 * active <= largest);
     let mut found = None;
     for tight in still.into_iter().chain(few.map(|active| with_idlers(task, &crowds, active))) {
-        let Some(tight) = judged(&tight)? else { break };
+        let Some(tight) = judged(&tight, task.goal.horizon())? else { break };
         let between = between(&loose, &tight);
         let is_enough = between.interval.width() <= width && between.truth.is_some() == task.bar.is_some();
         found = Some(between);

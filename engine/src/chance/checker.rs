@@ -21,6 +21,8 @@ pub struct Checker<'a> {
     control: &'a Control,
     /// What the whole game may cost.
     pub allowance: u64,
+    /// Faults have been ruled out elsewhere, so states beyond a deadline are of no interest.
+    pub is_trusting: bool,
     /// The last game that was built. Several properties often share one.
     built: Option<(Lineup, Arena<f64>)>,
     is_fault_free: bool,
@@ -29,7 +31,7 @@ pub struct Checker<'a> {
 impl<'a> Checker<'a> {
     pub fn new(model: &'a Model, control: &'a Control) -> Self {
         let is_fault_free = model.faults.is_empty() && !has_settings(model);
-        Self { model, control, allowance: Effort::UNLIMITED, built: None, is_fault_free }
+        Self { model, control, allowance: Effort::UNLIMITED, is_trusting: false, built: None, is_fault_free }
     }
 
     /// It is right unless the model has a reachable fault.
@@ -53,7 +55,8 @@ impl<'a> Checker<'a> {
 
     /// What a check without properties would report, if the last search has shown it.
     pub fn report(&self, asks_for_deadlock: bool) -> Option<Report> {
-        let (lineup, arena) = self.built.as_ref().filter(|_| self.is_fault_free)?;
+        let (lineup, arena) =
+            self.built.as_ref().filter(|(lineup, _)| self.is_fault_free && lineup.horizon.is_none())?;
         if arena.states.count() == 0 || asks_for_deadlock && self.is_deadlock_free(arena) != Ok(true) {
             return None;
         }
@@ -82,7 +85,7 @@ impl<'a> Checker<'a> {
         }
         let one = self.judge_task(&task, width / 2.0)?;
         let is_chain = |arena: &Arena<f64>| arena.layers[0] == 1 && arena.game.all_choices() == arena.game.nodes();
-        if self.built.as_ref().is_some_and(|(_, arena)| is_chain(arena)) {
+        if self.built.as_ref().is_some_and(|(lineup, arena)| lineup.horizon.is_none() && is_chain(arena)) {
             return Ok(one);
         }
         task.seeker = task.seeker.other();
@@ -94,9 +97,10 @@ impl<'a> Checker<'a> {
     }
 
     fn judge_task(&mut self, task: &Task, width: f64) -> Attempt<Judgement> {
-        let lineup = task.lineup(&mut Effort::new(self.control, Effort::UNLIMITED))?;
+        let mut lineup = task.lineup(&mut Effort::new(self.control, Effort::UNLIMITED))?;
         let bounded = bracket::judge(task, &lineup, width, self.control)?;
         self.is_fault_free |= bounded.is_some();
+        lineup.horizon = task.goal.horizon().filter(|_| bounded.is_some() || self.is_trusting);
         match bounded.filter(|judgement| judgement.truth.is_some() == task.bar.is_some()) {
             Some(judgement) if judgement.interval.width() <= width => Ok(judgement),
             Some(judgement) if judgement.truth.is_some() => {

@@ -56,7 +56,23 @@ impl Goal {
 
     /// Whether a number of rounds settles the goal on every path.
     pub fn is_bounded(&self) -> bool {
-        !self.terms.iter().any(|term| matches!(term, Term::Until(_, _, None)))
+        self.horizon().is_some()
+    }
+
+    /// The rounds after which the goal is settled on every path, if there are such.
+    pub fn horizon(&self) -> Option<u32> {
+        let mut horizons: Vec<u32> = Vec::new();
+        for term in &self.terms {
+            horizons.push(match term {
+                Term::Condition(_) => 0,
+                Term::All(parts) | Term::Any(parts) => parts.iter().map(|part| horizons[*part]).max().unwrap_or(0),
+                Term::Next(operand) => horizons[*operand].saturating_add(1),
+                Term::Until(first, second, deadline) | Term::Release(first, second, deadline) => {
+                    horizons[*first].max(horizons[*second]).saturating_add((*deadline)?)
+                }
+            });
+        }
+        Some(horizons[self.root])
     }
 
     /// The two conditions and the deadline of a goal that needs no memory.

@@ -21,11 +21,12 @@ mod solve;
 mod strategy;
 mod task;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 
 use crate::syntax::{self, Kind, Modal};
 pub(crate) use checker::Checker;
 pub use number::Interval;
+pub(crate) use rewrite::{Substitution, condition_of};
 pub use sizes::for_any_size;
 pub use strategy::{Advice, Estimate, Strategy};
 

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use super::build::{Arena, Lineup, Symmetry};
+use super::build::{Arena, Lineup};
 use super::effort::{Attempt, Effort, refuse};
 use super::game::Node;
 use super::task::Task;
@@ -68,9 +68,7 @@ impl Flattener<'_> {
         if let Some(reason) = unsupported(&self.model, path) {
             return refuse(reason);
         }
-        let (coalition, symmetry) = (Vec::new(), Symmetry::default());
-        let lineup = Lineup { coalition, symmetry, restraint: ExprId::TRUE, recorded: None };
-        let arena = Arena::build(&self.model, &lineup, &mut Effort::new(self.control, Effort::UNLIMITED))?;
+        let arena = Arena::build(&self.model, &Lineup::default(), &mut Effort::new(self.control, Effort::UNLIMITED))?;
         let holds = run(&Arc::new(self.model.clone()), Engine::Automatic, self.control, Where(path.clone()), drop)?;
         let truths = Vec::from_iter((0..arena.states.count()).map(|number| {
             let mut state = arena.packing.unpack(arena.states.row(number));

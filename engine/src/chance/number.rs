@@ -71,7 +71,8 @@ impl Number for BigRational {
 /// A bound on the relative error of a result that this many roundings of positive numbers led to.
 #[inline]
 pub fn slack(roundings: u64) -> f64 {
-    (roundings + 2) as f64 * f64::EPSILON
+    // A signed number converts in one instruction.
+    (roundings + 2) as i64 as f64 * f64::EPSILON
 }
 
 /// Contains a probability.

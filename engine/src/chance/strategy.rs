@@ -69,7 +69,7 @@ impl Strategy {
         let (task, effort) =
             (Checker::new(model, control).flattener(property).task(odds)?, &mut Effort::new(control, ALLOWANCE));
         let side = if task.coalition.is_empty() { Side::Opponents } else { Side::Coalition };
-        let lineup = Lineup { recorded: Some(side), ..task.lineup(effort)? };
+        let lineup = Lineup { recorded: Some(side), horizon: task.goal.horizon(), ..task.lineup(effort)? };
         let arena = Arena::build(&task.model, &lineup, effort)?;
         let (reach, pairs) = Reach::product(&arena, task.quest(false), effort)?;
         let policy = Policy::new(reach, control.interval_width(), effort)?;

@@ -15,7 +15,7 @@ use super::solve::{self, Certainty};
 use crate::model::{AgentId, ExprId, Model, Odds, Query, Relation, Timing};
 
 /// What settling a threshold that lies inside an interval may cost, in each of the two ways.
-const SETTLING_ALLOWANCE: u64 = 1 << 32;
+const SETTLING_ALLOWANCE: u64 = 1 << 31;
 const NARROWEST: f64 = 1e-12;
 
 #[derive(Clone)]
@@ -95,16 +95,16 @@ impl Task {
     /// Without counting, so that each state of the game is one of the model.
     pub fn listed(&self) -> Lineup {
         let (coalition, restraint) = (self.coalition.clone(), self.restraint);
-        Lineup { coalition, symmetry: Symmetry::default(), restraint, recorded: None }
+        Lineup { coalition, restraint, ..Lineup::default() }
     }
 
     pub fn quest(&self, is_everywhere: bool) -> Quest<'_> {
         Quest { model: &self.model, goal: &self.goal, seeker: self.seeker, is_everywhere }
     }
 
-    /// The judgement of the initial states together.
-    pub fn judge(&self, width: f64, effort: &mut Effort) -> Attempt<Judgement> {
-        let lineup = self.lineup(effort)?;
+    /// The judgement of the initial states together. With a horizon, a fault beyond it goes unnoticed.
+    pub fn judge(&self, horizon: Option<u32>, width: f64, effort: &mut Effort) -> Attempt<Judgement> {
+        let lineup = Lineup { horizon, ..self.lineup(effort)? };
         let arena = Arena::build(&self.model, &lineup, effort)?;
         self.worst(self.judge_states(&lineup, &arena, false, width, effort)?)
     }

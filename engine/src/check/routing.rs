@@ -19,7 +19,7 @@ pub fn check(
     let uses = |id: &PropertyId, test: fn(&Formula) -> bool| {
         model.properties[*id].formula.as_ref().is_ok_and(|formula| formula.contains(&test))
     };
-    let (chances, rest): (Vec<_>, Vec<_>) =
+    let (mut chances, rest): (Vec<_>, Vec<_>) =
         question.properties.iter().copied().partition(|id| uses(id, |part| matches!(part, Formula::Chance(_))));
     let (budgets, properties): (Vec<_>, Vec<_>) =
         rest.into_iter().partition(|id| uses(id, |part| matches!(part, Formula::Budget(_))));
@@ -29,13 +29,16 @@ pub fn check(
     let mut checker = chance::Checker::new(model, control);
     let is_all_chance = chances.len() == question.properties.len() && !question.open_environment;
     let mut first = chances.first().filter(|_| is_all_chance).map(|id| checker.answer(*id));
+    let mut answers: BTreeMap<PropertyId, Answer> = BTreeMap::new();
+    for id in if first.is_some() && checker.excludes_faults() { std::mem::take(&mut chances) } else { Vec::new() } {
+        on_answer(id, answers.entry(id).or_insert(first.take().unwrap_or_else(|| checker.answer(id))));
+    }
     let mut report = checker.report(question.deadlock).unwrap_or_else(|| {
         floor::verdicts::check(model, &Question { properties, ..question.clone() }, control, &mut on_answer, on_sets)
     });
-    first =
-        first.filter(|_| checker.excludes_faults() || report.reachable_states.is_some() && control.proceed().is_ok());
+    let is_searched = report.reachable_states.is_some() && control.proceed().is_ok();
 
-    let mut answers: BTreeMap<PropertyId, Answer> = report.properties.drain(..).collect();
+    answers.extend(report.properties.drain(..));
     let mut note = |id, answer| {
         on_answer(id, &answer);
         answers.insert(id, answer);
@@ -46,7 +49,13 @@ pub fn check(
         Some(verdict) => budgets.iter().chain(&chances).for_each(|id| note(*id, verdict.clone().into())),
         None => {
             budget::check(model, &budgets, control, &mut note);
-            chances.iter().for_each(|id| note(*id, first.take().unwrap_or_else(|| checker.answer(*id))));
+            for &id in &chances {
+                let answer = first.take().unwrap_or_else(|| checker.answer(id));
+                let is_claim = matches!(answer.verdict, Verdict::Holds | Verdict::Fails | Verdict::Value);
+                let is_unsafe = is_claim && !is_searched && !checker.excludes_faults();
+                let unfinished = Verdict::Unknown("a limit ended the search for a model fault".to_owned());
+                note(id, if is_unsafe { unfinished.into() } else { answer });
+            }
         }
     }
     report.properties = question.properties.iter().map(|id| (*id, answers[id].clone())).collect();

@@ -2,6 +2,7 @@
 
 mod identifiers;
 mod ispl;
+mod prism;
 mod spreadsheet;
 mod structured_text;
 mod tables;
@@ -9,6 +10,7 @@ mod tables;
 pub(crate) mod tests;
 
 pub use ispl::{Ispl, ispl};
+pub use prism::{Prism, prism};
 pub use spreadsheet::csv;
 pub(crate) use spreadsheet::spreadsheet_writer;
 pub use structured_text::structured_text;

@@ -217,8 +217,8 @@ impl<'t> Parser<'t> {
         let path = self.enclosed("[", "]")?;
         match ambiguous_operand(&path) {
             None => Ok(Modal::Chance(members, query, path)),
-            Some(operand) => Err(Error::new(operand.span.clone(), "tools differ on whether this operator ends here")
-                .with_remedy("write \"F(p and q)\" or \"(F p) and q\"")),
+            Some(operand) => Err(Error::new(operand.span.clone(), "tools differ on how far this operator reaches")
+                .with_remedy("add parentheses, as in \"F(p and q)\" or \"(F p) and q\"")),
         }
     }
 
@@ -264,18 +264,20 @@ impl<'t> Parser<'t> {
     }
 }
 
-/// An `X`, `F` or `G` without parentheses before a boolean operator, which PRISM takes to be inside it.
+/// A temporal operator without parentheses, next to a boolean one that PRISM takes to be inside it.
 fn ambiguous_operand<'n, 't>(path: &'n Node<'t>) -> Option<&'n Node<'t>> {
-    fn is_open_ended(node: &Node) -> bool {
-        let is_prefix = |modal: &Modal| matches!(modal, Modal::Linear(it) if !matches!(it, Temporal::Until(..)));
+    fn is_open_ended(node: &Node, is_followed: bool) -> bool {
         !node.parenthesized
             && match &node.kind {
-                Kind::Modal(modal) => is_prefix(modal) && !modal.operands()[0].parenthesized,
-                _ => node.operands().pop().is_some_and(is_open_ended),
+                Kind::Modal(modal) => match &**modal {
+                    Modal::Linear(temporal) => is_followed || matches!(temporal, Temporal::Until(..)),
+                    _ => false,
+                },
+                _ => node.operands().pop().is_some_and(|last| is_open_ended(last, is_followed)),
             }
     }
     let operands = path.operands();
     let is_boolean = matches!(path.kind, Kind::And(_) | Kind::Or(_) | Kind::Implies(..) | Kind::Iff(..));
-    let before_last = operands.iter().rev().skip(1).filter(|_| is_boolean);
-    before_last.copied().find(|node| is_open_ended(node)).or_else(|| operands.into_iter().find_map(ambiguous_operand))
+    let own = (1..).zip(&operands).find(|(count, node)| is_boolean && is_open_ended(node, *count < operands.len()));
+    own.map(|(_, node)| *node).or_else(|| operands.into_iter().find_map(ambiguous_operand))
 }

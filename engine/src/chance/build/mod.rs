@@ -28,12 +28,14 @@ const SETTLING: Node = 1 << 31;
 const WORK_BETWEEN_REPORTS: u64 = 1 << 20;
 
 /// What decides the game of a model.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Lineup {
     pub coalition: Vec<AgentId>,
     pub symmetry: Symmetry,
     /// The opponents make only those joint moves that meet this.
     pub restraint: ExprId,
+    /// States that take this many rounds to reach are not left.
+    pub horizon: Option<u32>,
     /// The side whose moves are kept, so that it can be played.
     pub recorded: Option<Side>,
 }
@@ -83,7 +85,10 @@ impl<N: Number> Arena<N> {
             if layers.last() == Some(&builder.game.nodes()) {
                 layers.push(builder.rounds.states.count());
             }
-            builder.expand()?;
+            match lineup.horizon {
+                Some(rounds) if layers.len() > rounds as usize => builder.stay(),
+                _ => builder.expand()?,
+            }
             is_lively.push(builder.rounds.changes_agents);
         }
         let Builder { mut game, settling, rounds, moves, .. } = builder;
@@ -148,6 +153,11 @@ impl<N: Number> Builder<'_, '_, N> {
         self.recorded_bytes += moves.len() * 8 * (self.model.agents.len() + self.model.updates.len() + 8);
         self.moves.extend(self.lineup.recorded.map(|_| moves));
         Ok(())
+    }
+
+    fn stay(&mut self) {
+        self.game.push_choice([(self.game.nodes(), N::one())]);
+        self.game.close_node(Turn::Of(Side::Opponents));
     }
 
     /// A state in which the coalition has no choice needs no matrix.

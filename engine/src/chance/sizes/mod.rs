@@ -28,7 +28,7 @@ use scope::Scope;
 const SIZES: i64 = 8;
 const SIZES_TO_FAILURE: i64 = 256;
 /// What each size after the least may cost.
-const ALLOWANCE: u64 = 1 << 31;
+const ALLOWANCE: u64 = 1 << 29;
 const ALLOWANCE_TO_FAILURE: u64 = 1 << 33;
 /// Three agents show whether a rule asks something of each of them, or of pairs.
 const CROWD: usize = 3;
@@ -49,7 +49,12 @@ pub fn for_any_size(
     }
     project.properties.iter_mut().zip(0..).for_each(|(own, at)| own.off = property != at);
     let texts = project.properties.iter().map(|own| &own.formula).chain(&options.formulas);
-    let scope = Scope::of(&project, constant, texts.into_iter().nth(property.index()).map_or("", String::as_str));
+    let scope = Scope::of(
+        &project,
+        &options.settings,
+        constant,
+        texts.into_iter().nth(property.index()).map_or("", String::as_str),
+    );
     let search = scope.map_err(End::from).and_then(|scope| {
         let family = Family { scope, options, constant, property, control };
         Search::start(family)
@@ -105,11 +110,11 @@ impl Family<'_> {
         Diagnostic { message: format!("with {}={size}, {}", self.constant, mistake.message), ..mistake }
     }
 
-    fn judge(&self, size: i64, allowance: u64) -> Result<Judgement, End> {
+    fn judge(&self, size: i64, allowance: u64, is_fault_free: bool) -> Result<Judgement, End> {
         self.control.report(|progress| progress.phase = format!("checking {}={size}", self.constant));
         let (model, odds) = self.model(size)?;
         let mut checker = Checker::new(&model, self.control);
-        checker.allowance = allowance;
+        (checker.allowance, checker.is_trusting) = (allowance, is_fault_free);
         checker.judge(&model.properties[self.property], &odds).map_err(|obstacle| {
             match checker.explain(self.property, obstacle.clone()).verdict {
                 Verdict::Error(mistake) => End::Mistake(self.at(size, mistake)),
@@ -153,7 +158,7 @@ impl<'a> Search<'a> {
         let (model, odds) = family.model(least.saturating_add(CROWD as i64))?;
         let (effort, width) = (&mut Effort::new(control, Effort::UNLIMITED), control.interval_width());
         let (mut task, has_null_action, can_always_idle) = family.loose(&model, &odds, effort)?;
-        let limit = match task.judge(width, effort) {
+        let limit = match task.judge(None, width, effort) {
             Err(Obstacle::Fault) => None,
             limit => Some(limit?),
         };
@@ -162,7 +167,7 @@ impl<'a> Search<'a> {
         if let Some(bar) = task.bar.as_mut().filter(|bar| must_fail && bar.is_strict) {
             // Values that only tend to a strict threshold may all be beyond it.
             bar.is_strict = false;
-            must_fail = fails(&task.judge(width, effort)?);
+            must_fail = fails(&task.judge(None, width, effort)?);
         }
         let sizes = Sizes {
             constant: family.constant.to_owned(),
@@ -182,7 +187,11 @@ impl<'a> Search<'a> {
         let (least, mut warnings, mut obstacle) = (self.sizes.least, Vec::new(), None);
         for size in least..least + count {
             on_progress(&self.finding());
-            match self.family.judge(size, if size == least { Effort::UNLIMITED } else { allowance }) {
+            match self.family.judge(
+                size,
+                if size == least { Effort::UNLIMITED } else { allowance },
+                self.limit.is_some(),
+            ) {
                 Ok(judgement) => {
                     self.sizes.values.push((size, judgement.interval));
                     self.sizes.failing = (judgement.truth == Some(false)).then_some(size);

@@ -5,7 +5,7 @@
 use std::collections::BTreeSet;
 
 use crate::chance::effort::{Attempt, refuse};
-use crate::project::{Definition, Machine, MachineId, Project};
+use crate::project::{Definition, Machine, MachineId, Project, Setting};
 use crate::syntax::{self, Dialect, Token};
 
 /// The sizes that a formula is about.
@@ -31,7 +31,7 @@ struct Reader<'p> {
 }
 
 impl Scope {
-    pub fn of(project: &Project, constant: &str, formula: &str) -> Attempt<Self> {
+    pub fn of(project: &Project, settings: &[Setting], constant: &str, formula: &str) -> Attempt<Self> {
         let is_crowded = |machine: &Machine| !machine.is_network && machine.count.trim() == constant;
         let crowded = Vec::from_iter(project.machines().filter(|(_, machine)| is_crowded(machine)));
         if crowded.is_empty() {
@@ -45,6 +45,10 @@ impl Scope {
             reader.read_rule(&format!("\"{}\"", definition.name), &definition.text, false)?;
         }
         project.machines().try_for_each(|(_, machine)| reader.read_machine(machine, is_crowded(machine)))?;
+        for Setting { agent, action, guard } in settings {
+            let what = format!("the config-setting for {agent}.{action}");
+            [agent, guard].into_iter().try_for_each(|text| reader.read_rule(&what, text, false))?;
+        }
         let mut used = BTreeSet::new();
         let least = reader.read_formula("the formula", formula, &mut used)?;
         let mut project = project.clone();

@@ -40,7 +40,7 @@ pub fn bounds_from(reach: &Reach<f64>, roots: &[Node], width: f64, effort: &mut 
     let components =
         Components::of_game(game, roots, |node| certainties[node as usize] == Certainty::Sometimes, effort)?;
     let stepper = Stepper { game, seeker: reach.seeker };
-    let share = width / f64::from(2 * depth(stepper, &components).max(1));
+    let share = 0.9 * width / f64::from(depth(stepper, &components).max(1));
     let known = |otherwise| certainties.iter().map(|certainty| certainty.value().unwrap_or(otherwise)).collect();
     let mut bounds = Bounds { low: known(0.0), high: known(1.0) };
     for nodes in components.iter() {
@@ -97,14 +97,17 @@ impl<'a> Component<'a> {
     fn narrow(mut self, share: f64, effort: &mut Effort) -> Attempt<()> {
         let (game, started, inherited) = (self.stepper.game, effort.spent(), self.inherited_width());
         let is_concurrent = self.nodes.iter().any(|node| matches!(game.turn(*node), Turn::Both(_)));
-        let (mut tolerance, mut sweeps) = (share / 8.0, 0);
+        let (mut tolerance, mut sweeps) = (share / 4.0, 0);
         loop {
             let (made, distance) = self.raise(sweeps.max(FIRST_PHASE), tolerance, effort)?;
             sweeps += made;
-            self.find_traps(effort)?;
             if distance <= tolerance {
-                self.guess(inherited + share / 2.0, sweeps / 2 + 8, effort)?;
+                self.guess(inherited + 0.75 * share, sweeps + 8, effort)?;
                 tolerance /= 8.0;
+            }
+            // Most components have no trap, and their first guess is proved without looking for one.
+            if self.width() > inherited + share {
+                self.find_traps(effort)?;
             }
             let mut has_fallen = false;
             for _ in 0..sweeps / 8 + 1 {

@@ -48,7 +48,8 @@ impl<const IS_ABOVE: bool> Yield<IS_ABOVE> {
         }
         let (average, slack) = (self.gain / self.mass, slack(roundings + self.terms + 4));
         let bound = if IS_ABOVE { average * (1.0 + slack) + TINY } else { average * (1.0 - slack) - TINY };
-        if (bound > self.extreme) == IS_ABOVE { self.extreme } else { bound }
+        let is_beyond = if IS_ABOVE { bound > self.extreme } else { bound < self.extreme };
+        if is_beyond { self.extreme } else { bound }
     }
 }
 
@@ -59,10 +60,19 @@ pub struct Stepper<'g> {
 }
 
 impl Stepper<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn step<const IS_ABOVE: bool>(self, node: Node, values: &[f64], effort: &mut Effort) -> Attempt<f64> {
         match self.game.turn(node) {
-            Turn::Of(side) => Ok(self.best_choice::<IS_ABOVE>(node, side, values).1),
+            Turn::Of(side) => {
+                // Without the position of the best choice, the loop has no branch that is hard to predict.
+                let (mut least, mut most) = (1.0, 0.0);
+                for choice in self.game.choices(node) {
+                    let worth = self.leaving::<IS_ABOVE>(node, choice, values).average(self.game.roundings);
+                    least = if worth < least { worth } else { least };
+                    most = if worth > most { worth } else { most };
+                }
+                Ok(if side == self.seeker { most } else { least })
+            }
             Turn::Both(matrix) => Ok(self.best_mixes::<IS_ABOVE>(node, matrix, values, effort)?.1),
         }
     }
@@ -102,13 +112,17 @@ impl Stepper<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn leaving<const IS_ABOVE: bool>(self, node: Node, choice: Choice, values: &[f64]) -> Yield<IS_ABOVE> {
-        let leaving = self.game.branches(choice).filter(|(target, _)| *target != node);
-        leaving.fold(Yield::NONE, |sum, (target, weight)| sum.with_branch(*weight, values[target as usize]))
+        let mut sum = Yield::NONE;
+        for (target, weight) in self.game.branches(choice) {
+            if target != node {
+                sum = sum.with_branch(*weight, values[target as usize]);
+            }
+        }
+        sum
     }
 
-    #[inline]
     fn best_choice<const IS_ABOVE: bool>(self, node: Node, side: Side, values: &[f64]) -> (usize, f64) {
         let worth = |choice| self.leaving::<IS_ABOVE>(node, choice, values).average(self.game.roundings);
         best(self.game.choices(node).map(worth), side == self.seeker)

@@ -36,7 +36,7 @@ impl Traps {
             each_move(stepper, *node, low, effort, |branches| {
                 may_stay |= branches.iter().any(|(target, _)| target == node);
                 let inner = branches.iter().map(|(target, _)| position(component, *target).map(|at| at as Node));
-                if let Some(targets) = inner.collect::<Option<Vec<_>>>() {
+                if let Some(targets) = inner.collect::<Option<Vec<_>>>().filter(|all| all.iter().any(|to| *to != at)) {
                     moves.push(at, &targets);
                 }
             })?;
@@ -105,10 +105,35 @@ impl Moves {
         starts.zip(&self.ends).map(|(start, (node, end))| (*node, &self.targets[start as usize..*end as usize]))
     }
 
+    /// Drops the moves that may lead to a node without any, which is cheaper than a search for components.
+    fn without_dead_ends(self, count: Node, effort: &mut Effort) -> Attempt<Self> {
+        let (mut left, mut moves) = (vec![0u32; count as usize], Vec::from_iter(self.iter()));
+        moves.iter().for_each(|(node, _)| left[*node as usize] += 1);
+        loop {
+            let before = moves.len();
+            effort.spend(8 * before as u64)?;
+            moves.retain(|(node, targets)| {
+                let is_kept = targets.iter().all(|target| left[*target as usize] > 0);
+                left[*node as usize] -= u32::from(!is_kept);
+                is_kept
+            });
+            if moves.len() == before {
+                break;
+            }
+            // Dead ends spread in both directions.
+            moves.reverse();
+        }
+        moves.sort_unstable_by_key(|(node, _)| *node);
+        let mut kept = Self::default();
+        moves.into_iter().for_each(|(node, targets)| kept.push(node, targets));
+        Ok(kept)
+    }
+
     /// Those of more than one node. Moves that leave their strongly connected component are dropped
     /// until none does.
     fn end_components(mut self, count: Node, effort: &mut Effort) -> Attempt<Vec<Vec<Node>>> {
         loop {
+            self = self.without_dead_ends(count, effort)?;
             let mut first = vec![0; count as usize + 1];
             self.ends.iter().for_each(|(node, end)| first[*node as usize + 1] = *end as usize);
             (1..first.len()).for_each(|at| first[at] = first[at].max(first[at - 1]));

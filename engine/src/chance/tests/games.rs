@@ -2,7 +2,8 @@
 
 use super::*;
 use crate::chance::{Advice, Estimate, Strategy};
-use crate::step::{Choices, Simulator};
+use crate::model::MoveId;
+use crate::step::{Choices, Pilot, Round, Simulator};
 
 const PENNIES: &str = "
     template A
@@ -118,7 +119,7 @@ fn path_formulas_nest_and_combine() {
         2/3: P=? [G face != 3]
         1/2: P=? [X World.high]
         1/8: P=? [X X X World.high]
-        1/2: P=? [((!World.high) U World.done)]
+        1/2: P=? [!World.high U World.done]
         1/6: P=? [(F World.high) and (F World.low)]
         1/6: P=? [F(World.high and X F(face < 3 and World.done))]
         3/4: P=? [G(World.high -> X World.done)]
@@ -130,6 +131,15 @@ fn path_formulas_nest_and_combine() {
         neither safe nor co-safe: P=? [G F World.done]
         neither safe nor co-safe: P=? [(F face == 1) and (G face != 2)]",
     );
+}
+
+#[test]
+fn what_prism_would_read_otherwise_needs_parentheses() {
+    for path in ["F (a) and (b)", "!G a -> b", "a or b U c", "a U b and c", "X(F a and b)"] {
+        let mistake = crate::syntax::formula(&format!("P>0 [{path}]")).unwrap_err();
+        assert!(mistake.message.contains("how far this operator reaches"), "{path}");
+    }
+    assert!(crate::syntax::formula("P>0 [a and F b] and AG a and P>0 [(F a) or G !b]").is_ok());
 }
 
 #[test]
@@ -194,6 +204,21 @@ fn the_ends_of_an_interval_are_rounded_outwards() {
     assert_eq!(Interval::exactly(1.0 / 3.0).to_string(), "[0.33333333333, 0.33333333334]");
     let tiny = Interval::exactly(1e-20).complement();
     assert!(tiny.low < 1.0 && tiny.high == 1.0);
+}
+
+#[test]
+fn the_runner_runs_more_readily_as_time_runs_out() {
+    let model = model(&sketch(HIDE_OR_RUN), 1, "<Runner> Pmax=? [F<=3 Runner.home]");
+    let strategy = Strategy::find(&model, PropertyId::new(0), &Control::default()).unwrap();
+    let hidden = Simulator::new(Arc::clone(&model), 0).unwrap().state().clone();
+    let (runner, run, mut memory) = (strategy.players[0], MoveId::new(1), strategy.start(&model, &hidden));
+    for share in [1.0 / 4.0, 1.0 / 3.0, 1.0 / 2.0] {
+        let Advice::Mix(mix, _) = strategy.advice(&hidden, &memory) else { panic!("the game is not over") };
+        let running = mix.iter().find(|(choices, _)| choices.picks[&runner] == run).unwrap().1;
+        assert!((running - share).abs() < 1e-9, "{running}");
+        strategy.remember(&model, &mut memory, &hidden, &Round::default(), &hidden);
+    }
+    assert_eq!(strategy.advice(&hidden, &memory), Advice::Settled(false));
 }
 
 #[test]

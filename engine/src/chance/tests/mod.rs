@@ -30,7 +30,7 @@ const JAMMING: &str = include_str!("../../../../sample-projects/jamming.ron");
 /// from action | guard | to ; probability ; effects ; condition | to ; …
 /// on trigger | condition | effects
 /// ```
-fn sketch(lines: &str) -> Project {
+pub fn sketch(lines: &str) -> Project {
     let mut project = Project { constants: vec![Constant { name: "N".into(), value: 1 }], ..Project::default() };
     project.environment.name = "World".into();
     for line in lines.lines().map(str::trim).filter(|line| !line.is_empty()) {

@@ -58,7 +58,7 @@ fn thresholds_outside_the_bounds_are_decided() {
 fn with_a_deadline_the_search_goes_on_until_a_size_fails() {
     // The first try cannot be jammed. The second is unless all n - 1 preparations fail: 1/2 + 2^-(n + 1).
     let project = sketch(ONE_SHOT);
-    assert_eq!(outcome(&project, "<A[1]> P>=0.52 [F<=2 A[1].won]"), ("fails", Some(5)));
+    assert_eq!(outcome(&project, "<A[1]> P>=0.5005 [F<=2 A[1].won]"), ("fails", Some(10)));
     assert_eq!(outcome(&project, "<A[1]> P>=0.5 [F<=2 A[1].won]"), ("holds", None));
     assert_eq!(outcome(&project, "<A[1]> P>0.5 [F<=2 A[1].won]"), ("unknown", None));
 }
