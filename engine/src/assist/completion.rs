@@ -1,5 +1,6 @@
 //! The words that can stand at the cursor.
 
+use super::floor::FUNCTIONS;
 use super::loose::{Word, words};
 use super::mail::{expects_message, verb_before_message};
 use super::scope::{ENVIRONMENT_NAME, LOCATION, Scope, Sort};
@@ -80,6 +81,7 @@ impl<'p> Scope<'p> {
             _ if matches!(field, Field::Name | Field::From | Field::To) => Vec::new(),
             _ if field == Field::Action => self.actions(self.subject),
             _ if field == Field::Runs => self.networks(),
+            _ if let Some(offers) = self.about_floor(before) => offers,
             [path @ .., (Token::Dot, ..)] if self.expects_action(before) => {
                 self.actions(self.sort_of_last(path).machine())
             }
@@ -174,13 +176,16 @@ impl<'p> Scope<'p> {
             Element::Proposition(_) => {
                 self.is_formula && (other < element || !matches!(element, Element::Proposition(_)))
             }
-            Element::Group(_) => self.is_formula,
+            Element::Group(_) | Element::Floor(_) => self.is_formula,
             _ => is_constant(other) || is_machine(other),
         };
         offers.extend(self.globals_where(is_in_sight));
         if matches!(element, Element::Property(_) | Element::Fairness(_) | Element::Lemma(_)) {
             offers.extend(MODALS);
         }
+        let is_offered =
+            |(name, _): &(&str, &str)| self.project.floor.is_some() && (self.is_formula || *name == "arrived");
+        offers.extend(FUNCTIONS.into_iter().filter(is_offered));
         offers.extend(keywords(match field {
             Field::Initial => &["any", "self"],
             Field::Guard | Field::Cost => &[LOCATION, "self"],
@@ -239,7 +244,9 @@ impl<'p> Scope<'p> {
     }
 
     fn domains(&self) -> Offers<'p> {
-        let is_set = |element| matches!(element, Element::Type(_) | Element::Machine(MachineId::Template(_)));
+        let is_set = |element| {
+            matches!(element, Element::Type(_) | Element::Machine(MachineId::Template(_)) | Element::Floor(_))
+        };
         [self.globals_where(is_set), vec![("bool", "false or true")], self.globals_where(is_constant)].concat()
     }
 
@@ -254,6 +261,7 @@ impl<'p> Scope<'p> {
                 Element::Type(_) => (*name, "type"),
                 Element::Machine(MachineId::Environment) => (*name, "environment"),
                 Element::Machine(_) => (*name, "template"),
+                Element::Floor(_) => (*name, "fleet"),
                 Element::Proposition(_) => (*name, "proposition"),
                 _ => (*name, "group"),
             });

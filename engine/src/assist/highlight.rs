@@ -1,5 +1,6 @@
 //! Sorts the words of a text by how they are shown. It reads tokens only, so no mistake upsets it.
 
+use super::floor::FUNCTIONS;
 use crate::diagnostic::Span;
 use crate::syntax::{self, Dialect, INBOX, SIZE, Token};
 
@@ -91,6 +92,7 @@ fn classify(before: Word, (token, word): Word, after: Word) -> Highlight {
             Highlight::Keyword
         }
         (Token::Name, "count" | "does" | "allowed") if is_called => Highlight::Keyword,
+        (Token::Name, _) if is_called && FUNCTIONS.iter().any(|(name, _)| *name == word) => Highlight::Keyword,
         (Token::Name, "for") if after.1 == "each" => Highlight::Keyword,
         (Token::Name, "each") if before.1 == "for" => Highlight::Keyword,
         (Token::Name, _) => Highlight::Name,

@@ -29,6 +29,7 @@ impl<'p> Scope<'p> {
         (0..project.constants.len()).for_each(|index| scope.declare(Element::Constant(index), Sort::Other));
         project.machines().for_each(|(id, machine)| scope.declare_machine(id, machine));
         scope.relate_machines();
+        scope.declare_fleets();
         for element in (0..project.types.len()).map(Element::Type) {
             let sort = scope.read(Site::Field(element, Field::Text), syntax::domain, Self::domain);
             scope.declare(element, sort);

@@ -5,6 +5,7 @@ mod choices;
 mod completion;
 mod dead;
 mod fix;
+mod floor;
 mod highlight;
 mod index;
 mod loose;

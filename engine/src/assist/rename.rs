@@ -202,6 +202,7 @@ fn kind(element: Element) -> &'static str {
         Element::Constant(_) => "a constant",
         Element::Type(_) => "a type",
         Element::Machine(_) => "a machine",
+        Element::Floor(_) => "a fleet",
         Element::Proposition(_) => "a proposition",
         _ => "a group",
     }

@@ -210,6 +210,9 @@ impl<'p> Scope<'p> {
 
     fn operation(&mut self, node: &Node<'p>) {
         match &node.kind {
+            _ if let Some(operands) = self.beside_floor_names(node) => {
+                operands.into_iter().for_each(|it| self.visit(it))
+            }
             Kind::Call(callee, arguments) if matches!(callee.as_name(), Some("does" | "allowed")) => {
                 arguments.iter().for_each(|action| self.action_use(action, self.subject));
             }

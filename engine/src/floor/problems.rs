@@ -1,5 +1,6 @@
 //! What is wrong or doubtful in a floor as drawn. Errors stop the model; warnings do not.
 
+use indexmap::IndexMap;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 use petgraph::visit::{Bfs, Walker};
@@ -12,6 +13,8 @@ use crate::project::floor::{Floor, Lane, Part, Routing};
 use crate::syntax;
 
 pub const MAX_CYCLE: usize = 200;
+/// How many places get one kind of warning about their connections.
+const MAX_MARKS: usize = 1_000;
 const MAX_CAPACITY: u32 = 1_000;
 /// Looking for a similar name reads every name, so only the first mistakes get a suggestion.
 const MAX_SUGGESTIONS: usize = 20;
@@ -147,6 +150,7 @@ impl Survey<'_> {
             network.positions.iter().map(|at| main.len() == 1 && !at.entries.is_empty()).collect();
         Bfs::new(&graph, main[0]).iter(&graph).filter(|_| main.len() > 1).for_each(|node| reached[node.index()] = true);
         let returns = network.distances_to(&[main[0].index()]);
+        let mut complaints: IndexMap<&str, Vec<usize>> = IndexMap::new();
         for (place, position) in network.positions[..self.floor.places.len()].iter().enumerate() {
             let is_one_way = main.len() > 1 && returns[place] == UNREACHABLE;
             let complaint = match (reached[place], position.exits.is_empty(), is_one_way) {
@@ -156,7 +160,14 @@ impl Survey<'_> {
                 (_, _, true) => "has no way back to the rest of the floor",
                 _ => continue,
             };
-            self.warn(Part::Place(place), format!("\"{}\" {complaint}", position.name));
+            complaints.entry(complaint).or_default().push(place);
+        }
+        for (complaint, places) in complaints {
+            for (number, &place) in (1..).zip(&places).take(MAX_MARKS) {
+                let unmarked = if number == MAX_MARKS { places.len() - number } else { 0 };
+                let others = if unmarked > 0 { format!(", and so it is with {unmarked} more") } else { String::new() };
+                self.warn(Part::Place(place), format!("\"{}\" {complaint}{others}", network.cell_name(place)));
+            }
         }
         for (index, stop) in self.plant.stations.iter().enumerate() {
             if !stop.places.is_empty() && !stop.places.iter().any(|place| reached[*place]) {

@@ -66,6 +66,10 @@ fn texts(project: &mut Project) -> Vec<&mut String> {
     }
     texts.extend(definitions.into_iter().flatten().map(|definition| &mut definition.text));
     texts.extend(&mut project.fairness);
+    for scenario in &mut project.scenarios {
+        let steps = scenario.steps.iter_mut().flat_map(|step| [&mut step.does, &mut step.gives, &mut step.expect]);
+        texts.extend(steps.chain([&mut scenario.start, &mut scenario.expect]).flatten());
+    }
     let settings = project.configurations.iter_mut().flat_map(|configuration| &mut configuration.settings);
     texts.extend(settings.flat_map(|setting| [&mut setting.agent, &mut setting.action, &mut setting.guard]));
     texts

@@ -86,7 +86,7 @@ impl Plant {
             }
         });
         let waits = scene.waits.iter().filter(|wait| wait.is_circular).map(|wait| {
-            format!("{} waits for {} to get to {}.", model.agents[wait.agent].name, list(&wait.on), name(wait.place))
+            format!("{}, bound for {}, waits for {}.", model.agents[wait.agent].name, name(wait.place), list(&wait.on))
         });
         collisions.chain(waits).collect()
     }

@@ -12,7 +12,7 @@ use crate::model::{ExprId, Model, PropertyId, State};
 use crate::step::{Ending, Round, Trace};
 
 /// With more ways than this to place the vehicles, a collision is looked for before any states are.
-const VAST: f64 = 1e11;
+const VAST: f64 = 1e8;
 /// How many states are tried on the way from an inevitable gridlock to a visible one.
 const MOST_CLOSING_STATES: usize = 2_000;
 
@@ -91,7 +91,7 @@ fn in_floor_words(model: &Arc<Model>, plant: &Plant, answer: &Answer) -> Answer 
 
 fn ending(model: &Model, plant: &Plant, trace: &Trace) -> Option<String> {
     let sentences = plant.describe(model, &plant.scene(model, trace.last_state()));
-    (!sentences.is_empty()).then(|| format!("At step {}: {}", trace.rounds.len(), sentences.join(" ")))
+    (!sentences.is_empty()).then(|| format!("At step {}, {}", trace.rounds.len(), sentences.join(" ")))
 }
 
 /// A gridlock is certain before vehicles stand nose to nose. These rounds, one vehicle at a time, go on

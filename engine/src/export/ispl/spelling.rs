@@ -121,7 +121,7 @@ impl<'e> Spelling<'e> {
     /// ISPL has no `true` or `false` condition, so those are made from any test.
     pub fn any_test(&self, reader: Reader) -> String {
         let party = if let Reader::Party(party) = reader { party } else { 1 };
-        match self.of.holders.position(|holder| holder.index() == party) {
+        match self.of.model.stored_variables().find(|variable| self.of.holders[*variable].index() == party) {
             Some(variable) => {
                 let value = self.value(variable, self.of.model.variables[variable].domain.bounds().low);
                 format!("{} = {value}", self.variable(variable, reader))

@@ -1,7 +1,6 @@
 //! Finds the byte of a project file at which a diagnostic points.
 
-use super::outline::Node;
-use super::reading::read_with_outline;
+use super::outline::{Node, Outline};
 use crate::diagnostic::Place;
 use crate::project::floor::Part;
 use crate::project::{Element, Field, MachineId};
@@ -15,7 +14,7 @@ pub fn locate(text: &str, place: &Place) -> Option<usize> {
         Place::Field(element, field, span) => (element, Some((field, span.start))),
         Place::Whole | Place::Formula(..) | Place::Setting(..) => return None,
     };
-    let (_, outline) = read_with_outline(text).ok()?;
+    let outline = Outline::parse(text).ok()?;
     let node = element_node(&outline.root, *element)?;
     let within_field = field.and_then(|(field, offset)| {
         let string = if let Element::Fairness(_) = element { node } else { child(node, key(*field))? };
@@ -26,7 +25,7 @@ pub fn locate(text: &str, place: &Place) -> Option<usize> {
 
 /// The byte offset of one of a project file's configurations.
 pub fn locate_configuration(text: &str, index: usize) -> Option<usize> {
-    let (_, outline) = read_with_outline(text).ok()?;
+    let outline = Outline::parse(text).ok()?;
     entry(&outline.root, "configurations", index).map(|node| node.span.start)
 }
 

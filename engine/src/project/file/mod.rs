@@ -4,6 +4,7 @@ mod locate;
 mod matching;
 mod outline;
 mod reading;
+mod scanner;
 mod splice;
 #[cfg(test)]
 mod tests;

@@ -2,8 +2,7 @@
 
 use std::fmt::Write;
 
-use ron2::ast::{self, Expr, StructBody};
-
+use super::outline::{Form, Node, Outline};
 use crate::project::Project;
 
 pub(super) const INDENT: &str = "    ";
@@ -32,38 +31,38 @@ pub(super) enum Shape {
 impl Value {
     pub fn of(project: &Project) -> Self {
         let text = ron::to_string(project).expect("a project holds only what RON can write");
-        let document = ast::parse_document(&text).expect("RON that was just written can be parsed");
-        Self::from_expr(&document.value.expect("a project is a value"), &text)
+        Self::from_node(Outline::parse(&text).expect("RON that was just written can be parsed").root, &text)
     }
 
-    fn from_expr(expr: &Expr, text: &str) -> Self {
-        let new = |shape, head: &str, items| Self { shape, head: head.to_owned(), items };
-        let unnamed = |expr| (String::new(), Self::from_expr(expr, text));
-        let record = |head, fields: &[ast::StructField]| {
-            let fields = fields.iter().map(|field| (field.name.name.to_string(), Self::from_expr(&field.value, text)));
-            new(Shape::Record, head, fields.filter(|(_, value)| !value.is_blank()).collect())
+    fn from_node(node: Node, text: &str) -> Self {
+        let (inside, items) = match node.form {
+            Form::Atom => return Self::atom(&text[node.span]),
+            Form::Wrapped(inner) => return Self::from_node(*inner, text),
+            Form::Brackets { inside, items } => (inside, items),
         };
-        match expr {
-            Expr::String(string) => new(Shape::Atom, &quoted(&string.value), Vec::new()),
-            Expr::Number(number) if !number.raw.parse().is_ok_and(f64::is_finite) => {
-                new(Shape::Number, "0", Vec::new())
-            }
-            Expr::Number(number) => new(Shape::Number, number.raw.trim_end_matches(".0"), Vec::new()),
-            Expr::Option(option) if let Some(some) = &option.value => Self::from_expr(&some.expr, text),
-            Expr::Seq(list) => new(Shape::List, "", list.items.iter().map(|item| unnamed(&item.expr)).collect()),
-            Expr::Tuple(tuple) => {
-                new(Shape::Tuple, "", tuple.elements.iter().map(|item| unnamed(&item.expr)).collect())
-            }
-            Expr::AnonStruct(anonymous) => record("", &anonymous.fields),
-            Expr::Struct(named) => match &named.body {
-                Some(StructBody::Tuple(tuple)) => {
-                    new(Shape::Tuple, &named.name.name, tuple.elements.iter().map(|item| unnamed(&item.expr)).collect())
-                }
-                Some(StructBody::Fields(body)) => record(&named.name.name, &body.fields),
-                None => new(Shape::Atom, &named.name.name, Vec::new()),
-            },
-            _ => new(Shape::Atom, &text[expr.span().start_offset..expr.span().end_offset], Vec::new()),
-        }
+        let (head, bracket) = text[node.span.start..inside.start].split_at(inside.start - node.span.start - 1);
+        let shape = match items.first() {
+            _ if bracket == "[" => Shape::List,
+            Some(first) if first.key.is_empty() => Shape::Tuple,
+            _ => Shape::Record,
+        };
+        let items = items.into_iter().map(|item| (item.key, Self::from_node(item.value, text)));
+        let mut items: Vec<_> = items.filter(|(_, value)| shape != Shape::Record || !value.is_blank()).collect();
+        items.shrink_to_fit();
+        Self { shape, head: head.to_owned(), items }
+    }
+
+    fn atom(text: &str) -> Self {
+        let (shape, head) = match text.parse::<f64>() {
+            Ok(number) if number.is_finite() => (Shape::Number, text.trim_end_matches(".0").to_owned()),
+            Ok(_) => (Shape::Number, "0".to_owned()),
+            Err(_) if text.starts_with('"') => (
+                Shape::Atom,
+                quoted(&ron::from_str::<String>(text).expect("a string that was just written can be read")),
+            ),
+            Err(_) => (Shape::Atom, text.to_owned()),
+        };
+        Self { shape, head, items: Vec::new() }
     }
 
     /// Whether a field with this value is left out.

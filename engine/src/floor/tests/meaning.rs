@@ -1,0 +1,179 @@
+//! Small floors whose answers were worked out by hand.
+
+use super::{checked, corridor, drawn, floor_of, model_of, row, verdicts};
+use crate::assist::{self, Target};
+use crate::check::{Detail, Engine, Report};
+use crate::control::Control;
+use crate::floor::{self, DeliveryTime, Scene, Spot, import};
+use crate::model::Model;
+use crate::project::floor::{Amount, Part};
+use crate::project::{self, Element, Field, MachineId, Project};
+
+const SHUTTLE: &str = r#"fleets: [(name: "V", vehicles: [(start: "a", cycle: ["C", "A"])])]"#;
+const OPPOSED: &str = r#"vehicles: [(start: "a", cycle: ["B", "A"]), (start: "b", cycle: ["A", "B"])]"#;
+
+fn added_verdicts(project: &Project, formulas: &[&str]) -> Vec<&'static str> {
+    let all = verdicts(&checked(&model_of(project, formulas), Engine::Explicit));
+    all[all.len() - formulas.len()..].to_vec()
+}
+
+fn last_scene(model: &Model, report: &Report, property: usize) -> Scene {
+    let trace = &report.properties[property].1.evidence.as_ref().unwrap().runs[0].trace;
+    assert_eq!(trace.replay(model), Ok(()));
+    model.floor.as_ref().unwrap().scene(model, trace.last_state())
+}
+
+fn time(project: &Project, query: &str) -> DeliveryTime {
+    match &checked(&model_of(project, &[query]), Engine::Automatic).properties.last().unwrap().1.detail {
+        Some(Detail::Delivery(time)) => *time,
+        other => panic!("{other:?}"),
+    }
+}
+
+#[test]
+fn a_collision_and_a_gridlock_are_shown_where_they_happen() {
+    let model = model_of(&corridor(), &[]);
+    let report = checked(&model, Engine::Automatic);
+    assert_eq!(verdicts(&report), ["fails"; 3]);
+    let collisions = last_scene(&model, &report, 0).collisions;
+    assert_eq!((collisions.len(), collisions[0].spot, collisions[0].agents.len()), (1, Spot::Place(2), 2));
+    let Scene { collisions, waits, .. } = last_scene(&model, &report, 1);
+    assert!(collisions.is_empty() && waits.iter().all(|wait| wait.is_circular && !wait.by_rule));
+    assert_eq!([&waits[0].on[..], &waits[1].on[..]], [[waits[1].agent], [waits[0].agent]]);
+}
+
+#[test]
+fn an_inevitable_gridlock_is_played_on_until_the_vehicles_face_each_other() {
+    let fleet = r#"fleets: [(name: "V", vehicles: [(start: "a", cycle: ["E"]), (start: "e", cycle: ["A"])])]"#;
+    let model = model_of(&drawn(&row(5, "two_way: true", fleet), ""), &[]);
+    let scene = last_scene(&model, &checked(&model, Engine::Automatic), 1);
+    assert_eq!(scene.waits.iter().filter(|wait| wait.is_circular).count(), 2);
+}
+
+#[test]
+fn blind_vehicles_meet_halfway_along_a_lane() {
+    let mut project = drawn(&row(2, "two_way: true", &format!("fleets: [(name: \"V\", range: 0, {OPPOSED})]")), "");
+    floor_of(&mut project).places.iter_mut().for_each(|place| place.capacity = Amount(2));
+    let model = model_of(&project, &[]);
+    let collisions = last_scene(&model, &checked(&model, Engine::Automatic), 0).collisions;
+    assert_eq!(collisions[0].spot, Spot::Lane { lane: 0, from: 0, to: 1, progress: 0.5 });
+}
+
+#[test]
+fn formulas_name_places_zones_and_stations() {
+    let zone = format!("zones: [(name: \"far\", from: (2.5, 1), to: (0.5, -1))], {SHUTTLE}");
+    let formulas = [
+        "AG(at(V[1], far) <-> not at(V[1], A))",
+        "AG(load(far) + load(a) == 1)",
+        "AG(free(b) <-> V[1].place != b)",
+        "AG(arrived(C) <-> at(V[1], c) and V[1].goal == C)",
+        "AG(arrived(V[1]) <-> arrived(A) or arrived(C))",
+        "EF arrived(B)",
+    ];
+    let expected = ["holds", "holds", "holds", "holds", "holds", "fails"];
+    assert_eq!(added_verdicts(&drawn(&row(3, "two_way: true", &zone), ""), &formulas), expected);
+}
+
+#[test]
+fn a_vehicle_knows_how_full_the_places_in_range_are_and_no_more() {
+    let knows =
+        |place: &str| format!("AG(at(Vehicle[1], dock) and not free({place}) -> K(Vehicle[1], not free({place})))");
+    assert_eq!(added_verdicts(&corridor(), &[&knows("bay"), &knows("east")]), ["holds", "fails"]);
+}
+
+#[test]
+fn a_bound_agent_reads_arrivals() {
+    let press = r#"templates: [(name: "Press", states: [(name: "idle", initial: true), (name: "busy")], transitions: [
+        (from: "idle", action: "start", guard: "arrived(C)", outcomes: [(to: "busy")]),
+        (from: "busy", action: "stop", guard: "not arrived(C)", outcomes: [(to: "idle")])])]"#;
+    let mut project = drawn(&row(3, "two_way: true", SHUTTLE), press);
+    floor_of(&mut project).stations[2].agent = "Press".to_owned();
+    let formulas =
+        ["AG(arrived(C) -> AX Press.busy)", "AG(at(V[1], a) -> Press.idle)", "AG(arrived(C) -> K(Press, at(V[1], c)))"];
+    assert_eq!(added_verdicts(&project, &formulas), ["holds"; 3]);
+}
+
+#[test]
+fn without_fairness_a_vehicle_may_wait_for_ever() {
+    for (options, delivered) in [("", "holds"), ("timing: Interleaved", "holds"), ("unfair_scheduler: true", "fails")] {
+        let report = checked(&model_of(&drawn(&row(3, "two_way: true", SHUTTLE), options), &[]), Engine::Explicit);
+        assert_eq!(verdicts(&report), ["holds", "holds", delivered], "{options}");
+    }
+}
+
+#[test]
+fn a_delivery_takes_the_rounds_of_its_lanes_and_of_stations_on_the_way() {
+    let fleet = r#"fleets: [(name: "V", vehicles: [(start: "a", cycle: ["A", "B", "C"])])]"#;
+    let mut project = drawn(&row(3, "two_way: true, rounds: 3", fleet), "");
+    floor_of(&mut project).stations[1].rounds = Amount(2);
+    assert_eq!(time(&project, "delivery(V[1], A, C) =?"), DeliveryTime { best: Some(8), worst: Some(8) });
+    assert_eq!(time(&project, "delivery(V[1], C, A)=?"), DeliveryTime { best: Some(6), worst: Some(6) });
+    assert_eq!(time(&corridor(), "delivery(Vehicle[1], Dock, Lathe) =?"), DeliveryTime { best: Some(4), worst: None });
+}
+
+#[test]
+fn a_delivery_behind_a_slow_vehicle_takes_longer_at_worst() {
+    let fleet =
+        r#"fleets: [(name: "V", vehicles: [(start: "a", cycle: ["B", "A"]), (start: "c", cycle: ["B", "A"])])]"#;
+    let mut project = drawn(&row(4, "", fleet), "");
+    let floor = floor_of(&mut project);
+    floor.lanes.push(project::floor::Lane { from: "d".to_owned(), to: "a".to_owned(), ..Default::default() });
+    floor.stations[1].rounds = Amount(3);
+    // The other may have all three rounds at b before it. One of them passes during the service at a, one
+    // more round takes it out of b, and then b is entered.
+    assert_eq!(time(&project, "delivery(V[1], A, B) =?"), DeliveryTime { best: Some(1), worst: Some(4) });
+}
+
+#[test]
+fn a_long_run_counts_deliveries_and_waiting() {
+    let alone = model_of(&drawn(&row(3, "two_way: true", SHUTTLE), ""), &[]);
+    let traffic = floor::traffic(&alone, 1_500, 1, &Control::default()).unwrap();
+    // A delivery takes two moves and one service, and each is put off with a chance of one in ten.
+    assert!((28.0..32.0).contains(&traffic.deliveries_per_100_rounds()), "{traffic:?}");
+    assert_eq!((traffic.waiting, traffic.deliveries[1], traffic.collisions), (vec![0; 3], 0, 0));
+    let crowded = floor::traffic(&model_of(&corridor(), &[]), 300, 1, &Control::default()).unwrap();
+    assert!(crowded.collisions > 0 && crowded.gridlocks > 0 && crowded.waiting.iter().sum::<u64>() > 0, "{crowded:?}");
+}
+
+#[test]
+fn a_collision_is_found_among_more_vehicles_than_can_be_explored() {
+    let mut imported =
+        import::map(&format!("height 20\nwidth 20\nmap\n{}", (".".repeat(20) + "\n").repeat(20))).unwrap();
+    imported.add_roaming_fleet(30);
+    let model = model_of(&imported.into_project("hall", Some(30)), &[]);
+    let report = checked(&model, Engine::Automatic);
+    assert_eq!((verdicts(&report), &report.reachable_states), (vec!["fails"; 3], &None));
+    assert_eq!(last_scene(&model, &report, 0).collisions.len(), 1);
+}
+
+#[test]
+fn renaming_reaches_every_use_and_nothing_else() {
+    let rules = format!(r#"rules: [(vehicles: "V[1]", from: "a", to: "b", guard: "free(b)")], {SHUTTLE}"#);
+    let rest = r#"constants: [(name: "b", value: 1)],
+        properties: [(formula: "AG(at(V[b], b) -> V[1].place == b and load(b) == b) and EF arrived(C)")]"#;
+    let mut project = drawn(&row(3, "two_way: true", &rules), rest);
+    for (part, name) in [(Part::Place(1), "mid"), (Part::Station(2), "Saw"), (Part::Fleet(0), "Cart")] {
+        floor::rename(&mut project, part, name).unwrap();
+    }
+    let formula = "AG(at(Cart[b], mid) -> Cart[1].place == mid and load(mid) == b) and EF arrived(Saw)";
+    assert_eq!(project.properties[0].formula, formula);
+    assert_eq!(verdicts(&checked(&model_of(&project, &[]), Engine::Explicit)), ["holds"; 4]);
+    assert_eq!(
+        floor::rename(&mut project, Part::Place(0), "Saw"),
+        Err("the name \"Saw\" is already in use".to_owned())
+    );
+}
+
+#[test]
+fn the_editor_tells_a_station_from_a_machine_of_the_same_name() {
+    let rest = r#"templates: [(name: "C", states: [(name: "idle", initial: true)])],
+        properties: [(formula: "AG(arrived(C) and V[1].goal == C -> C.idle)")]"#;
+    let project = drawn(&row(3, "two_way: true", SHUTTLE), rest);
+    let renamed = assist::rename(&project, Target::Element(Element::Machine(MachineId::Template(0))), "Saw").unwrap();
+    assert_eq!(renamed.properties[0].formula, "AG(arrived(C) and V[1].goal == C -> Saw.idle)");
+    let offered = |text: &str| {
+        let candidates = assist::complete(&project, Element::Property(0), Field::Formula, text, text.len()).candidates;
+        Vec::from_iter(candidates.into_iter().map(|candidate| candidate.text)).join(" ")
+    };
+    assert_eq!(["EF at(V[1], ", "EF arrived(", "EF V[1]."].map(offered), ["a b c A B C", "A B C", "place goal halted"]);
+}

@@ -1,0 +1,74 @@
+//! Floors: checking, traffic rules, and layouts from and for other tools.
+
+use serde_json::json;
+
+use super::Folder;
+
+const CORRIDOR: &str = include_str!("../../sample-projects/corridor.ron");
+const PLANT: &str = include_str!("../../sample-projects/plant.ron");
+
+fn folder() -> Folder {
+    let folder = Folder::new();
+    folder.write("corridor.ron", CORRIDOR);
+    folder.write("plant.ron", PLANT);
+    folder
+}
+
+#[test]
+fn the_corridor_is_safe_only_with_its_rules() {
+    let folder = folder();
+    assert_eq!(folder.run("check corridor.ron --property no_collision").status, 1);
+    let found = folder
+        .run("synthesize corridor.ron --configure Vehicle.move --output safe.ron --output rules.csv --output rules.st");
+    assert!(found.status == 0 && found.stdout.contains("only when both of its places are free"), "{found:?}");
+    assert_eq!(folder.run("check safe.ron").status, 0);
+    assert!(
+        folder.read("safe.ron").starts_with("// Two vehicles") && folder.read("rules.csv").contains("move(bay, west)")
+    );
+    // It is four lanes, but the other vehicle can be in the way.
+    let time = folder.run("check safe.ron --property delivery_time --json").json()["properties"][0].clone();
+    assert_eq!((&time["verdict"], &time["rounds"]["best"]), (&json!("value"), &json!(4)));
+    assert!(time["rounds"]["worst"].as_u64() > Some(4));
+}
+
+#[test]
+fn a_short_range_gets_a_suggestion_unasked() {
+    let folder = folder();
+    folder.write("short.ron", CORRIDOR.replace("range: 2", "range: 0"));
+    let answer = folder.run("synthesize short.ron --json").json();
+    assert_eq!(answer["verdict"], "impossible");
+    assert_eq!(answer["suggestions"][0]["change"], "give Vehicle a sensing range of 1");
+}
+
+#[test]
+fn the_plant_gets_verdicts_with_six_vehicles() {
+    assert_eq!(folder().run("check plant.ron --set N=6 --json").verdicts(), ["fails"; 3]);
+}
+
+#[test]
+fn layouts_are_converted_with_their_counts() {
+    let folder = folder();
+    folder.write("ring.map", "height 3\nwidth 3\nmap\n...\n.@.\n...\n");
+    folder.write(
+        "ring.scen",
+        "version 1\n0\tmaps/ring.map\t3\t3\t0\t0\t2\t2\t4\n0\tmaps/ring.map\t3\t3\t2\t0\t0\t0\t2\n",
+    );
+    let counts = |words: &str| {
+        let answer = folder.run(&format!("convert {words} --json")).json();
+        ["places", "lanes", "stations"].map(|key| answer[key].as_u64().unwrap())
+    };
+    assert_eq!(counts("ring.map ring.ron --set N=3"), [8, 16, 0]);
+    assert_eq!(folder.run("simulate ring.ron --steps 5").status, 0);
+    assert_eq!(counts("ring.scen pair.ron"), [8, 16, 3]);
+    assert_eq!(folder.run("check pair.ron --set N=1").status, 0);
+    assert_eq!([counts("plant.ron plant.json"), counts("plant.json again.ron")], [[42, 48, 6]; 2]);
+}
+
+#[test]
+fn a_broken_layout_is_refused_with_its_line() {
+    let folder = folder();
+    folder.write("ragged.map", "height 2\nwidth 2\nmap\n..\n.\n");
+    let ran = folder.run("convert ragged.map out.ron");
+    assert!(ran.status == 2 && ran.stderr.contains("ragged.map:5:1: error: row 1 has 1 cells"), "{ran:?}");
+    assert!(!folder.path("out.ron").exists());
+}
