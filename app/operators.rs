@@ -21,6 +21,7 @@ pub const OPERATORS: &[(&str, &[Operator])] = &[
     ("Config-settings", CONFIG_SETTINGS),
     ("Strategies", STRATEGIES),
     ("Probabilities", PROBABILITIES),
+    ("The floor", FLOOR),
 ];
 
 const LOGIC: &[Operator] = &[
@@ -194,5 +195,20 @@ const PROBABILITIES: &[Operator] = &[
         "Without agents, the best case over all choices. “P>=r” then asks that the bound holds under all choices.",
         "pick-and-place",
         "Pmax=? [F<=6 filled]",
+    ),
+];
+
+const FLOOR: &[Operator] = &[
+    of("at(v, X)", "The vehicle is in a place, a zone or a station.", "corridor", "EF at(Vehicle[1], bay)"),
+    of("load(X)", "How many vehicles are there.", "corridor", "AG load(west_aisle) <= 1"),
+    of("free(X)", "Each of its places has room for one more vehicle.", "corridor", "AG EF free(east_aisle)"),
+    of("arrived(S)", "A vehicle is being served at the station.", "corridor", "AG EF arrived(Lathe)"),
+    of("arrived(v)", "The vehicle is being served at its next station.", "corridor", "AF<=20 arrived(Vehicle[1])"),
+    of("collision()", "Some vehicles have collided, which halts them.", "corridor", "AG not collision()"),
+    of(
+        "delivery(v, S, T) =?",
+        "The fewest and the most rounds from leaving one station to reaching another, if nobody dawdles.",
+        "corridor",
+        "delivery(Vehicle[1], Dock, Lathe) =?",
     ),
 ];
