@@ -142,7 +142,7 @@ impl<N: Number> Game<N> {
     }
 
     /// A branch is possible even if its weight has underflowed to 0.
-    #[inline]
+    #[inline(always)]
     pub fn branches(&self, choice: Choice) -> impl ExactSizeIterator<Item = (Node, &N)> {
         let span = self.span(choice..choice + 1);
         self.targets[span.clone()].iter().copied().zip(&self.weights[span])
@@ -154,9 +154,13 @@ impl<N: Number> Game<N> {
         &self.targets[self.span(self.choices(node))]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn expectation(&self, choice: Choice, values: &[N]) -> N {
-        self.branches(choice).fold(N::zero(), |sum, (target, weight)| sum + weight.clone() * &values[target as usize])
+        let mut sum = N::zero();
+        for (target, weight) in self.branches(choice) {
+            sum += weight.clone() * &values[target as usize];
+        }
+        sum
     }
 
     /// Adds a choice to the node that is being built.

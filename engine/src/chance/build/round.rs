@@ -10,7 +10,9 @@ use super::symmetry::Symmetry;
 use crate::chance::effort::{Attempt, Effort, Obstacle, refuse};
 use crate::chance::game::Node;
 use crate::chance::number::Number;
-use crate::model::{AgentId, ENVIRONMENT, ExprId, Language, Model, Rule, RuleId, Timing, UpdateId};
+use crate::model::{
+    AgentId, ENVIRONMENT, Expr, ExprId, Language, Model, MoveId, Rule, RuleId, Timing, Update, UpdateId,
+};
 use crate::space::{Evaluator, Packing, Rows, Shortlist};
 
 /// A probability's numerator, denominator and quotient, its product, and the count of orderings.
@@ -44,6 +46,7 @@ pub struct Rounds<'a, N> {
     pub roundings: u64,
     /// Some round from the current state changes an agent.
     pub changes_agents: bool,
+    current: Node,
     agent_bits: Vec<u64>,
     waiting: IndexVec<UpdateId, Waiting>,
     has_waiting: bool,
@@ -51,6 +54,8 @@ pub struct Rounds<'a, N> {
     possible_rules: Vec<(UpdateId, Shortlist)>,
     possible_faults: Shortlist,
     live_updates: Vec<(UpdateId, Range<usize>)>,
+    /// For each rule, the move that its update's owner must pick for it to hold, if that is plain.
+    needs: IndexVec<UpdateId, IndexVec<RuleId, Option<MoveId>>>,
     live_rules: Vec<RuleId>,
     live_faults: Vec<ExprId>,
     /// The rules of the forks, with their probabilities.
@@ -80,6 +85,7 @@ impl<'a, N: Number> Rounds<'a, N> {
             branches: Vec::new(),
             roundings: 0,
             changes_agents: false,
+            current: 0,
             agent_bits: packing.mask(model.variables_of(|owner| owner != ENVIRONMENT)),
             has_waiting: !model.exprs.reads(model.round_expressions()).fired.is_empty(),
             waiting,
@@ -93,6 +99,7 @@ impl<'a, N: Number> Rounds<'a, N> {
             ),
             possible_faults: Shortlist::new(model, model.faults.iter().map(|fault| fault.when)),
             live_updates: Vec::new(),
+            needs: model.updates.iter().map(|update| needs(model, update)).collect(),
             live_rules: Vec::new(),
             live_faults: Vec::new(),
             ready: Vec::new(),
@@ -138,7 +145,7 @@ impl<'a, N: Number> Rounds<'a, N> {
         let faults = self.possible_faults.possible(self.packing, &evaluator.state).iter();
         self.live_faults.clear();
         self.live_faults.extend(faults.map(|id| model.faults[*id].when).filter(|when| evaluator.in_state(*when) != 0));
-        self.changes_agents = false;
+        (self.current, self.changes_agents) = (state, false);
         Ok(())
     }
 
@@ -224,8 +231,10 @@ impl<'a, N: Number> Rounds<'a, N> {
 
     fn find_ready(&mut self, position: usize) {
         let (update, live) = self.live_updates[position].clone();
-        for &id in &self.live_rules[live] {
-            let rule = &self.model.updates[update].rules[id];
+        let (Update { owner, rules }, needs) = (&self.model.updates[update], &self.needs[update]);
+        let picked = self.evaluator.round.picks[*owner];
+        for &id in self.live_rules[live].iter().filter(|id| needs[**id].is_none() || needs[**id] == picked) {
+            let rule = &rules[id];
             if self.evaluator.in_round(rule.when) != 0 {
                 let mut value = |expr| self.evaluator.in_round(expr);
                 let weight =
@@ -290,9 +299,20 @@ impl<'a, N: Number> Rounds<'a, N> {
         }
         let words = self.next.iter().zip(&self.evaluator.state).zip(&self.agent_bits);
         self.changes_agents |= words.fold(0, |changed, ((new, old), bits)| changed | (new ^ old) & bits) != 0;
+        if self.next.iter().eq(&self.evaluator.state) {
+            return Ok(self.current);
+        }
         self.symmetry.sort(self.packing, &mut self.next, &mut self.codes);
         Ok(self.states.number(&self.next))
     }
+}
+
+fn needs(model: &Model, update: &Update) -> IndexVec<RuleId, Option<MoveId>> {
+    let own_pick = |part: ExprId| match model.exprs[part] {
+        Expr::Picked(agent, picked) if agent == update.owner => Some(picked),
+        _ => None,
+    };
+    update.rules.iter().map(|rule| model.exprs.conjuncts(rule.when).into_iter().find_map(own_pick)).collect()
 }
 
 fn waiting(model: &Model, rules: &[Rule]) -> Waiting {

@@ -9,6 +9,7 @@ use super::eliminate::{Row, eliminate};
 use super::graph::{Certainty, certainties};
 use super::improve;
 use super::step::{ABOVE, BELOW, Stepper};
+use super::table::Table;
 use super::traps::Traps;
 use crate::chance::effort::{Attempt, Effort, optional};
 use crate::chance::game::{Node, Turn};
@@ -17,6 +18,8 @@ use crate::chance::reach::Reach;
 
 /// The sweeps from below before anything else is tried.
 const FIRST_PHASE: u64 = 512;
+/// Of this many sweeps from below, at least one tries every choice.
+const NARROW_SWEEPS: u64 = 32;
 /// What solving a slow component directly may cost at first.
 const DIRECT_ALLOWANCE: u64 = 1 << 24;
 /// In a concurrent game the bounds need not meet. Iteration ends after this much work, and these sweeps.
@@ -79,25 +82,50 @@ pub fn sweep_work(stepper: Stepper, nodes: &[Node]) -> u64 {
     nodes.iter().map(of_node).sum()
 }
 
+#[inline]
+fn sweep<const IS_ABOVE: bool>(
+    stepper: Stepper,
+    nodes: &[Node],
+    table: Option<&Table>,
+    values: &mut [f64],
+    effort: &mut Effort,
+    mut update: impl FnMut(usize, &mut f64, f64),
+) -> Attempt<()> {
+    if let Some(table) = table {
+        table.sweep::<IS_ABOVE>(values, update);
+        return Ok(());
+    }
+    for (at, node) in nodes.iter().enumerate() {
+        let new = stepper.step::<IS_ABOVE>(*node, values, effort)?;
+        update(at, &mut values[*node as usize], new);
+    }
+    Ok(())
+}
+
 struct Component<'a> {
     stepper: Stepper<'a>,
     nodes: &'a [Node],
     bounds: &'a mut Bounds,
     work: u64,
+    table: Option<Table>,
+    narrows: bool,
     traps: Option<Traps>,
     caps: Vec<f64>,
 }
 
 impl<'a> Component<'a> {
     fn new(stepper: Stepper<'a>, nodes: &'a [Node], bounds: &'a mut Bounds) -> Self {
-        Self { stepper, nodes, bounds, work: sweep_work(stepper, nodes), traps: None, caps: Vec::new() }
+        let (table, work) = (Table::new(stepper, nodes), sweep_work(stepper, nodes));
+        let narrows = table.as_ref().is_some_and(Table::is_worth_narrowing);
+        Self { stepper, nodes, bounds, work, table, narrows, traps: None, caps: Vec::new() }
     }
 
     /// Brings the bounds within `share` of the width that the nodes outside pass on.
     fn narrow(mut self, share: f64, effort: &mut Effort) -> Attempt<()> {
         let (game, started, inherited) = (self.stepper.game, effort.spent(), self.inherited_width());
         let is_concurrent = self.nodes.iter().any(|node| matches!(game.turn(*node), Turn::Both(_)));
-        let (mut tolerance, mut sweeps) = (share / 4.0, 0);
+        // The closer the lower bounds are, the sooner a guess is proved, and narrow sweeps are cheap.
+        let (mut tolerance, mut sweeps) = (share / if self.narrows { 1024.0 } else { 4.0 }, 0);
         loop {
             let (made, distance) = self.raise(sweeps.max(FIRST_PHASE), tolerance, effort)?;
             sweeps += made;
@@ -146,30 +174,40 @@ impl<'a> Component<'a> {
     }
 
     /// Sweeps until the rate of change suggests that the limit is within the tolerance. Returns the
-    /// number of sweeps and that estimate.
+    /// number of sweeps and that estimate. Where it pays, most sweeps try only the seeker's best choices.
     fn raise(&mut self, most: u64, tolerance: f64, effort: &mut Effort) -> Attempt<(u64, f64)> {
-        let (mut before, mut distance) = (0.0, f64::INFINITY);
+        let (mut before, mut distance, mut narrow) = (0.0, f64::INFINITY, None);
         for sweep in 1..=most {
-            effort.spend(self.work)?;
-            let (low, mut change) = (&mut self.bounds.low, 0.0);
-            for node in self.nodes {
-                let (old, new) = (low[*node as usize], self.stepper.step::<BELOW>(*node, low, effort)?);
-                if new > old {
-                    low[*node as usize] = new;
-                    change = if new - old > change { new - old } else { change };
-                }
-            }
+            let is_full =
+                !self.narrows || distance <= tolerance || sweep.is_power_of_two() || sweep % NARROW_SWEEPS == 0;
+            let change = self.sweep_from_below(narrow.as_ref().filter(|_| !is_full), effort)?;
             distance = match change {
                 0.0 => 0.0,
                 _ if change < before => change * before / (before - change),
                 _ => f64::INFINITY,
             };
-            if distance <= tolerance {
+            if is_full && (distance <= tolerance || sweep == most) {
                 return Ok((sweep, distance));
+            }
+            if is_full && self.narrows {
+                narrow = self.table.as_ref().map(|table| table.narrowed(&self.bounds.low));
             }
             before = change;
         }
-        Ok((most, distance))
+        Ok((most, f64::INFINITY))
+    }
+
+    /// Returns the largest gain.
+    fn sweep_from_below(&mut self, narrow: Option<&Table>, effort: &mut Effort) -> Attempt<f64> {
+        effort.spend(narrow.map_or(self.work, Table::work))?;
+        let mut change = 0.0;
+        let update = |_, value: &mut f64, new: f64| {
+            change = if new - *value > change { new - *value } else { change };
+            *value = if new > *value { new } else { *value };
+        };
+        let table = narrow.or(self.table.as_ref());
+        sweep::<BELOW>(self.stepper, self.nodes, table, &mut self.bounds.low, effort, update)?;
+        Ok(change)
     }
 
     fn find_traps(&mut self, effort: &mut Effort) -> Attempt<()> {
@@ -209,14 +247,12 @@ impl<'a> Component<'a> {
         if let Some(traps) = &self.traps {
             traps.cap(self.nodes.len(), high, self.stepper.game.roundings, &mut self.caps);
         }
-        for (at, node) in self.nodes.iter().enumerate() {
-            let cap = self.caps.get(at).copied().unwrap_or(1.0);
-            let (old, new) = (high[*node as usize], self.stepper.step::<ABOVE>(*node, high, effort)?.min(cap));
-            has_moved |= if is_guess { new > old } else { new < old };
-            if is_guess || new < old {
-                high[*node as usize] = new;
-            }
-        }
+        let caps = &self.caps[..];
+        sweep::<ABOVE>(self.stepper, self.nodes, self.table.as_ref(), high, effort, |at, value, new| {
+            let new = new.min(caps.get(at).copied().unwrap_or(1.0));
+            has_moved |= if is_guess { new > *value } else { new < *value };
+            *value = if is_guess || new < *value { new } else { *value };
+        })?;
         Ok(has_moved)
     }
 

@@ -9,6 +9,7 @@ mod matrix;
 mod policy;
 mod step;
 mod sweep;
+mod table;
 mod traps;
 
 use num_rational::BigRational;

@@ -60,19 +60,9 @@ pub struct Stepper<'g> {
 }
 
 impl Stepper<'_> {
-    #[inline(always)]
     pub fn step<const IS_ABOVE: bool>(self, node: Node, values: &[f64], effort: &mut Effort) -> Attempt<f64> {
         match self.game.turn(node) {
-            Turn::Of(side) => {
-                // Without the position of the best choice, the loop has no branch that is hard to predict.
-                let (mut least, mut most) = (1.0, 0.0);
-                for choice in self.game.choices(node) {
-                    let worth = self.leaving::<IS_ABOVE>(node, choice, values).average(self.game.roundings);
-                    least = if worth < least { worth } else { least };
-                    most = if worth > most { worth } else { most };
-                }
-                Ok(if side == self.seeker { most } else { least })
-            }
+            Turn::Of(side) => Ok(self.best_choice::<IS_ABOVE>(node, side, values).1),
             Turn::Both(matrix) => Ok(self.best_mixes::<IS_ABOVE>(node, matrix, values, effort)?.1),
         }
     }

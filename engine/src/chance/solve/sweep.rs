@@ -42,10 +42,18 @@ pub fn node_value<N: Number>(
     gap: &mut N,
     effort: &mut Effort,
 ) -> Attempt<N> {
-    let expectations = game.choices(node).map(|choice| game.expectation(choice, values));
     let value = match game.turn(node) {
-        Turn::Of(side) => best(expectations, side == seeker).1,
+        Turn::Of(side) => {
+            let (mut least, mut most) = (N::one(), N::zero());
+            for choice in game.choices(node) {
+                let worth = game.expectation(choice, values);
+                least = if worth < least { worth.clone() } else { least };
+                most = if worth > most { worth } else { most };
+            }
+            if side == seeker { most } else { least }
+        }
         Turn::Both(matrix) => {
+            let expectations = game.choices(node).map(|choice| game.expectation(choice, values));
             let entries = matrix.entries(seeker, &Vec::from_iter(expectations));
             let columns = matrix.moves(seeker.other());
             let (low, high) = matrix::solve(&entries, columns, effort)?.guarantees(&entries, columns);
