@@ -64,7 +64,7 @@ fn wrong_arguments_name_their_cause() {
         ("synthesize bridge.ispl --configure West.entr", "entr"),
         ("synthesize bridge.ispl --configure West.enter --output out.ron", "cannot be written as a project"),
         ("synthesize bridge.ispl --configure West.enter --output nowhere/out.ispl", "does not exist"),
-        ("convert distributor.ron out.txt", "must end in .ron, .ispl, .csv or .st"),
+        ("convert distributor.ron out.txt", "must end in .ron, .ispl, .prism, .csv or .st"),
     ] {
         assert_refused(&folder.run(words), cause);
     }
