@@ -1,6 +1,6 @@
 //! The sentence, the tree and the runs side by side.
 
-use crate::user::User;
+use crate::user::{User, file};
 
 fn watching(property: &str) -> User {
     let mut user = User::with_distributor().without_rechecks();
@@ -56,4 +56,20 @@ fn a_nested_formula_unfolds_as_a_tree_that_leads_to_its_steps() {
     user.expect(&["Step 1 of", "Take over at step 1"]);
     user.click("Fold AF Receiver[1].collecting");
     assert!(!user.sees("fails forever") && user.sees("trying holds at step 1"));
+}
+
+#[test]
+fn a_floor_is_drawn_once_for_each_run() {
+    let plant = include_str!("../../sample-projects/plant.ron");
+    let mut project = cellwright_engine::project::read(plant).unwrap();
+    project.constants.iter_mut().filter(|constant| constant.name == "N").for_each(|constant| constant.value = 1);
+    project.properties.truncate(1);
+    let property = &mut project.properties[0];
+    (property.name, property.formula, property.off) =
+        ("knows".to_owned(), "AG K(Door, not arrived(Vehicle[1]))".to_owned(), false);
+    let mut user = User::with_file(&file("plant.ron", &cellwright_engine::project::write(&project, None)).1);
+    user.click("Check");
+    user.click("knows: fails");
+    user.expect(&["Drawing of run 1", "Drawing of run 2"]);
+    assert_eq!(user.texts().iter().filter(|text| text.starts_with("Vehicle[1] at ")).count(), 2, "{:#?}", user.texts());
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use cellwright_engine::assist;
+use cellwright_engine::control::Progress;
 use cellwright_engine::diagnostic::Diagnostic;
 use cellwright_engine::project::Setting;
 
@@ -64,6 +65,10 @@ impl Default for Recheck {
 impl Recheck {
     pub fn is_running(&self) -> bool {
         self.job.is_some()
+    }
+
+    pub fn progress(&self) -> Option<(&'static str, Progress, Duration)> {
+        self.job.as_ref().map(|job| job.status("Rechecking"))
     }
 
     fn adapt_to(&mut self, taken: Duration) {

@@ -142,8 +142,15 @@ pub fn status(ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
             requests.push(Request::ShowResults(ResultsTab::Problems));
         }
         ui.separator();
-        if let Some((job, progress, elapsed)) = session.analysis.progress().or_else(|| session.draft.progress()) {
+        let (asked, unasked) =
+            (session.analysis.progress().or_else(|| session.draft.progress()), session.recheck.progress());
+        if asked.is_some() || unasked.is_some() {
             ui.ctx().request_repaint_after(PROGRESS_INTERVAL);
+        }
+        // A quick recheck would only make the bar flicker.
+        if let Some((job, progress, elapsed)) =
+            asked.or(unasked.filter(|(.., elapsed)| *elapsed > 2 * PROGRESS_INTERVAL))
+        {
             widgets::line(
                 ui,
                 RichText::new(format!("{} {job}  ·  {}", icon::HOURGLASS, describe(&progress, elapsed)))
@@ -178,7 +185,7 @@ pub fn describe(progress: &Progress, elapsed: Duration) -> String {
     let states =
         if progress.states < 1e12 { format!("{:.0}", progress.states) } else { format!("{:.2e}", progress.states) };
     let parts = [
-        (!progress.phase.is_empty()).then(|| progress.phase.clone()),
+        Some(if progress.phase.is_empty() { "preparing".to_owned() } else { progress.phase.clone() }),
         (progress.depth > 0).then(|| format!("depth {}", progress.depth)),
         Some(format!("{states} states")),
         (progress.nodes > 0).then(|| counted(progress.nodes, "node")),
