@@ -18,6 +18,7 @@ const TIME_LIMIT: Duration = Duration::from_secs(60);
 
 const DISTRIBUTOR: &str = "sample-projects/distributor.ron";
 const CHARGER: &str = "sample-projects/charger.ron";
+const PLANT: &str = "sample-projects/plant.ron";
 const TANKS: &str = "benches/models/tanks.ron";
 const TOOLS: &str = "benches/models/tools.ron";
 const SAFE_AND_SERVABLE: &str = "synthesize --configure Receiver.collect,Receiver.stay \
@@ -35,6 +36,8 @@ const TABLE: &[(&str, &str, &[u32], &str)] = &[
     ("synthesis, impossible", DISTRIBUTOR, &[3, 6], SAFE_AND_SERVED),
     ("synthesis, possible", TANKS, &[3, 10], "synthesize"),
     ("synthesis, possible", TOOLS, &[3, 12], "synthesize"),
+    ("check, floor", PLANT, &[3, 4, 6], "check"),
+    ("traffic rules", PLANT, &[3, 4], "synthesize --property no_collision --property no_gridlock"),
     ("simulate 1,000 rounds", DISTRIBUTOR, &[2, 100], "simulate --steps 1000"),
 ];
 

@@ -48,23 +48,37 @@ impl Edges {
 
     pub fn reversed(&self) -> Self {
         let states = self.ends.len() as Number;
-        let turned = |state| self.steps(state).map(move |edge| (edge.other, Edge { other: state, ..*edge }));
-        Self::from_pairs(states, (0..states).flat_map(turned))
+        let mut reversed =
+            Self::with_room(states, self.edges.iter().map(|edge| edge.other).filter(|to| *to != REFUSED));
+        for state in 0..states {
+            for edge in self.steps(state) {
+                reversed.fill(edge.other, Edge { other: state, ..*edge });
+            }
+        }
+        reversed
     }
 
     /// Keeps the order among the edges of each state.
     pub fn from_pairs(states: Number, pairs: impl Iterator<Item = (Number, Edge)> + Clone) -> Self {
+        let mut edges = Self::with_room(states, pairs.clone().map(|(state, _)| state));
+        pairs.for_each(|(state, edge)| edges.fill(state, edge));
+        edges
+    }
+
+    /// Has a slot for each of the owners. Until all are filled, `ends` holds each state's next free one.
+    fn with_room(states: Number, owners: impl Iterator<Item = Number>) -> Self {
         let mut ends = vec![0; states as usize];
-        pairs.clone().for_each(|(state, _)| ends[state as usize] += 1);
+        owners.for_each(|state| ends[state as usize] += 1);
         let mut total = 0;
         for end in &mut ends {
             (*end, total) = (total, total + *end);
         }
-        let mut edges = vec![Edge::default(); total];
-        pairs.for_each(|(state, edge)| {
-            edges[ends[state as usize]] = edge;
-            ends[state as usize] += 1;
-        });
-        Self { ends, edges }
+        Self { ends, edges: vec![Edge::default(); total] }
+    }
+
+    #[inline]
+    fn fill(&mut self, state: Number, edge: Edge) {
+        self.edges[self.ends[state as usize]] = edge;
+        self.ends[state as usize] += 1;
     }
 }

@@ -7,6 +7,7 @@ use super::evaluate::Evaluator;
 use super::labels::Labels;
 use super::shortlist::Shortlist;
 use super::states::{Number, Packing, Rows};
+use super::watch::Watch;
 use crate::control::{Control, Stoppable, Stopped};
 use crate::model::{AgentId, ExprId, Model, RuleId, Timing, UpdateId};
 use crate::step::InitialStates;
@@ -28,6 +29,7 @@ pub struct Listing {
     pub labels: Labels,
     /// Each state's edges are in the order of their picks.
     pub edges: Edges,
+    pub watch: Watch,
 }
 
 struct Explorer<'a, 'p> {
@@ -61,8 +63,13 @@ pub fn explore(
 ) -> Stoppable<Listing> {
     let mut is_observed = vec![false; model.updates.len()];
     model.observed_updates().into_iter().for_each(|update| is_observed[update.index()] = true);
-    let listing =
-        Listing { states: Rows::new(packing.words), initial: 0, labels: Labels::new(model), edges: Edges::default() };
+    let listing = Listing {
+        states: Rows::new(packing.words),
+        initial: 0,
+        labels: Labels::new(model),
+        edges: Edges::default(),
+        watch: Watch::new(model),
+    };
     let mut explorer = Explorer {
         model,
         packing,
@@ -119,6 +126,7 @@ impl Explorer<'_, '_> {
         self.spend()?;
         self.evaluator.enter(self.listing.states.row(state));
         self.evaluator.find_legal_moves(&self.possible_moves);
+        self.listing.watch.record(state, &mut self.evaluator);
         if self.model.timing == Timing::Synchronous && self.evaluator.legal.iter().any(Vec::is_empty) {
             return Ok(());
         }

@@ -8,6 +8,7 @@ mod labels;
 mod set;
 mod shortlist;
 mod states;
+mod watch;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -69,7 +70,7 @@ impl<'a> ExplicitSpace<'a> {
             initial: (0..listing.initial).collect(),
             reachable: (0..listing.states.count()).collect(),
             marks: RefCell::new(Marks::new(listing.states.count())),
-            conditions: RefCell::default(),
+            conditions: RefCell::new(listing.watch.sets()),
             classes: RefCell::default(),
             packing,
             listing,
@@ -103,16 +104,17 @@ impl<'a> ExplicitSpace<'a> {
     }
 
     fn closure(&self, edges: &Edges, set: &Set, within: &Set) -> Set {
-        let (mut marks, within) = (self.marks.borrow_mut(), self.dense(within));
-        set.iter().for_each(|state| marks.mark(state));
-        marks.spread(|state, marks| {
-            for edge in edges.steps(state) {
-                if within.has(edge.other) {
-                    marks.mark(edge.other);
-                }
+        let unseen = within - set;
+        let (mut marks, mut is_unseen, mut left) = (self.marks.borrow_mut(), self.dense(&unseen), unseen.len());
+        let mut pending: Vec<Number> = set.iter().collect();
+        while let Some(state) = pending.pop().filter(|_| left > 0) {
+            for edge in edges.steps(state).filter(|edge| is_unseen.take(edge.other)) {
+                marks.mark(edge.other);
+                pending.push(edge.other);
+                left -= 1;
             }
-        });
-        marks.take()
+        }
+        marks.take() | set
     }
 
     /// For many tests of membership.
@@ -196,7 +198,7 @@ impl Graph for ExplicitSpace<'_> {
         if within.len() > target.len() {
             return Ok(self.neighbours(&self.backward, target, via, within));
         }
-        let leads_there = |state, edge: &Edge| target.contains(edge.other) && self.counts(state, edge, via);
+        let leads_there = |state, edge: &Edge| self.counts(state, edge, via) && target.contains(edge.other);
         Ok(filter(within, |state| self.forward().steps(state).any(|edge| leads_there(state, edge))))
     }
 

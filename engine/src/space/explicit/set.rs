@@ -54,6 +54,16 @@ impl Bits {
         self.0[state as usize / 8] >> (state % 8) & 1 == 1
     }
 
+    /// Clears the bit, and tells whether it was set.
+    #[inline]
+    pub fn take(&mut self, state: Number) -> bool {
+        let was_set = self.has(state);
+        if was_set {
+            self.0[state as usize / 8] ^= 1 << (state % 8);
+        }
+        was_set
+    }
+
     #[inline]
     pub fn insert(&mut self, state: Number) {
         self.0[state as usize / 8] |= 1 << (state % 8);

@@ -115,7 +115,11 @@ impl Rows {
         let hash = |row: &[u64]| FxBuildHasher.hash_one(row);
         let number = *self
             .numbers
-            .entry(hash(row), |known| stored(known) == row, |known| hash(stored(known)))
+            .entry(
+                hash(row),
+                |known| stored(known).iter().zip(row).all(|(one, other)| one == other),
+                |known| hash(stored(known)),
+            )
             .or_insert(fresh)
             .get();
         if number == fresh {
