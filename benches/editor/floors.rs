@@ -56,8 +56,8 @@ fn round(path: &Path, folder: &Path) -> Duration {
     std::fs::write(&fleet, project::write(&project, None)).expect("the project can be written");
     let window = &mut opened(&fleet);
     let time = median(REPEATS, |_| frame(window, key_down(Modifiers::NONE, Key::F10)) + timed(|| window.step()));
-    let steps = format!("Step {REPEATS} of {REPEATS}");
-    assert!(window.query_all_by_label_contains(&steps).next().is_some(), "the rounds were played");
+    let last = format!("Step {REPEATS}");
+    assert!(window.query_all_by_label_contains(&last).next().is_some(), "the rounds were played");
     time
 }
 

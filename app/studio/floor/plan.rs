@@ -113,13 +113,16 @@ impl Plan {
     }
 
     fn free_sides(&self, floor: &Floor) -> Vec<Vec2> {
-        let mut taken: HashMap<usize, Vec<Vec2>> = HashMap::new();
+        let mut taken: HashMap<[u32; 2], Vec<Vec2>> = HashMap::new();
         let side = |places: &Vec<usize>| {
             let Some(&place) = places.first() else { return Vec2::UP };
             let towards =
                 |other: usize| (position(floor.places[other].at) - position(floor.places[place].at)).normalized();
             let lanes = || self.lanes_at[place].iter().filter_map(|lane| self.ends[*lane]).flatten().map(towards);
-            let taken = taken.entry(place).or_insert_with(|| lanes().collect());
+            // Several places may share a spot, as the levels of a rack do.
+            let spot = floor.places[place].at;
+            let taken = taken.entry([spot.0, spot.1].map(f32::to_bits)).or_default();
+            taken.extend(lanes());
             let is_free = |side: &Vec2| taken.iter().all(|other| other.dot(side.normalized()) < CROWDED);
             let side = SIDES.into_iter().find(is_free);
             taken.extend(side.map(Vec2::normalized));

@@ -5,7 +5,7 @@ pub mod ground;
 pub mod heat;
 pub mod traffic;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use cellwright_engine::diagnostic::Severity;
 use cellwright_engine::floor::Sign;
@@ -13,9 +13,9 @@ use cellwright_engine::project::floor::Part;
 use cellwright_engine::project::{Colour, Element};
 use egui::{Color32, FontId, Pos2, Rect, Stroke, Vec2, vec2};
 
-use super::parts;
 use super::sheet::{ARROWHEAD, LANE_WIDTH, LETTER, PLACE_RADIUS, Sheet};
 use super::stage::Stage;
+use super::{index, parts};
 use crate::studio::canvas::scene::{Pattern, Pen};
 use crate::studio::elements;
 use crate::studio::session::Session;
@@ -27,7 +27,9 @@ const MIDDLING_PITCH: f32 = 10.0;
 const FEW_PLACES: usize = 400;
 /// On the screen, the least side of what is drawn from afar, and the least size of a label.
 const SMALLEST_BLOT: f32 = 2.0;
-const SMALLEST_LABEL: f32 = 8.0;
+const SMALLEST_LABEL: f32 = 7.0;
+/// On the screen. Of the problems in a square of this side, only the worst is marked.
+const MARK_SPACING: f32 = 22.0;
 /// The names of places are many, so they show only when they are easy to read.
 const NAME_SIZE: f32 = 10.5;
 const SMALLEST_NAME: f32 = 10.0;
@@ -276,9 +278,11 @@ impl Brush<'_> {
             }
         }
         let (pen, palette) = (self.pen.on_screen_itself(), self.pen.palette);
+        let (mut worst, mut marked) = (Vec::from_iter(worst), BTreeSet::new());
+        worst.sort_by_key(|(_, severity)| *severity);
         for (part, severity) in worst {
             let Some(at) = self.mark_spot(part).map(|at| self.pen.to_screen * at) else { continue };
-            if !pen.viewport.contains(at) {
+            if !pen.viewport.contains(at) || !marked.insert(index::cell_at(at, MARK_SPACING)) {
                 continue;
             }
             let (sign, word) = if severity == Severity::Error {
