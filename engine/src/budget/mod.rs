@@ -14,6 +14,7 @@ mod cycles;
 mod fixpoint;
 mod guide;
 mod problem;
+mod stock;
 #[cfg(test)]
 pub(crate) mod tests;
 
@@ -33,6 +34,7 @@ use bracket::Bracket;
 pub use contest::Side;
 pub(crate) use guide::with_guide;
 use problem::Problem;
+pub use stock::with_shared_stock;
 
 pub(crate) type Listed<'s, 'a> = Logic<'s, ExplicitSpace<'a>>;
 pub(crate) type Solving<T> = Result<T, Trouble>;

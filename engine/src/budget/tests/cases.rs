@@ -1,9 +1,14 @@
+use std::sync::Arc;
+
 use expect_test::expect;
 
 use super::{LEACH, PATROL, SHUTTLE, ask, compile, read, told};
+use crate::budget::with_shared_stock;
 use crate::check::Verdict;
+use crate::control::Control;
 use crate::diagnostic::Place;
 use crate::project::{Element, MachineId};
+use crate::source::{Options, Source};
 
 /// One agent that starts in the state `a`, with transitions given as source, cost and target.
 fn game(resources: &str, transitions: &[(&str, &str, &str)]) -> String {
@@ -159,4 +164,45 @@ fn a_sum_that_overflows_is_an_error_with_a_place() {
     let long = game(TWO, &[("a", "r: 1152921504606846976", "b"), ("b", "r: 1", "c")]);
     assert!(matches!(place(&long, "<M : r=?> F M.c"), Place::Formula(0, _)));
     assert_eq!(told(&long, "<M : r=1152921504606846976> F M.c", &[]), "fails");
+}
+
+#[test]
+fn a_shared_stock_is_drawn_on_by_opponents_and_never_faults() {
+    let ask_shared = |text: &str, formula| {
+        let shared = with_shared_stock(&read(text), &compile(read(text), "true", &[]), 0)?;
+        Ok::<_, String>(ask(&compile(shared, formula, &[])).verdict)
+    };
+    assert_eq!(ask_shared(PATROL, "EF(energy == 0 and EX energy == 5)"), Ok(Verdict::Holds));
+    assert_eq!(ask_shared(PATROL, "<Robot[2]> X energy <= 10"), Ok(Verdict::Holds));
+    assert_eq!(ask_shared(PATROL, "<Robot[1]> G energy >= 2"), Ok(Verdict::Fails));
+    assert_eq!(
+        ask_shared(SHUTTLE, "EF done and AG(Shuttle.trips == 0 -> energy == 10) and EX energy == 7"),
+        Ok(Verdict::Holds)
+    );
+    assert_eq!(ask_shared(LEACH, "true"), Err("\"forward\" does not always cost the same energy".to_owned()));
+}
+
+#[test]
+fn the_ispl_export_unfolds_a_budget_and_keeps_its_verdict() {
+    let export = |text: &str, formula: &str| {
+        let model = compile(read(text), formula, &[]);
+        let exported = crate::export::ispl(&model, &[model.properties.last_idx()], &Control::default());
+        let text = exported.map_err(|refusal| refusal.message)?.text;
+        Ok::<_, String>(ask(&Arc::new(Source::Ispl(text).compile(&Options::default()).unwrap())).verdict.name())
+    };
+    for (text, formula, expected) in [
+        (SHUTTLE, "<Shuttle : energy=2, money=5> F done", "holds"),
+        (SHUTTLE, "<Shuttle : energy=1, money=5> F done", "fails"),
+        (SHUTTLE, "<Shuttle : energy=0, money=6> (Shuttle.trips == 0 U<=5 Shuttle.trips == 1)", "holds"),
+        (PATROL, "<Robot : Robot.energy=8> G safe and !<Robot[1] : energy=12> G safe", "holds"),
+        (CREW, "<W : time=7, fuel=6> F finished and !<W : time=6> F finished", "holds"),
+        (LEACH, "<Node[1] : energy=76> F completed", "fails"),
+    ] {
+        assert_eq!(export(text, formula), Ok(expected), "{formula}");
+    }
+    assert_eq!(
+        export(SHUTTLE, "<Shuttle : energy=?> F done").unwrap_err(),
+        "ISPL cannot express a question for the least budgets"
+    );
+    assert!(export(SHUTTLE, "AG <Shuttle : energy=3> F done").unwrap_err().contains("a budget inside another"));
 }

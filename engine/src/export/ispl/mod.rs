@@ -1,8 +1,9 @@
 //! Writes the model of a project as ISPL, with the same verdicts.
 //!
-//! The stages are: unfold what ISPL's formulas lack, group moves into actions, give each variable its
+//! The stages are: unfold budgets and what else ISPL lacks, group moves into actions, give each variable its
 //! lines, decide which agent holds it, and spell it all out.
 
+mod budgets;
 mod condition;
 mod evolution;
 mod expressions;
@@ -76,10 +77,11 @@ pub fn ispl(model: &Model, properties: &[PropertyId], control: &Control) -> Chec
     if model.agents.len() == 1 {
         return Err(inexpressible(&Place::Whole, "a model without agents"));
     }
-    let (original, model) = (model, &*for_export(model, properties));
+    let (without_budgets, mut warnings) = budgets::unfolded(model, properties, control)?;
+    let (original, model) = (model, &*for_export(&without_budgets, properties));
     let formulas = properties.iter().map(|id| formula(model, &model.properties[*id])).collect::<Checked<Vec<_>>>()?;
     let mut fair = with_fair_states(model)?;
-    let mut warnings = Vec::from_iter((fair.variables.len() > model.variables.len()).then(|| {
+    warnings.extend((fair.variables.len() > model.variables.len()).then(|| {
         "ISPL has fair states but no fair actions, so hidden variables record who acted; they add states and change no verdict"
             .to_owned()
     }));

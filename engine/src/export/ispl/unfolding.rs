@@ -92,7 +92,7 @@ impl Unfolder<'_> {
             | Formula::Chance(_)
             | Formula::Robust(_)
             | Formula::Unsupported(_) => {
-                return Err("budgets, probabilities or an open environment".to_owned());
+                return Err("probabilities, an open environment, or a budget in this place".to_owned());
             }
             _ => return Ok(None),
         }))
