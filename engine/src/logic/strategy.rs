@@ -6,6 +6,11 @@ use crate::control::Stoppable;
 use crate::model::{AgentId, Formula, Temporal};
 use crate::space::{Space, StateSet, Via, settle};
 
+const ROUNDS_BEFORE_LOOKING_AHEAD: u32 = 2;
+const LONGEST_LOOK_AHEAD: u32 = 16;
+/// Looking ahead ends once it has met one state in this many, as it would then save little.
+const SHARE_LOOKED_AT: u32 = 32;
+
 /// What a coalition is after, in one form for all temporal operators.
 #[derive(Clone, Copy)]
 pub(crate) struct Goal<'f> {
@@ -50,26 +55,64 @@ impl<'s, S: Space> Logic<'s, S> {
 }
 
 impl<'s, S: Space> Game<'_, 's, S> {
-    fn won(&self, goal: &'s Temporal) -> Stoppable<S::Set> {
-        let (logic, control) = (self.logic, self.logic.space.control());
-        let wins = |states: &S::Set| self.of_interest.map(|asked| asked.lies_in(states)).transpose();
-        let until = |hold: &S::Set, goal, deadline: &Option<u32>| {
-            settle(control, logic.states(goal)?, *deadline, |won| match wins(won)? {
-                Some(true) => Ok(won.clone()),
-                _ => won.union(&self.forces(won, &hold.minus(won)?)?),
-            })
-        };
-        match goal {
-            Temporal::Next(goal) => self.forces(&logic.states(goal)?, &logic.world),
-            Temporal::Eventually(goal, deadline) => until(&logic.world, goal, deadline),
-            Temporal::Until(hold, goal, deadline) => until(&logic.states(hold)?, goal, deadline),
-            Temporal::Always(hold, deadline) => {
-                settle(control, logic.states(hold)?, *deadline, |safe| match wins(safe)? {
-                    Some(false) => Ok(safe.clone()),
-                    _ => self.forces(safe, safe),
-                })
+    fn won(&self, temporal: &'s Temporal) -> Stoppable<S::Set> {
+        let (logic, goal) = (self.logic, Goal::of(temporal));
+        let operand = |formula: Option<_>| formula.map_or_else(|| Ok(logic.world.clone()), |own| logic.states(own));
+        let (hold, target) = (operand(goal.hold)?, operand(goal.target)?);
+        let avoiding = |avoided: S::Set, within: S::Set| logic.space.avoiding(self.coalition, &avoided, &within);
+        match goal.course {
+            Course::Next => self.forces(&target, &logic.world),
+            Course::Until => self.iterate(target, goal, |won, from, to| {
+                won.union(&avoiding(to.minus(won)?, hold.intersect(from)?.minus(won)?)?)
+            }),
+            Course::Always => {
+                self.iterate(hold, goal, |safe, from, to| avoiding(to.minus(safe)?, safe.intersect(from)?))
             }
         }
+    }
+
+    /// `step` makes the next approximation among some states, given a set that holds all their successors.
+    ///
+    /// The sets of late rounds are the costly ones, yet most of their states are far from those of interest. So
+    /// early on, some rounds are tried on just the states that can be reached in the rounds that are left.
+    fn iterate(
+        &self,
+        first: S::Set,
+        goal: Goal,
+        step: impl Fn(&S::Set, &S::Set, &S::Set) -> Stoppable<S::Set>,
+    ) -> Stoppable<S::Set> {
+        let (world, mut rounds) = (&self.logic.world, 0);
+        let is_decided = |states: &S::Set| match self.of_interest {
+            Some(asked) => Ok(asked.lies_in(states)? == (goal.course == Course::Until)),
+            None => Ok(false),
+        };
+        settle(self.logic.space.control(), first, goal.deadline, |current| {
+            if is_decided(current)? {
+                return Ok(current.clone());
+            }
+            if let Some(asked) = self.of_interest.filter(|_| rounds == ROUNDS_BEFORE_LOOKING_AHEAD) {
+                let most = goal.deadline.map_or(LONGEST_LOOK_AHEAD, |all| LONGEST_LOOK_AHEAD.min(all - rounds));
+                let near = self.surroundings(asked, most)?;
+                let ahead =
+                    near.windows(2).rev().try_fold(current.clone(), |later, pair| step(&later, &pair[0], &pair[1]))?;
+                if is_decided(&ahead)? {
+                    return Ok(ahead);
+                }
+            }
+            rounds = rounds.saturating_add(1);
+            step(current, world, world)
+        })
+    }
+
+    /// The states within 0, 1, 2, … rounds of `start`, for as long as they are few.
+    fn surroundings(&self, start: &S::Set, most_rounds: u32) -> Stoppable<Vec<S::Set>> {
+        let (space, world) = (self.logic.space, &self.logic.world);
+        let (few, mut near) = (space.count(world) / SHARE_LOOKED_AT, vec![start.clone()]);
+        while let Some(last) = near.last().filter(|last| near.len() <= most_rounds as usize && space.count(last) <= few)
+        {
+            near.push(last.union(&space.post(last, &Via::Any, world)?)?);
+        }
+        Ok(near)
     }
 
     /// Only fair outcomes count, so the coalition loses where it cannot avoid a fair one that
