@@ -11,6 +11,8 @@ use clap::builder::NonEmptyStringValueParser;
 use clap::error::ErrorKind;
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum, value_parser};
 
+use super::sweep;
+
 const MAX_STEPS: i64 = 1_000_000_000;
 const EXIT_STATUS: &str = "Exit status: 0 all hold or configurable; 1 a failure, a deadlock or impossible; \
                            2 bad input or a model fault; 3 unknown.";
@@ -35,6 +37,15 @@ pub enum Command {
         /// With N=any, write the proofs as SMT-LIB, for a solver such as z3 to confirm
         #[arg(long, value_name = "OUT.smt2")]
         certificate: Option<PathBuf>,
+        /// Show the strategy behind each verdict about what agents can force
+        #[arg(long)]
+        strategy: bool,
+        /// Check once for each value of a constant, such as N=2..8
+        #[arg(long, value_name = "NAME=FIRST..LAST", value_parser = sweep::span, conflicts_with_all = ["certificate", "strategy"])]
+        sweep: Option<sweep::Span>,
+        /// Print the sweep as CSV
+        #[arg(long, requires = "sweep", conflicts_with = "json")]
+        csv: bool,
     },
     /// Find config-settings under which the properties hold
     Synthesize(Synthesize),
@@ -71,6 +82,7 @@ pub enum Amount {
 
 #[derive(Debug, Args)]
 #[command(after_help = EXIT_STATUS)]
+#[group(skip)]
 pub struct Check {
     #[command(flatten)]
     pub common: Common,

@@ -13,12 +13,12 @@ use super::arguments::Check;
 use super::input::Input;
 use super::messages::{Texts, tell};
 use super::scenarios::Replays;
-use super::{Outcome, Output, Refusal, Status, any_size, details, progress, traces};
+use super::{Outcome, Output, Refusal, Status, any_size, details, progress, strategies, traces};
 
 /// Longer names, which are formulas, do not widen the table.
 const MAX_NAME_WIDTH: usize = 24;
 
-pub fn run(arguments: &Check, certificate: Option<&Path>) -> Result<Outcome, Refusal> {
+pub fn run(arguments: &Check, certificate: Option<&Path>, shows_strategies: bool) -> Result<Outcome, Refusal> {
     let control = arguments.control();
     let input = Input::read(&arguments.common, &arguments.properties)?;
     certificate.iter().try_for_each(|path| any_size::check_certificate(&input, path))?;
@@ -33,17 +33,22 @@ pub fn run(arguments: &Check, certificate: Option<&Path>) -> Result<Outcome, Ref
         return any_size::run(&any_size::Request { input, model, question, certificate, json }, &control);
     }
     let replays = if arguments.properties.is_empty() { Replays::of(&input, &control) } else { Replays::default() };
-    let report = match &obstacle {
+    let mut report = match &obstacle {
         Some(reason) => unanswered(&question, reason),
         None => progress::watch(&control, || check::check(&model, &question, &control, |_, _| {})),
     };
     tell(&input.texts().describe(&mistakes(&report)));
+    strategies::annotate(&model, &mut report);
+    let find = || progress::watch(&control, || strategies::find(&model, &report, question.engine, &control));
+    let found = shows_strategies.then(find).unwrap_or_default();
     let output = if arguments.common.json {
         let mut value = to_json(&model, &report, &input.texts());
         value["scenarios"] = replays.to_json();
+        strategies::add_to_json(&mut value, &model, &found);
         Output::Json(value)
     } else {
-        Output::Lines([summary(&model, &report), replays.to_lines(), evidence(&model, &report)].concat())
+        let strategies = strategies::to_lines(&model, &report, &found);
+        Output::Lines([summary(&model, &report), replays.to_lines(), evidence(&model, &report), strategies].concat())
     };
     Ok(Outcome { status: status(&report).max(replays.status()), output })
 }
@@ -120,7 +125,7 @@ pub fn table(rows: &[(&Model, &str, &str, &Answer)]) -> Vec<String> {
     lines
 }
 
-fn reason(verdict: &Verdict) -> Option<String> {
+pub fn reason(verdict: &Verdict) -> Option<String> {
     match verdict {
         Verdict::Holds | Verdict::Fails | Verdict::Value => None,
         Verdict::Unknown(reason) => Some(reason.clone()),

@@ -14,7 +14,9 @@ mod progress;
 mod sample;
 mod scenarios;
 mod simulate;
+mod strategies;
 mod suggestions;
+mod sweep;
 mod synthesize;
 mod traces;
 mod window;
@@ -56,7 +58,8 @@ struct Refusal(String);
 
 pub fn run(command: &Command) -> Status {
     let outcome = match command {
-        Command::Check { check, certificate } => check::run(check, certificate.as_deref()),
+        Command::Check { check, sweep: Some(span), csv, .. } => sweep::run(check, span.clone(), *csv),
+        Command::Check { check, certificate, strategy, .. } => check::run(check, certificate.as_deref(), *strategy),
         Command::Synthesize(arguments) => synthesize::run(arguments),
         Command::Simulate(arguments) => simulate::run(arguments),
         Command::Convert(arguments) => convert::run(arguments),

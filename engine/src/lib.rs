@@ -20,5 +20,6 @@ pub mod source;
 mod space;
 pub mod step;
 pub mod strategy;
+pub mod sweep;
 pub mod syntax;
 pub mod synthesis;

@@ -2,11 +2,13 @@
 
 mod any_size;
 mod bad_input;
+mod budgets;
 mod cell;
 mod check;
 mod configurations;
 mod exports;
 mod files;
+mod floor;
 mod install;
 #[cfg(unix)]
 mod manual;

@@ -22,5 +22,6 @@ mod results;
 mod settings;
 mod simulator;
 mod story;
+mod strategies;
 mod user;
 mod window;

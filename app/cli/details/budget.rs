@@ -4,11 +4,13 @@ use cellwright_engine::budget::Finding;
 use cellwright_engine::model::Model;
 use serde_json::{Map, Value};
 
+use super::strategy::WHOLE_STATE;
+
 pub fn to_lines(_: &Model, finding: &Finding) -> Vec<String> {
     let table = |budgets| table(&finding.accounts, budgets);
     match &finding.not_ruled_out {
         None if finding.budgets.is_empty() => vec!["no budget suffices".to_owned()],
-        None => table(&finding.budgets),
+        None => [table(&finding.budgets), vec![WHOLE_STATE.to_owned()]].concat(),
         Some(possible) => {
             let known = match finding.budgets.is_empty() {
                 true => vec!["no budget is known to suffice".to_owned()],

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use cellwright_engine::model::{AgentId, ENVIRONMENT, Fate, Model, MoveId, State, Traffic};
 use cellwright_engine::project::{Element, MachineId, Project};
-use cellwright_engine::step::{Round, Trace};
+use cellwright_engine::step::Round;
 use egui::Pos2;
 
 use crate::studio::proof::Stamp;
@@ -26,6 +26,8 @@ pub struct Marks {
     pub held_back: BTreeMap<Element, String>,
     /// How the cases of a proof stand, on their transitions and initial states.
     pub stamps: BTreeMap<Element, Stamp>,
+    /// The transitions that the strategy on show ever takes.
+    pub in_strategy: BTreeSet<Element>,
     pub(super) tokens: Vec<Token>,
     pub(super) letters: Vec<Letter>,
     /// How far the tokens and letters have come.
@@ -66,12 +68,9 @@ impl Marks {
         marks
     }
 
-    /// The tokens, messages and transitions just taken, at a step of any run.
-    pub fn at_step(project: &Project, model: &Model, trace: &Trace, step: usize) -> Self {
-        let (state, last_round) = (&trace.states[step], step.checked_sub(1));
-        let motion =
-            last_round.map(|last| Motion { before: &trace.states[last], round: &trace.rounds[last], fraction: 1.0 });
-        Scene { project, model, state, motion, viewer: None }.marks()
+    /// The transitions that a move follows from a state.
+    pub fn arrows_of(project: &Project, model: &Model, agent: AgentId, picked: MoveId, state: &State) -> Vec<Element> {
+        Scene { project, model, state, motion: None, viewer: None }.followed(agent, picked, state).map(arrow).collect()
     }
 
     fn add_blocked(&mut self, scene: &Scene) {

@@ -181,6 +181,8 @@ impl Brush<'_> {
         let (pen, palette) = (self.pen, self.pen.palette);
         if let Some(color) = self.halo(Element::Transition(machine, arrow.transition)) {
             pen.line(&arrow.path, pen.stroke(9.0, color.gamma_multiply(0.3)), Pattern::Solid);
+        } else if self.marks.in_strategy.contains(&Element::Transition(machine, arrow.transition)) {
+            pen.line(&arrow.path, pen.stroke(9.0, palette.good.gamma_multiply(0.3)), Pattern::Solid);
         } else if self.has_setting(arrow) {
             pen.line(&arrow.path, pen.stroke(8.0, palette.tint(palette.setting)), Pattern::Solid);
         }
@@ -238,6 +240,9 @@ impl Brush<'_> {
         if arrow.branch.is_none() {
             if self.has_error(element) {
                 self.error_mark(arrow.label.right_top() + vec2(10.0, 6.0));
+            }
+            if self.marks.in_strategy.contains(&element) {
+                self.strategy_mark(element, arrow.path[arrow.path.len() / 3]);
             }
             let held_back = self.marks.held_back.get(&element);
             let reason = || label::around(", ", held_back.map_or("", String::as_str), "");
@@ -300,6 +305,19 @@ impl Brush<'_> {
 
     fn stamp(&self, element: Element, at: Pos2, name: &str) {
         self.marks.stamps.get(&element).into_iter().for_each(|stamp| stamp.paint(self.pen, element, at, name));
+    }
+
+    fn strategy_mark(&self, element: Element, at: Pos2) {
+        self.pen.circle(at, 9.0, self.pen.palette.good, Stroke::NONE);
+        self.pen.centred_text(
+            at,
+            egui_phosphor::regular::STRATEGY,
+            FontId::proportional(13.0),
+            self.pen.palette.canvas,
+        );
+        self.pen.announce(("strategy", element), Rect::from_pos(at).expand(9.0), || {
+            "This arrow is in the strategy".to_owned()
+        });
     }
 
     fn error_mark(&self, at: Pos2) {

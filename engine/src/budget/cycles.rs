@@ -1,15 +1,17 @@
 //! Goes round profitable cycles all at once, so that time does not grow with the size of the numbers.
 //!
-//! A point follows from points of the next states, each with some slack on an axis. Where the slack
-//! is 0, only an earlier point is used, so every cycle of such supports has slack: it produces for the
-//! coalition, or drains for the opponents. The racer can go round it until the original points apply.
-//! Each point can therefore move along the axis by its shortest distance, measured in slack, to
-//! something that cannot move. This is one evaluation step of strategy improvement for energy games
-//! (Brim and Chaloupka, "Using Strategy Improvement to Stay Alive", 2012), applied to each axis in turn.
+//! A point follows from points of the next states, each with some slack on an axis. Supports are chosen so
+//! that every cycle of them has slack: it produces for the coalition, or drains for the opponents. The racer
+//! can go round it until the original points apply. Each point can therefore move along the axis by its
+//! shortest distance, measured in slack, to something that cannot move. This is one evaluation step of
+//! strategy improvement for energy games (Brim and Chaloupka, "Using Strategy Improvement to Stay Alive",
+//! 2012), applied to each axis in turn.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::DiGraph;
 use rustc_hash::FxHashMap;
 
 use super::Solving;
@@ -29,8 +31,18 @@ type Point = (Number, usize);
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Support {
     slack: i64,
+    /// Earlier points cannot form a cycle.
+    is_earlier: bool,
+    /// The other axes that have slack, as bits.
+    also_slack: u64,
     /// The number of the point that is relied on, if that can move too.
     on: Option<usize>,
+}
+
+impl Support {
+    fn fixed(slack: i64) -> Self {
+        Self { slack, is_earlier: true, also_slack: 0, on: None }
+    }
 }
 
 struct Search<'s, 'f, 'm> {
@@ -72,13 +84,15 @@ impl<'s, 'f, 'm> Search<'s, 'f, 'm> {
 
     /// The moved points, each after those that limit it. Dijkstra's algorithm.
     fn moves(&self) -> Vec<(Number, Vec<i64>)> {
-        let (mut distances, mut dependants) = (Vec::new(), Vec::new());
+        let (mut distances, mut links) = (Vec::new(), Vec::new());
         for (number, point) in self.movable.iter().enumerate() {
-            let supports = self.supports(*point).unwrap_or_else(|| vec![Support { slack: 0, on: None }]);
+            let supports = self.supports(*point).unwrap_or_else(|| vec![Support::fixed(0)]);
             let fixed = supports.iter().filter(|support| support.on.is_none());
             distances.push(fixed.map(|support| support.slack).min().unwrap_or(ENDLESS));
-            dependants.extend(supports.iter().filter_map(|support| Some((support.on?, number, support.slack))));
+            links.extend(supports.iter().filter_map(|support| Some((number, support.on?, *support))));
         }
+        self.unfounded(&links).into_iter().for_each(|number| distances[number] = 0);
+        let mut dependants = Vec::from_iter(links.into_iter().map(|(number, on, support)| (on, number, support.slack)));
         dependants.sort_unstable();
         let limited = distances.iter().copied().zip(0..).filter(|(distance, _)| *distance < ENDLESS);
         let (mut pending, mut order): (BinaryHeap<_>, Vec<usize>) = (limited.map(Reverse).collect(), Vec::new());
@@ -98,6 +112,37 @@ impl<'s, 'f, 'm> Search<'s, 'f, 'm> {
         }
         order.extend((0..distances.len()).filter(|number| distances[*number] == ENDLESS));
         order.into_iter().filter_map(|number| self.moved(self.movable[number], distances[number])).collect()
+    }
+
+    /// Points that must stay, so that no cycle is left that gains nothing. Every cycle has a link to a point that is
+    /// not earlier. For the opponents, slack on another axis will do, if no point of the cycle is indifferent to it.
+    fn unfounded(&self, links: &[(usize, usize, Support)]) -> Vec<usize> {
+        let tight = || links.iter().filter(|(.., support)| support.slack == 0);
+        if tight().all(|(.., support)| support.is_earlier) {
+            return Vec::new();
+        }
+        let components =
+            kosaraju_scc(&DiGraph::<(), ()>::from_edges(tight().map(|(from, on, _)| (*from as u32, *on as u32))));
+        let (mut component_of, mut draining) = (vec![0; self.movable.len()], Vec::new());
+        for (index, component) in components.iter().enumerate() {
+            component.iter().for_each(|node| component_of[node.index()] = index);
+            let points = || component.iter().map(|node| self.point(self.movable[node.index()]));
+            let can_drain =
+                |axis| self.fixpoint.contest.racer == Side::Opponents && points().all(|point| point[axis] != HOPELESS);
+            draining.push(self.other_axes(can_drain));
+        }
+        let is_idle = |&&(from, on, support): &&(usize, usize, Support)| {
+            !support.is_earlier
+                && component_of[from] == component_of[on]
+                && support.also_slack & draining[component_of[on]] == 0
+        };
+        tight().filter(is_idle).map(|(from, ..)| *from).collect()
+    }
+
+    /// Those of the other axes that pass a test, as far as there are bits for them.
+    fn other_axes(&self, test: impl Fn(usize) -> bool) -> u64 {
+        let axes = (0..self.fixpoint.contest.width().min(u64::BITS as usize)).filter(|axis| *axis != self.axis);
+        axes.filter(|axis| test(*axis)).map(|axis| 1 << axis).sum()
     }
 
     fn moved(&self, (state, index): Point, distance: i64) -> Option<(Number, Vec<i64>)> {
@@ -130,7 +175,7 @@ impl<'s, 'f, 'm> Search<'s, 'f, 'm> {
             let fits = |need: &&[i64]| (0..need.len()).all(|axis| need[axis] <= point[axis]);
             hold[of.0 as usize].points().filter(fits).map(|need| need[self.axis]).min()
         })?;
-        best.push(Support { slack: point[self.axis] - floor, on: None });
+        best.push(Support::fixed(point[self.axis] - floor));
         Some(best)
     }
 
@@ -143,12 +188,13 @@ impl<'s, 'f, 'm> Search<'s, 'f, 'm> {
                 return None;
             }
             if later[self.axis] == HOPELESS {
-                return Some(Support { slack: ENDLESS, on: None });
+                return Some(Support::fixed(ENDLESS));
             }
-            let slack = (point[self.axis] - later[self.axis] - contest.shift(costs[self.axis])).min(FAR);
+            let slack = |axis: usize| point[axis] - later[axis] - contest.shift(costs[axis]);
             let on = self.numbers.get(&(next, index)).copied();
             let is_earlier = on.is_none() || stamps[next as usize][index] < stamps[of.0 as usize][of.1];
-            (slack > 0 || slack == 0 && is_earlier).then_some(Support { slack, on })
+            let also_slack = self.other_axes(|axis| slack(axis) > 0);
+            (slack(self.axis) >= 0).then(|| Support { slack: slack(self.axis).min(FAR), is_earlier, also_slack, on })
         };
         self.fixpoint.secured[next as usize].points().enumerate().filter_map(support).max()
     }
@@ -159,7 +205,7 @@ impl<'s, 'f, 'm> Search<'s, 'f, 'm> {
         let support = |axis: usize| {
             let highest = self.fixpoint.contest.too_little(axis, costs[axis]).filter(|level| *level <= point[axis])?;
             let is_for_good = axis != self.axis || highest == HOPELESS;
-            Some(Support { slack: if is_for_good { ENDLESS } else { point[axis] - highest }, on: None })
+            Some(Support::fixed(if is_for_good { ENDLESS } else { point[axis] - highest }))
         };
         (0..point.len()).filter_map(support).max()
     }

@@ -57,6 +57,7 @@ impl<'f, 'm> Fixpoint<'f, 'm> {
         let (mut queue, mut is_queued) = (VecDeque::new(), vec![true; self.secured.len()]);
         for component in arena.components() {
             queue.extend(component.iter().rev());
+            let began = self.clock;
             let mut window = Window { states: Vec::new(), opened: self.clock, improvements: 0, patience: 2 };
             while let Some(state) = queue.pop_front() {
                 is_queued[state as usize] = false;
@@ -67,8 +68,10 @@ impl<'f, 'm> Fixpoint<'f, 'm> {
                 window.states.extend((!is_in_window).then_some(state));
                 window.improvements += 1;
                 if window.improvements > window.patience * window.states.len() {
-                    jumped = cycles::follow(&mut self, &window.states, window.opened)?;
-                    let patience = if jumped.is_empty() { 2 * window.patience } else { window.patience };
+                    // A cycle of points can be longer than the cycle of their states.
+                    let recently = began.midpoint(self.clock).min(window.opened);
+                    jumped = cycles::follow(&mut self, &window.states, recently)?;
+                    let patience = if jumped.is_empty() { 2 * window.patience } else { window.patience + 1 };
                     window = Window { states: Vec::new(), opened: self.clock, improvements: 0, patience };
                 }
                 let affected = jumped.into_iter().chain([state]).flat_map(|changed| arena.predecessors(changed));

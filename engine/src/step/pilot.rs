@@ -61,6 +61,14 @@ pub(super) enum Throw {
 }
 
 impl Choices {
+    /// Leaves nothing of a round to chance.
+    pub fn of(round: &Round) -> Self {
+        Self {
+            picks: round.picks.iter_enumerated().filter_map(|(agent, pick)| Some((agent, (*pick)?))).collect(),
+            rules: round.fired.iter_enumerated().filter_map(|(update, rule)| Some((update, (*rule)?))).collect(),
+        }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.picks.is_empty() && self.rules.is_empty()
     }

@@ -14,19 +14,21 @@ mod sets;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeSet;
-
 use crate::budget::Account;
 pub use crate::budget::Side;
 use crate::control::Stoppable;
 use crate::model::{AgentId, Formula, Model, MoveId, PropertyId, State};
-use crate::step::{Round, Trace};
+use crate::step::{Choices, Round, Trace};
 pub use own_views::{OwnViews, own_views};
 pub use pilot::{Play, Standing};
 pub use search::{Effort, Request, find};
 
+/// What goes with the verdict of a strategy formula. The strategies themselves are found on demand.
 #[derive(Debug, PartialEq)]
-pub struct Finding {}
+pub struct Finding {
+    /// If the formula holds: the question whether the members' own views suffice too.
+    pub own_views: Option<OwnViews>,
+}
 
 /// A finite machine that wins against whatever the other side does.
 #[derive(Clone, Debug, PartialEq)]
@@ -149,15 +151,38 @@ impl Strategy {
         self.coalition.contains(&agent) == (self.winner == Side::Coalition)
     }
 
-    /// The moves that the strategy makes in a round, without those of agents that never have a choice.
-    pub fn picks_in(&self, model: &Model, round: &Round) -> Vec<(AgentId, MoveId)> {
-        let picks = round.picks.iter_enumerated().filter_map(|(agent, pick)| Some((agent, (*pick)?)));
-        picks.filter(|(agent, _)| self.plays(*agent) && model.agents[*agent].moves.len() > 1).collect()
+    /// What the strategy does in a round, such as `Robot[1].watch, Robot[2].charge`.
+    pub fn own_actions(&self, model: &Model, round: &Round) -> String {
+        actions(model, round, |agent| self.plays(agent))
     }
 
-    /// Every move that it ever makes.
-    pub fn moves(&self, model: &Model) -> BTreeSet<(AgentId, MoveId)> {
-        let replies = self.positions.iter().flat_map(|position| &position.turns).flat_map(|turn| &turn.replies);
-        replies.flat_map(|reply| self.picks_in(model, &reply.round)).collect()
+    /// What the other side does in a round, likewise.
+    pub fn other_actions(&self, model: &Model, round: &Round) -> String {
+        actions(model, round, |agent| !self.plays(agent))
     }
+
+    /// Who wins what, as a sentence.
+    pub fn caption(&self, model: &Model) -> String {
+        let members = model.list_agents(&self.coalition);
+        match self.winner {
+            Side::Coalition => format!("A strategy for {members} that achieves {}.", self.formula),
+            Side::Opponents => {
+                format!("The opponents' answer to each move of {members}, which defeats {}.", self.formula)
+            }
+        }
+    }
+}
+
+/// Leaves out the agents that never have a choice.
+fn actions(model: &Model, round: &Round, is_wanted: impl Fn(AgentId) -> bool) -> String {
+    let choices = Choices::of(round)
+        .picks
+        .into_iter()
+        .filter(|(agent, _)| is_wanted(*agent) && model.agents[*agent].moves.len() > 1);
+    let name = |(agent, picked): (AgentId, MoveId)| {
+        format!("{}.{}", model.agents[agent].name, model.agents[agent].action_of(picked).label())
+    };
+    Some(Vec::from_iter(choices.map(name)).join(", "))
+        .filter(|names| !names.is_empty())
+        .unwrap_or_else(|| "nothing".to_owned())
 }

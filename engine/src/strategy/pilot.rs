@@ -55,6 +55,22 @@ impl Play {
         levels_after(model, &self.0.accounts, state, self.levels(memory), moves)
     }
 
+    /// How the play stands, as a sentence.
+    pub fn news(&self, model: &Model, memory: &[i64]) -> String {
+        let members = model.list_agents(&self.0.coalition);
+        match (self.standing(memory), self.0.winner) {
+            (Standing::LeadIn(_), _) => "On the way to where the game begins.".to_owned(),
+            (Standing::Open(_), Side::Coalition) => format!("The strategy plays {members}, and you play the others."),
+            (Standing::Open(position), Side::Opponents) if position.turns.is_empty() => {
+                format!("The game is over: there is no move left for {members}.")
+            }
+            (Standing::Open(_), Side::Opponents) => format!("You play {members}, and the opponents answer."),
+            (Standing::Ended(ending), _) => format!("The game is over: {}.", ending.describe()),
+            (Standing::Overspent, _) => "The game is over: the budget did not cover that move.".to_owned(),
+            (Standing::Astray, _) => "This run has left the strategy.".to_owned(),
+        }
+    }
+
     fn turn<'p>(&self, position: &'p Position, picks: &Picks) -> Option<&'p Turn> {
         let is_taken =
             |turn: &&Turn| self.0.coalition.iter().zip(&turn.moves).all(|(agent, own)| picks[*agent] == Some(*own));
@@ -65,7 +81,7 @@ impl Play {
 impl Pilot for Play {
     fn choose(&self, at: &Situation, _: &mut Dice) -> Choices {
         match self.standing(at.memory) {
-            Standing::LeadIn(round) => whole(round),
+            Standing::LeadIn(round) => Choices::of(round),
             Standing::Open(position) if self.0.winner == Side::Coalition => {
                 let moves = position.turns.iter().flat_map(|turn| &turn.moves);
                 Choices { picks: self.0.coalition.iter().copied().zip(moves.copied()).collect(), ..Choices::default() }
@@ -78,7 +94,7 @@ impl Pilot for Play {
         let (Standing::Open(position), Side::Opponents) = (self.standing(at.memory), self.0.winner) else {
             return Choices::default();
         };
-        let mut answer = self.turn(position, picks).map(|turn| whole(&turn.replies[0].round)).unwrap_or_default();
+        let mut answer = self.turn(position, picks).map(|turn| Choices::of(&turn.replies[0].round)).unwrap_or_default();
         answer.picks.retain(|agent, _| self.0.plays(*agent));
         answer
     }
@@ -111,27 +127,9 @@ impl Pilot for Play {
     }
 
     fn remark(&self, at: &Situation) -> String {
-        let members = at.model.list_agents(&self.0.coalition);
-        let news = match (self.standing(at.memory), self.0.winner) {
-            (Standing::LeadIn(_), _) => "On the way to where the game begins.".to_owned(),
-            (Standing::Open(_), Side::Coalition) => format!("The strategy plays {members}, and you play the others."),
-            (Standing::Open(position), Side::Opponents) if position.turns.is_empty() => {
-                format!("The game is over: there is no move left for {members}.")
-            }
-            (Standing::Open(_), Side::Opponents) => format!("You play {members}, and the opponents answer."),
-            (Standing::Ended(ending), _) => format!("The game is over: {}.", ending.describe()),
-            (Standing::Overspent, _) => "The game is over: the budget did not cover that move.".to_owned(),
-            (Standing::Astray, _) => return "This run has left the strategy.".to_owned(),
-        };
+        let news = self.news(at.model, at.memory);
         let levels = self.0.accounts.iter().zip(self.levels(at.memory));
         let levels = Vec::from_iter(levels.map(|(account, level)| format!("{} {level}", account.name)));
         if levels.is_empty() { news } else { format!("{news} Left: {}.", levels.join(", ")) }
-    }
-}
-
-fn whole(round: &Round) -> Choices {
-    Choices {
-        picks: round.picks.iter_enumerated().filter_map(|(agent, pick)| Some((agent, (*pick)?))).collect(),
-        rules: round.fired.iter_enumerated().filter_map(|(update, rule)| Some((update, (*rule)?))).collect(),
     }
 }

@@ -34,8 +34,6 @@ pub struct Effort {
 }
 
 impl Effort {
-    /// Too little to be noticed beside a check.
-    pub const SLIGHT: Self = Self { positions: 200, rounds: 4_000 };
     pub const FULL: Self = Self { positions: 200_000, rounds: 20_000_000 };
 }
 

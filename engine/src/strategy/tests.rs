@@ -119,7 +119,7 @@ fn a_nested_game_starts_where_the_verdict_needs_it() {
 fn a_strategy_that_is_too_large_is_given_up() {
     let model = compile(read(SHUTTLE), "<Shuttle : energy=0, money=200> F done", &[("TRIPS", 100)]);
     let (property, engine) = (model.properties.last_idx(), Engine::Automatic);
-    let request = Request { property, amounts: Vec::new(), effort: Effort::SLIGHT, engine };
+    let request = Request { property, amounts: Vec::new(), effort: Effort { positions: 200, ..Effort::FULL }, engine };
     assert_eq!(
         find(&model, &request, &Control::default()),
         Err("the strategy is too large to list and recheck".to_owned())

@@ -150,12 +150,13 @@ fn part(form: &mut Form, element: Element) -> Option<Command> {
             form.formula("Invariant", Field::Text, &mut definition.text, "such as forall i in Robot: …");
             form.help("A proof for any number of agents first proves this, and then uses it.");
         }
-        (Part::Resource(resource), _) => {
+        (Part::Resource(resource), Element::Resource(index)) => {
             form.code("Capacity", Field::Capacity, &mut resource.capacity, "no limit; or 10");
             form.help("Production above the capacity is lost, as with a full battery.");
             let options = [(false, "The sum of the costs"), (true, "The largest cost")];
             form.choice("A round takes", &mut resource.by_maximum, &options);
             form.help("Agents that work at once add up their energy, but not their time.");
+            crate::studio::strategy::stock::button(form.ui, form.session, index, form.requests);
         }
         (Part::Definition(definition), _) => {
             form.formula("Condition", Field::Text, &mut definition.text, "such as Robot[1].busy")

@@ -102,6 +102,13 @@ fn cycles_are_followed_at_once_however_large_the_numbers() {
     assert_eq!(told(&game(TWO, &leak_or_pay), "<M : r=?, s=?> G true", &[]), "[[5000000000000, 1]]");
 }
 
+/// With one more for leaving, the only rota that fits the batteries loses 1 on each of them in every turn.
+#[test]
+fn a_slow_drain_on_two_batteries_is_followed_at_once() {
+    let scaled = PATROL.replace("energy: ", "energy: 1000000000000 * ").replacen(" * 1\"", " * 1 + 1\"", 1);
+    assert_eq!(told(&scaled, "<Robot : Robot.energy=?> G safe", &[("BATTERY", 12_000_000_000_000)]), "[]");
+}
+
 #[test]
 fn a_drain_that_can_be_shifted_between_resources_is_still_a_drain() {
     let either = [("a", "r: 1", "a"), ("a", "r: -2, s: 1", "b"), ("b", "r: 1", "a")];
@@ -174,7 +181,7 @@ fn a_shared_stock_is_drawn_on_by_opponents_and_never_faults() {
     };
     assert_eq!(ask_shared(PATROL, "EF(energy == 0 and EX energy == 5)"), Ok(Verdict::Holds));
     assert_eq!(ask_shared(PATROL, "<Robot[2]> X energy <= 10"), Ok(Verdict::Holds));
-    assert_eq!(ask_shared(PATROL, "<Robot[1]> G energy >= 2"), Ok(Verdict::Fails));
+    assert_eq!(ask_shared(PATROL, "<Robot[1]> X energy == 12"), Ok(Verdict::Fails));
     assert_eq!(
         ask_shared(SHUTTLE, "EF done and AG(Shuttle.trips == 0 -> energy == 10) and EX energy == 7"),
         Ok(Verdict::Holds)

@@ -1,0 +1,139 @@
+//! A sweep's answers as a picture, of whichever kind suits them.
+
+use std::ops::RangeInclusive;
+
+use cellwright_engine::budget::Finding;
+use cellwright_engine::check::{Detail, Verdict};
+use cellwright_engine::sweep::{Table, figure};
+use egui::{Color32, Ui};
+use egui_plot::{HoverPosition, Legend, Line, MarkerShape, Plot, Points};
+
+use crate::studio::strategy::trade_off::{corners, staircase, still_plot, whole_number};
+use crate::studio::theme::Palette;
+
+const SHAPES: [MarkerShape; 6] = [
+    MarkerShape::Circle,
+    MarkerShape::Square,
+    MarkerShape::Up,
+    MarkerShape::Diamond,
+    MarkerShape::Cross,
+    MarkerShape::Down,
+];
+/// A legend with more entries would hide the plot.
+const MOST_IN_LEGEND: usize = 8;
+
+/// A name, and its points.
+type Series = (String, Vec<[f64; 2]>);
+
+pub fn show(ui: &mut Ui, table: &Table, range: &RangeInclusive<i64>, height: f32) {
+    let budgets = Vec::from_iter(table.rows.iter().filter_map(|row| match &row.answers[0].detail {
+        Some(Detail::Budget(least)) if row.answers[0].verdict == Verdict::Value => Some((row.value, &**least)),
+        _ => None,
+    }));
+    if let Some((_, least)) = budgets.iter().find(|(_, least)| least.accounts.len() == 2 && least.budgets.len() > 1) {
+        return trade_offs(ui, still_plot("swept trade-offs", &least.accounts[0], height), &table.constant, &budgets);
+    }
+    let plot = |id| {
+        still_plot(id, &table.constant, height)
+            .include_x(*range.start() as f64)
+            .include_x(*range.end() as f64)
+            .include_y(0)
+    };
+    let figures =
+        Vec::from_iter(table.rows.iter().filter_map(|row| Some([row.value as f64, figure(&row.answers[0])?])));
+    if !budgets.is_empty() {
+        curves(ui, plot("swept amounts").y_axis_formatter(|mark, _| whole_number(mark)), amounts(&budgets));
+    } else if !figures.is_empty() {
+        curves(ui, plot("swept chances").include_y(1), vec![("probability".to_owned(), figures)]);
+    } else {
+        verdicts(ui, plot("swept verdicts").include_y(1), table);
+    }
+}
+
+/// For each account, its amount in each least budget.
+fn amounts(budgets: &[(i64, &Finding)]) -> Vec<Series> {
+    let mut all: Vec<Series> = Vec::new();
+    for (value, least) in budgets {
+        for (account, amount) in least.budgets.iter().flat_map(|amounts| least.accounts.iter().zip(amounts)) {
+            let point = [*value as f64, *amount as f64];
+            match all.iter_mut().find(|(name, _)| name == account) {
+                Some((_, points)) => points.push(point),
+                None => all.push((account.clone(), vec![point])),
+            }
+        }
+    }
+    all
+}
+
+fn curves(ui: &mut Ui, plot: Plot, all: Vec<Series>) {
+    let (palette, count) = (Palette::of(ui), all.len());
+    let plot = match &all[..] {
+        [(only, _)] => plot.y_axis_label(only.clone()),
+        _ => with_legend(plot, count),
+    };
+    plot.label_formatter(label).show(ui, move |plot| {
+        for (index, (name, points)) in all.into_iter().enumerate() {
+            let color = blend(palette, index, count);
+            if points.is_sorted_by(|one, next| one[0] < next[0]) {
+                plot.line(Line::new(&name, points.clone()).color(color).width(1.5).allow_hover(false));
+            }
+            plot.points(Points::new(name, points).color(color).shape(SHAPES[index % SHAPES.len()]).radius(4.0));
+        }
+    });
+}
+
+/// A staircase for each value.
+fn trade_offs(ui: &mut Ui, plot: Plot, constant: &str, budgets: &[(i64, &Finding)]) {
+    let palette = Palette::of(ui);
+    let pairs = Vec::from_iter(budgets.iter().filter(|(_, least)| least.accounts.len() == 2));
+    let plot = plot.y_axis_label(pairs[0].1.accounts[1].clone()).y_axis_formatter(|mark, _| whole_number(mark));
+    let all = Vec::from_iter(pairs.iter().map(|(value, least)| (format!("{constant} = {value}"), corners(least))));
+    with_legend(plot, all.len()).include_x(0).include_y(0).label_formatter(label).show(ui, move |plot| {
+        for (index, (name, corners)) in all.iter().enumerate() {
+            let color = blend(palette, index, all.len());
+            plot.line(staircase(name, corners, color));
+            plot.points(
+                Points::new(name, corners.clone()).color(color).shape(SHAPES[index % SHAPES.len()]).radius(3.5),
+            );
+        }
+    });
+}
+
+fn verdicts(ui: &mut Ui, plot: Plot, table: &Table) {
+    let palette = Palette::of(ui);
+    let points = |verdict: Verdict, height: f64| {
+        let values =
+            table.rows.iter().filter(|row| row.answers[0].verdict == verdict).map(|row| [row.value as f64, height]);
+        Points::new(verdict.name(), Vec::from_iter(values)).radius(5.0)
+    };
+    let holds = points(Verdict::Holds, 1.0).color(palette.good);
+    let fails = points(Verdict::Fails, 0.0).color(palette.bad).shape(MarkerShape::Cross);
+    let word = |height: f64| {
+        [(0.0, "fails"), (1.0, "holds")].iter().find(|(own, _)| *own == height).map_or("", |(_, word)| word).to_owned()
+    };
+    let plot =
+        plot.y_axis_formatter(move |mark, _| word(mark.value)).show_grid([true, false]).show_x(false).show_y(false);
+    plot.set_margin_fraction(egui::vec2(0.06, 0.4))
+        .show(ui, move |plot| [holds, fails].into_iter().for_each(|points| plot.points(points)));
+}
+
+fn with_legend(plot: Plot, entries: usize) -> Plot {
+    if entries <= MOST_IN_LEGEND {
+        plot.legend(Legend::default().follow_insertion_order(true).text_style(egui::TextStyle::Small))
+    } else {
+        plot
+    }
+}
+
+fn blend(palette: &Palette, index: usize, count: usize) -> Color32 {
+    palette.accent.lerp_to_gamma(palette.run, index as f32 / (count.max(2) - 1) as f32)
+}
+
+fn label(hovered: &HoverPosition) -> Option<String> {
+    match hovered {
+        HoverPosition::NearDataPoint { plot_name, position, .. } => {
+            Some(format!("{plot_name}: ({}, {})", position.x, position.y))
+        }
+        HoverPosition::Elsewhere { .. } => None,
+    }
+}
