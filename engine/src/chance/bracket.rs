@@ -22,17 +22,17 @@ pub fn judge(task: &Task, lineup: &Lineup, width: f64, control: &Control) -> Att
         let size = class.agents.len();
         let crowd_in = |task: &Task| optional(Crowd::of(task, &class.agents, &mut effort()));
         let Some(crowd) = crowd_in(loose.as_ref().unwrap_or(task))? else { continue };
-        let Some(null) = crowd.null_move() else { continue };
         still = match &still {
             None if crowds.is_empty() => crowd.still(size),
             None => None,
             Some(still) => crowd_in(still)?.and_then(|crowd| crowd.still(size)),
         };
         loose = Some(crowd.loose(Some(size)));
-        crowds.push((class, null));
+        crowds.push((class, crowd.null_move()));
     }
     let judged = |task: &Task, horizon| optional(task.judge(horizon, width / 2.0, &mut effort()));
     let Some(loose) = loose.as_ref().map(|loose| judged(loose, None)).transpose()?.flatten() else { return Ok(None) };
+    let crowds = Vec::from_iter(crowds.into_iter().filter_map(|(class, null)| Some((class, null?))));
     let largest = crowds.iter().map(|(class, _)| class.agents.len()).max().unwrap_or(0);
     let few = (0..).map(|power| 1 << power).take_while(|active| 2 * active <= largest);
     let mut found = None;

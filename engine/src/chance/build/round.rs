@@ -10,9 +10,7 @@ use super::symmetry::Symmetry;
 use crate::chance::effort::{Attempt, Effort, Obstacle, refuse};
 use crate::chance::game::Node;
 use crate::chance::number::Number;
-use crate::model::{
-    AgentId, ENVIRONMENT, Expr, ExprId, Language, Model, MoveId, Rule, RuleId, Timing, Update, UpdateId,
-};
+use crate::model::{AgentId, ENVIRONMENT, Expr, ExprId, Model, MoveId, Rule, RuleId, Timing, Update, UpdateId};
 use crate::space::{Evaluator, Packing, Rows, Shortlist};
 
 /// A probability's numerator, denominator and quotient, its product, and the count of orderings.
@@ -124,7 +122,7 @@ impl<'a, N: Number> Rounds<'a, N> {
         evaluator.enter(self.states.row(state));
         evaluator.find_legal_moves(&self.possible_moves);
         if model.timing == Timing::Synchronous && evaluator.legal.iter().any(Vec::is_empty) {
-            return dead_end(model, "an agent has no enabled action");
+            return Err(Obstacle::Fault);
         }
         for class in &self.symmetry.classes {
             class.codes(self.packing, &evaluator.state, &mut self.codes);
@@ -332,17 +330,9 @@ fn assign(model: &Model, packing: &Packing, evaluator: &mut Evaluator, rule: &Ru
     for &(variable, value) in &rule.assignments {
         let value = evaluator.in_round(value);
         if !model.variables[variable].domain.bounds().contains(value) {
-            return dead_end(model, &format!("a round takes {} out of its range", model.variable_name(variable)));
+            return Err(Obstacle::Fault);
         }
         packing.set(next, variable, value);
     }
     Ok(())
-}
-
-/// In a project this is a fault. ISPL leaves the round out, and so gives it no probability.
-fn dead_end(model: &Model, cause: &str) -> Attempt<()> {
-    match model.language {
-        Language::Project => Err(Obstacle::Fault),
-        Language::Ispl => refuse(format!("probabilities need every round to have a successor, but {cause}")),
-    }
 }

@@ -10,7 +10,7 @@ use num_bigint::BigUint;
 
 use super::normal::{Form, Forms, Renamed};
 use crate::chance::effort::{Attempt, Effort};
-use crate::model::{AgentId, Bounds, ENVIRONMENT, Expr, ExprId, Language, Model, Rule, UpdateId, VarId};
+use crate::model::{AgentId, Bounds, ENVIRONMENT, Expr, ExprId, Model, Rule, UpdateId, VarId};
 use crate::space::Packing;
 
 /// A template whose agents fall into more classes than this has the rest listed.
@@ -39,7 +39,7 @@ impl Symmetry {
         let mut templates: BTreeMap<_, Vec<AgentId>> = BTreeMap::new();
         model.agents.iter_enumerated().for_each(|(id, agent)| templates.entry(agent.machine).or_default().push(id));
         templates.retain(|_, agents| agents.len() > 1);
-        if templates.is_empty() || model.language != Language::Project || !model.derived.is_empty() {
+        if templates.is_empty() || !model.derived.is_empty() {
             return Ok(Self::default());
         }
         let (mut search, mut symmetry) = (Search::new(model, conditions), Self::default());

@@ -113,10 +113,19 @@ impl Crowd {
     /// The game in which `size` agents keep to the moves that leave them in their initial state. The
     /// crowd can do whatever these opponents can.
     pub fn still(&self, size: usize) -> Option<Task> {
-        self.null_move().filter(|_| self.member.initial == 1)?;
+        let ways = || self.member.ways.iter().filter(|way| way.from == 0 && way.steps.is_empty());
+        if self.member.initial > 1 || ways().all(|way| way.guard != ExprId::TRUE) {
+            return None;
+        }
         let mut task = self.task.clone();
-        let ways = self.member.ways.iter().filter(|way| way.from == 0 && way.steps.is_empty());
-        self.offer(&mut task, ways.map(|way| (way, ExprId::TRUE)), Some(size));
+        self.offer(&mut task, ways().map(|way| (way, ExprId::TRUE)), Some(size));
+        if self.null_move().is_none() {
+            // Agents that cannot idle copy one that acts.
+            let exprs = &mut task.model.exprs;
+            let taken = Vec::from_iter(self.observed.iter().map(|action| exprs.picked(self.stand_ins[*action], TAKE)));
+            let any = exprs.or(taken);
+            task.restraint = exprs.and([task.restraint, any]);
+        }
         Some(task)
     }
 

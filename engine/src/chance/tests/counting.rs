@@ -43,6 +43,13 @@ fn jamming_has_its_known_values() {
 }
 
 #[test]
+fn jammers_that_cannot_wait_are_bounded_too() {
+    let mut project = jamming();
+    project.templates[0].may_wait = false;
+    assert_value(&answer_of(&model(&project, 30, "<Node[1]> Pmax=? [F<=15 received == 3]")), &delivery(30, 15));
+}
+
+#[test]
 fn forty_coins_are_counted() {
     let coins = "var heads | 0..N \n template Coin N \n up toss | | down ; 1/3 ; heads += 1 | down ; 2/3";
     let model = model(&sketch(coins), 40, "P=? [F heads >= 15]");
