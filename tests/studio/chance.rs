@@ -21,7 +21,7 @@ fn the_value_stands_beside_an_estimate_and_a_plot_between_its_bounds() {
 #[test]
 fn the_strategy_shows_on_the_arrows_and_plays_in_the_simulator() {
     let mut user = studying_delivery();
-    user.expect(&["25%  Node[1].try(0)", "25%  Node[1].try(3)", "Weight for Node[1]: 100%"]);
+    user.expect(&["25% Node[1].try(0)", "25% Node[1].try(3)", "Weight for Node[1]: 100%"]);
     user.click("Play in the simulator");
     user.expect(&["Best strategy for delivery", "probability from here: 0.6093"]);
     (0..15).for_each(|_| user.click("Step"));

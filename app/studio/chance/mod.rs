@@ -5,6 +5,7 @@ mod curve;
 mod page;
 mod plan;
 mod plot;
+mod weight;
 
 use cellwright_engine::check::{Answer, Detail, Question};
 use cellwright_engine::export;
@@ -20,6 +21,7 @@ use super::widgets::{named, sentence};
 use curve::Curve;
 use page::ChancePage;
 use plan::Plan;
+pub use weight::Weight;
 
 /// A model that is too large to search for faults can still be written, with a remark.
 const FAULT_SEARCH: std::time::Duration = std::time::Duration::from_secs(10);
@@ -28,6 +30,7 @@ pub const VIEW: View = View {
     is_offered: |session| session.chance.study.is_some(),
     update,
     is_busy: |session| session.chance.study.as_ref().is_some_and(Study::is_busy),
+    mark: plan::mark,
     below_verdict,
     ..View::new::<ChancePage>(Slot::Pane(Pane::Chance), icon::DICE_FIVE, "Chance")
 };

@@ -14,7 +14,7 @@ use crate::studio::request::Request;
 use crate::studio::session::Session;
 use crate::studio::theme::Palette;
 use crate::studio::views::Page;
-use crate::studio::widgets::{banner, button, caption, named, primary, remark, sentence};
+use crate::studio::widgets::{banner, button, caption, icon_button, named, primary, remark, sentence};
 
 const MAX_PLOTTED_SIZE: i64 = 200;
 const MAX_LISTED_MOVES: usize = 12;
@@ -131,17 +131,19 @@ fn values(ui: &mut Ui, session: &Session, study: &Study, asked: &mut Vec<ChanceR
         if plan.estimate.runs > 0 {
             let Interval { low, high } = plan.estimate.confidence();
             ui.weak("Sampled");
-            ui.label(format!("{:.4} in {} runs", plan.estimate.mean(), plan.estimate.runs))
-                .on_hover_text("How often the path formula held when both sides played their best");
-            ui.end_row();
-            ui.weak("95% confidence");
-            ui.label(format!("[{low:.4}, {high:.4}]"));
+            ui.horizontal_wrapped(|ui| {
+                let (mean, runs) = (plan.estimate.mean(), plan.estimate.runs);
+                ui.label(format!("{mean:.4} in {runs} runs, 95% confidence [{low:.4}, {high:.4}]"))
+                    .on_hover_text("How often the path formula held when both sides played their best");
+                if !plan.is_busy() {
+                    asked.extend(
+                        icon_button(ui, icon::PLUS, "Sample more").clicked().then_some(ChanceRequest::SampleMore),
+                    );
+                }
+            });
             ui.end_row();
         }
     });
-    if plan.found.is_some() && !plan.is_busy() {
-        asked.extend(button(ui, icon::DICE_FIVE, "Sample more").clicked().then_some(ChanceRequest::SampleMore));
-    }
 }
 
 fn strategy(ui: &mut Ui, session: &Session, study: &Study, asked: &mut Vec<ChanceRequest>) {
@@ -161,9 +163,10 @@ fn strategy(ui: &mut Ui, session: &Session, study: &Study, asked: &mut Vec<Chanc
     match plan.advice(session).filter(|_| study.is_current(session)) {
         Some(Advice::Mix(mix, value)) => {
             ui.weak(format!("At this step, with {:.4} from here on:", value.middle()));
-            for (choices, weight) in mix.iter().take(MAX_LISTED_MOVES) {
-                ui.add(Label::new(format!("{}  {}", percent(*weight), joint_move(&found.model, choices))).wrap());
-            }
+            let entry = |(choices, weight): &(Choices, f64)| {
+                format!("{} {}", percent(*weight), joint_move(&found.model, choices))
+            };
+            ui.add(Label::new(Vec::from_iter(mix.iter().take(MAX_LISTED_MOVES).map(entry)).join("  ·  ")).wrap());
             if mix.len() > MAX_LISTED_MOVES {
                 ui.weak(format!("and {} more", mix.len() - MAX_LISTED_MOVES));
             }

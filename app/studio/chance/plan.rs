@@ -1,13 +1,16 @@
 //! The best strategy for a property, its sampled estimate, and its weights on the drawing.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use cellwright_engine::chance::{Advice, Estimate, Strategy};
 use cellwright_engine::model::{Model, PropertyId};
-use cellwright_engine::project::Setting;
+use cellwright_engine::project::{Element, Setting};
 use cellwright_engine::step::Pilot;
 use egui::Context;
 
+use super::Weight;
+use crate::studio::canvas::Marks;
 use crate::studio::request::Request;
 use crate::studio::session::{Load, Session, Simulation, Snapshot};
 use crate::studio::worker::{Job, Line};
@@ -106,6 +109,32 @@ fn sample(strategy: &Strategy, from: Estimate, line: &Line<Result<(), String>, N
     let next = |estimate: &Estimate| strategy.sample(*estimate, BATCH, &line.control);
     let estimates = std::iter::successors(next(&from), |last| (last.runs < from.runs + RUNS).then(|| next(last))?);
     estimates.for_each(|estimate| line.send(News::Sampled(estimate)));
+}
+
+/// Gives each arrow the probability that the strategy takes it now, for each player that may.
+pub fn mark(session: &Session, marks: &mut Marks) {
+    let Some(study) = session.chance.study.as_ref().filter(|study| study.is_current(session)) else { return };
+    let is_shown =
+        super::VIEW.is_open(session) || session.current_player().is_some_and(|it| it.simulator.pilot().is_some());
+    let (true, Some(found), Some(Advice::Mix(mix, _))) = (is_shown, &study.plan.found, study.plan.advice(session))
+    else {
+        return;
+    };
+    let mut weights: BTreeMap<Element, BTreeMap<_, f64>> = BTreeMap::new();
+    for (choices, weight) in &mix {
+        for (agent, picked) in &choices.picks {
+            for (machine, index) in found.model.drawn_transitions(*agent, *picked) {
+                *weights.entry(Element::Transition(machine, index)).or_default().entry(*agent).or_default() += weight;
+            }
+        }
+    }
+    for (arrow, agents) in weights {
+        let mut shares = Vec::from_iter(agents.values().map(|weight| percent(*weight)));
+        shares.dedup();
+        let players = found.model.list_agents(&Vec::from_iter(agents.keys().copied()));
+        let largest = agents.into_values().fold(0.0, f64::max) as f32;
+        marks.weights.insert(arrow, Weight { players, shares: shares.join(", "), largest });
+    }
 }
 
 pub fn percent(weight: f64) -> String {

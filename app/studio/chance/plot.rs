@@ -6,7 +6,7 @@ use egui_plot::{GridMark, HLine, Line, LineStyle, MarkerShape, Plot, PlotPoint, 
 use super::curve::Curve;
 use crate::studio::theme::Palette;
 
-const HEIGHT: f32 = 210.0;
+const HEIGHT: f32 = 200.0;
 
 pub fn show(ui: &mut Ui, curve: &Curve) {
     let (palette, constant) = (Palette::of(ui), curve.constant());
@@ -17,11 +17,11 @@ pub fn show(ui: &mut Ui, curve: &Curve) {
         .height(HEIGHT)
         .x_axis_label(constant)
         .default_x_bounds(0.5, right)
-        .default_y_bounds(-0.1, 1.1)
+        .default_y_bounds(-0.12, 1.12)
         .auto_bounds(false)
         .reset()
         .x_grid_spacer(move |_| marks(step, right))
-        .y_grid_spacer(|_| marks(0.25, 1.0))
+        .y_grid_spacer(|_| marks(0.2, 1.01))
         .allow_drag(false)
         .allow_zoom(false)
         .allow_scroll(false)
@@ -33,7 +33,14 @@ pub fn show(ui: &mut Ui, curve: &Curve) {
         for (name, level, anchor) in bounds(curve) {
             plot.hline(HLine::new(name, level).color(palette.bad).style(LineStyle::dashed_loose()));
             let text = RichText::new(format!("{name} {level:.4} ")).small().color(palette.bad);
-            plot.text(Text::new(name, PlotPoint::new(right, level), text).anchor(anchor));
+            plot.text(
+                Text::new(
+                    name,
+                    PlotPoint::new(right, level + if anchor == Align2::RIGHT_TOP { -0.02 } else { 0.02 }),
+                    text,
+                )
+                .anchor(anchor),
+            );
         }
         plot.line(Line::new("value", points.clone()).color(palette.accent).width(1.5));
         plot.points(Points::new("value", points.clone()).color(palette.accent).radius(3.5));
