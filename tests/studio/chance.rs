@@ -23,7 +23,7 @@ fn the_strategy_shows_on_the_arrows_and_plays_in_the_simulator() {
     let mut user = studying_delivery();
     user.expect(&["25% Node[1].try(0)", "25% Node[1].try(3)", "Weight for Node[1]: 100%"]);
     user.click("Play in the simulator");
-    user.expect(&["Best strategy for delivery", "probability from here: 0.6093"]);
+    user.expect(&["Best strategy for delivery", "Probability from here: 0.6093"]);
     (0..15).for_each(|_| user.click("Step"));
     user.expect(&["on this run."]);
 }

@@ -4,7 +4,7 @@ use cellwright_engine::chance::{Advice, Interval};
 use cellwright_engine::check::Verdict;
 use cellwright_engine::model::Model;
 use cellwright_engine::step::Choices;
-use egui::{DragValue, Grid, Label, RichText, ScrollArea, Ui};
+use egui::{DragValue, Label, RichText, ScrollArea, Ui};
 use egui_phosphor::regular as icon;
 
 use super::curve::{Curve, finding};
@@ -14,9 +14,10 @@ use crate::studio::request::Request;
 use crate::studio::session::Session;
 use crate::studio::theme::Palette;
 use crate::studio::views::Page;
-use crate::studio::widgets::{banner, button, caption, icon_button, named, primary, remark, sentence};
+use crate::studio::widgets::{banner, button, caption, cell, icon_button, named, primary, remark, sentence};
 
 const MAX_PLOTTED_SIZE: i64 = 200;
+const NAME_WIDTH: f32 = 70.0;
 const MAX_LISTED_MOVES: usize = 12;
 
 /// What only the widgets need.
@@ -123,25 +124,22 @@ fn values(ui: &mut Ui, session: &Session, study: &Study, asked: &mut Vec<ChanceR
         finding(answer).filter(|_| is_current && study.is_current(session)).map(|found| found.interval)
     };
     section(ui, "Probability");
-    Grid::new("values").num_columns(2).show(ui, |ui| {
-        ui.weak("Computed");
+    ui.horizontal_wrapped(|ui| {
+        cell(ui, NAME_WIDTH, RichText::new("Computed").weak());
         let computed = checked().or(plan.found.as_ref().map(|found| found.strategy.value));
         ui.label(RichText::new(computed.map_or_else(|| "…".to_owned(), |value| value.to_string())).strong());
-        ui.end_row();
-        if plan.estimate.runs > 0 {
-            let Interval { low, high } = plan.estimate.confidence();
-            ui.weak("Sampled");
-            ui.horizontal_wrapped(|ui| {
-                let (mean, runs) = (plan.estimate.mean(), plan.estimate.runs);
-                ui.label(format!("{mean:.4} in {runs} runs, 95% confidence [{low:.4}, {high:.4}]"))
-                    .on_hover_text("How often the path formula held when both sides played their best");
-                if !plan.is_busy() {
-                    asked.extend(
-                        icon_button(ui, icon::PLUS, "Sample more").clicked().then_some(ChanceRequest::SampleMore),
-                    );
-                }
-            });
-            ui.end_row();
+    });
+    if plan.estimate.runs == 0 {
+        return;
+    }
+    ui.horizontal_wrapped(|ui| {
+        let (mean, runs, Interval { low, high }) =
+            (plan.estimate.mean(), plan.estimate.runs, plan.estimate.confidence());
+        cell(ui, NAME_WIDTH, RichText::new("Sampled").weak());
+        ui.label(format!("{mean:.4} in {runs} runs, 95% confidence [{low:.4}, {high:.4}]"))
+            .on_hover_text("How often the path formula held when both sides played their best");
+        if !plan.is_busy() {
+            asked.extend(icon_button(ui, icon::PLUS, "Sample more").clicked().then_some(ChanceRequest::SampleMore));
         }
     });
 }
