@@ -10,6 +10,7 @@ use cellwright_engine::project::{Element, MachineId, Project};
 use cellwright_engine::step::Round;
 use egui::Pos2;
 
+use crate::studio::chance::Weight;
 use crate::studio::proof::Stamp;
 use crate::studio::session::{Motion, Player};
 use letters::Letter;
@@ -28,6 +29,8 @@ pub struct Marks {
     pub stamps: BTreeMap<Element, Stamp>,
     /// The transitions that the strategy on show ever takes.
     pub in_strategy: BTreeSet<Element>,
+    /// How likely a strategy is to take each transition now.
+    pub weights: BTreeMap<Element, Weight>,
     pub(super) tokens: Vec<Token>,
     pub(super) letters: Vec<Letter>,
     /// How far the tokens and letters have come.

@@ -72,6 +72,7 @@ impl Brush<'_> {
                 }
                 let (element, action) =
                     (Element::Transition(id, arrow.transition), &machine.transitions[arrow.transition].action);
+                self.marks.weights.get(&element).iter().for_each(|it| it.paint(self.pen, element, &arrow.path));
                 self.stamp(element, arrow.path[arrow.path.len() * 2 / 3], action);
             }
         }
