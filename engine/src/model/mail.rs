@@ -79,7 +79,7 @@ impl Model {
     }
 
     /// An agent's incoming mailboxes.
-    pub fn inboxes(&self, agent: AgentId) -> impl Iterator<Item = MailboxId> + use<> {
+    pub fn inboxes(&self, agent: AgentId) -> impl ExactSizeIterator<Item = MailboxId> + use<> {
         let before = |agent: AgentId| self.mailboxes.raw.partition_point(|mailbox| mailbox.receiver < agent);
         (before(agent)..before(agent + 1)).map(MailboxId::new)
     }
@@ -88,6 +88,17 @@ impl Model {
     pub fn have_same_senders(&self, one: AgentId, other: AgentId) -> bool {
         let senders = |agent| self.inboxes(agent).map(|mailbox| self.mailboxes[mailbox].sender);
         senders(one).eq(senders(other))
+    }
+
+    /// For each variable, the agent that it is best kept beside. That is its owner, but a mailbox of an agent
+    /// with many goes with its sender, whose state says far more about what it holds.
+    pub fn neighbours(&self) -> IndexVec<VarId, AgentId> {
+        let mut neighbours: IndexVec<VarId, AgentId> = self.variables.iter().map(|variable| variable.owner).collect();
+        let load = |agent| self.inboxes(agent).len();
+        for mailbox in self.mailboxes.iter().filter(|mailbox| load(mailbox.receiver) > load(mailbox.sender).max(1)) {
+            neighbours.raw[mailbox.variables.clone()].fill(mailbox.sender);
+        }
+        neighbours
     }
 
     /// Such as `Auctioneer.inbox(Bidder[2])`, which is also how a formula names it.

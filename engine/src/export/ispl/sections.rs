@@ -38,8 +38,13 @@ pub fn wrapped(line: &str) -> Vec<String> {
 impl Spelling<'_> {
     pub fn agent(&self, party: usize, initial: &IndexMap<VarId, Values>) -> Vec<String> {
         let (of, mut body) = (self.of, Vec::new());
-        let held: Vec<VarId> =
+        let mut held: Vec<VarId> =
             of.model.stored_variables().filter(|variable| of.holders[*variable].index() == party).collect();
+        // MCMAS starts from the order of the declarations.
+        if party == 0 && !of.model.mailboxes.is_empty() {
+            let neighbours = of.model.neighbours();
+            held.sort_by_key(|variable| neighbours[*variable]);
+        }
         let (public, private): (Vec<VarId>, Vec<VarId>) = held.iter().partition(|id| party == 0 && of.is_public(**id));
         let declarations =
             |variables: &[VarId]| Vec::from_iter(variables.iter().map(|id| self.declaration(*id, initial)));

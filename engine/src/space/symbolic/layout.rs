@@ -135,8 +135,8 @@ fn widths(model: &Model, first_move: i64) -> Vec<(Slot, u32)> {
         let observed = &model.updates[update];
         by_agent[observed.owner].push((Slot::Firing(update), up_to(observed.rules.len() as i64)));
     }
-    for (id, variable) in model.variables.iter_enumerated() {
-        by_agent[variable.owner].push((Slot::of(model, id), variable.domain.bounds().bits()));
+    for ((id, variable), agent) in model.variables.iter_enumerated().zip(model.neighbours()) {
+        by_agent[agent].push((Slot::of(model, id), variable.domain.bounds().bits()));
     }
     by_agent.into_iter().flatten().collect()
 }
