@@ -71,6 +71,7 @@ impl Context<'_, '_> {
             self.bound.iter().any(|(bound, value)| bound == name && matches!(value.kind, Type::Enumeration(_)));
         match self.compiler.enumerations.position(id, name) {
             Some(position) if !is_bound => Ok(Value { expr: self.exprs().constant(position), kind: expected }),
+            None if self.is_absent_message(id, name) => Ok(Value { expr: self.exprs().constant(-1), kind: expected }),
             None if !self.is_declared(name) && !self.lacks_names => {
                 let message = format!("expected {}, found \"{name}\"", self.compiler.describe(expected));
                 let error = self.diagnostic(&node.span, message);

@@ -73,6 +73,13 @@ impl Context<'_, '_> {
         }
     }
 
+    /// Whether a message is compared with a slot that never holds it. What is sent can depend on the
+    /// constants, so only in a formula, which would pass for that reason alone, is that a mistake.
+    pub(in crate::compile) fn is_absent_message(&self, enumeration: usize, name: &str) -> bool {
+        let post = &self.compiler.post;
+        self.subject.is_some() && post.slot_kinds.contains(&enumeration) && post.names.contains_key(name)
+    }
+
     /// `size(inbox(b))`.
     pub(in crate::compile) fn inbox_size(&mut self, arguments: &[Node], span: &Span) -> Checked<Value> {
         let path = arguments.first().and_then(InboxPath::of);

@@ -47,7 +47,9 @@ impl Compiler<'_> {
         let names = self.carried(route).into_iter().map(|message| self.project.messages[message].name.clone());
         let names: Vec<String> = [EMPTY.to_owned()].into_iter().chain(names).collect();
         let bounds = Bounds { low: 0, high: names.len() as i64 - 1 };
-        (Type::Enumeration(self.enumerations.intern(names)), bounds)
+        let enumeration = self.enumerations.intern(names);
+        self.post.slot_kinds.insert(enumeration);
+        (Type::Enumeration(enumeration), bounds)
     }
 
     fn blueprint_of(&self, agent: AgentId) -> usize {

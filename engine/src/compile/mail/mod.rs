@@ -47,6 +47,8 @@ pub(super) struct Post<'p> {
     unknowns: usize,
     names: BTreeMap<&'p str, usize>,
     messages: Vec<Checked<Rc<MessageType<'p>>>>,
+    /// The enumerations of what slots hold.
+    slot_kinds: BTreeSet<usize>,
     /// By receiver and sender.
     mailboxes: FxHashMap<(AgentId, AgentId), MailboxId>,
     /// In the order in which they are queued, each with the condition that its effects happen.

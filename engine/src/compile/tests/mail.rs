@@ -65,6 +65,14 @@ fn only_pairs_that_can_send_have_mailboxes() {
 }
 
 #[test]
+fn a_lone_peer_finds_its_mailbox_empty() {
+    let model = model_of(
+        "message m\ntemplate R 1\nknows R\na > go ||| b || send m to all\nb > see | i in R | inbox(i) == m | c",
+    );
+    assert_eq!((model.mailboxes.len(), explore(&model).states.len()), (0, 2));
+}
+
+#[test]
 fn a_received_agent_can_be_answered() {
     let model = model_of(
         "interleaved\nmessage ask | who: R\nmessage hello

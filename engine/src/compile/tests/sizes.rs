@@ -53,6 +53,19 @@ fn deepest_texts_do_not_overflow_the_stack() {
 }
 
 #[test]
+fn deepest_named_texts_do_not_overflow_the_stack() {
+    let mistakes = |last: usize| {
+        let nested = |depth: usize, inner: String| format!("{}{inner}", "x -> ".repeat(depth));
+        let conditions = (1..=last).map(|n| format!("condition C{n} | {}\n", nested(30, format!("C{}", n - 1))));
+        let guard = nested(250, format!("C{last}"));
+        let lines = format!("var x | bool\ncondition C0 | x\n{}a > go || {guard} | a", String::from_iter(conditions));
+        Vec::from_iter(compile(&sketch(&lines), &Options::default()).err().into_iter().flatten().map(|it| it.message))
+    };
+    assert_eq!(mistakes(5), [""; 0]);
+    assert_eq!(mistakes(6), ["at most 6 named texts can stand inside each other"]);
+}
+
+#[test]
 fn large_property_is_expanded_only_when_it_is_on() {
     let mut project = samples::distributor();
     project.properties[2..].iter_mut().for_each(|property| property.off = true);
