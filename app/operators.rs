@@ -18,6 +18,7 @@ pub const OPERATORS: &[(&str, &[Operator])] = &[
     ("Time", TIME),
     ("Single runs", SINGLE_RUNS),
     ("Knowledge", KNOWLEDGE),
+    ("Messages and sub-networks", MESSAGES),
     ("Config-settings", CONFIG_SETTINGS),
     ("Strategies", STRATEGIES),
     ("Probabilities", PROBABILITIES),
@@ -160,6 +161,33 @@ const KNOWLEDGE: &[Operator] = &[
         "p is true wherever agent a behaves correctly, which in an ISPL file is outside its red states.",
         "distributor",
         "O(Receiver[1], !(go[1] and go[2]))",
+    ),
+];
+
+const MESSAGES: &[Operator] = &[
+    of(
+        "a has m from b",
+        "The oldest message from b to a is m. Without “from”, any sender will do, and “any” is any message.",
+        "auction",
+        "AG(Bidder[1] has accept -> Auctioneer.success)",
+    ),
+    of(
+        "a.inbox(b)",
+        "The oldest message from b to a, or “empty”. “[2]” after it is the next one, and “.m.f” is a field.",
+        "auction",
+        "EF Auctioneer.inbox(Bidder[1]).proposal.price == 3",
+    ),
+    of(
+        "size(a.inbox(b))",
+        "How many messages from b wait for a.",
+        "auction",
+        "AG size(Bidder[1].inbox(Auctioneer)) <= 1",
+    ),
+    of(
+        "a.s.t",
+        "Agent a is in the state s, and the sub-network that runs there is in t.",
+        "dock-booking",
+        "EF Truck[1].booking.refused",
     ),
 ];
 

@@ -28,9 +28,18 @@ fn open_environments() {
     compare(Logics::Settings, true, 50);
 }
 
+#[test]
+fn messages() {
+    compare_cases(seeds(60).filter_map(|seed| Case::mailing(seed, Logics::Settings)), Logics::Settings, false);
+}
+
 fn compare(logics: Logics, open_environment: bool, usual_seeds: u64) {
+    compare_cases(seeds(usual_seeds).map(|seed| Case::new(seed, logics)), logics, open_environment);
+}
+
+fn compare_cases(cases: impl Iterator<Item = Case>, logics: Logics, open_environment: bool) {
     let (mut restricted, mut impossible) = (0, 0);
-    for case in seeds(usual_seeds).map(|seed| Case::new(seed, logics)) {
+    for case in cases {
         let model = &*case.model;
         let entries = Vec::from_iter(entries(&case, &Graph::new(model, Table::new())));
         if entries.len() > MOST_ENTRIES {
