@@ -29,6 +29,7 @@ fn the_lock_is_proved_with_its_cases_on_the_arrows_and_a_certificate() {
     let folder = tempfile::tempdir().unwrap();
     user.click("Certificate…");
     user.answer_with_path(&folder.path().join("lock.smt2"));
+    user.click("OK");
     assert!(std::fs::read_to_string(folder.path().join("lock.smt2")).unwrap().contains("(check-sat)"));
 
     user.click("Keep lemma 1 in the project");
@@ -40,6 +41,7 @@ fn the_lock_is_proved_with_its_cases_on_the_arrows_and_a_certificate() {
 fn an_edit_to_the_model_takes_the_proof_off_the_drawing() {
     let mut user = proving("Sample Airline");
     user.expect(&["no_double_booking: proved", "not_oversold: proved", "Holds on book"]);
+    user.click("Inspector tab");
     user.set_receivers("4");
     user.click("Proof tab");
     user.expect(&["Out of date: the model has changed."]);

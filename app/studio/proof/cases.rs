@@ -17,14 +17,12 @@ pub fn show(ui: &mut Ui, session: &Session, proof: &Proof, requests: &mut Vec<Re
         let is_chosen = session.proof.case == Some(position);
         let (color, icon) = stamp(&case.status).look(Palette::of(ui));
         let name = format!("Case {}: {}", case.name, case.status.name());
-        let row = ui.scope(|ui| {
-            ui.spacing_mut().item_spacing.y = 0.0;
-            widgets::row(ui, &name, is_chosen, |ui| {
-                widgets::cell(ui, 72.0, RichText::new(format!("{icon} {}", case.status.name())).color(color));
-                widgets::line(ui, RichText::new(&case.name).monospace());
-            })
+        let row = widgets::row(ui, &name, is_chosen, |ui| {
+            widgets::cell(ui, 72.0, RichText::new(format!("{icon} {}", case.status.name())).color(color));
+            widgets::line(ui, RichText::new(&case.name).monospace());
         });
-        let row = row.inner.on_hover_text(meaning(position, case));
+        ui.add_space(-ui.spacing().item_spacing.y);
+        let row = row.on_hover_text(meaning(position, case));
         requests.extend(row.clicked().then_some(Request::Proof(ProofRequest::ChooseCase(position))));
         requests.extend(case.elements.iter().filter(|_| is_chosen || row.hovered()).copied().map(Request::Light));
         match &case.status {
@@ -34,6 +32,7 @@ pub fn show(ui: &mut Ui, session: &Session, proof: &Proof, requests: &mut Vec<Re
         }
     }
     if !proof.lemmas.is_empty() {
+        ui.add_space(6.0);
         widgets::caption(ui, "Lemmas used");
     }
     for (number, lemma) in (1..).zip(&proof.lemmas) {

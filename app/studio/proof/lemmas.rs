@@ -26,13 +26,16 @@ pub struct Lemmas {
 }
 
 impl Lemmas {
-    pub fn show(&mut self, ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
+    /// The list scrolls once it is higher than `room`.
+    pub fn show(&mut self, ui: &mut Ui, session: &Session, room: f32, requests: &mut Vec<Request>) {
         if !session.is_editable() {
             return;
         }
         widgets::caption(ui, "Your lemmas");
         let lemmas = &session.project().lemmas;
-        lemmas.iter().enumerate().for_each(|(index, lemma)| own(ui, session, index, lemma, requests));
+        egui::ScrollArea::vertical().id_salt("own lemmas").max_height(room).min_scrolled_height(room).show(ui, |ui| {
+            lemmas.iter().enumerate().for_each(|(index, lemma)| own(ui, session, index, lemma, requests));
+        });
         let field = named(field(ui, session, lemmas.len(), Id::new("new lemma"), &mut self.typed), "New lemma");
         let is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
         let obstacle = obstacle(session).or(self.typed.trim().is_empty().then_some("Type a lemma first."));

@@ -2,7 +2,7 @@
 
 use cellwright_engine::check::Verdict;
 use cellwright_engine::proof::{Conclusion, Finding, Report, Subject};
-use egui::{Color32, Label, RichText, Ui};
+use egui::{Color32, Frame, Label, Margin, Panel, RichText, Ui};
 use egui_phosphor::regular as icon;
 
 use super::attempt::Attempt;
@@ -28,13 +28,18 @@ impl Page for ProofPage {
     fn show(&mut self, ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
         let mut own = Vec::new();
         ui.horizontal_wrapped(|ui| controls(ui, session, &mut own));
+        // The field for a lemma stays in sight below the step that calls for one.
+        let frame = Frame::new().inner_margin(Margin::symmetric(0, 4));
+        let room = ui.available_height() * 0.25;
+        Panel::bottom("lemmas")
+            .frame(frame)
+            .resizable(false)
+            .show(ui, |ui| self.lemmas.show(ui, session, room, &mut own));
         egui::ScrollArea::vertical().id_salt("proof").auto_shrink(false).min_scrolled_height(0.0).show(ui, |ui| {
             match &session.proof.attempt {
                 Some(attempt) => answers(ui, session, attempt, &mut own),
                 None => drop(ui.weak(INTRODUCTION)),
             }
-            ui.add_space(8.0);
-            self.lemmas.show(ui, session, &mut own);
         });
         // The drawing is no longer the one that an old proof is about.
         let is_current = session.proof.attempt.as_ref().is_none_or(|attempt| session.is_current(attempt.meaning));
