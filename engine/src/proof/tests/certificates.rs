@@ -38,7 +38,9 @@ fn is_rejected(script: String) -> bool {
 
 fn proved_tasks() -> Vec<Task> {
     let texts = [LOCK, AIRLINE].into_iter().chain(protocols::QUICK.map(|(_, text)| text));
-    texts.map(task).chain([configured_distributor()]).collect()
+    let mut charger = task(include_str!("../../../../sample-projects/charger.ron"));
+    charger.properties.retain(|id| is_invariant(&charger.project, &charger.project.properties[id.index()].formula));
+    texts.map(task).chain([configured_distributor(), charger]).collect()
 }
 
 #[test]
