@@ -92,6 +92,28 @@ fn every_verdict_has_the_same_confirmed_strategy_on_both_spaces() {
     assert!(wins(Side::Coalition) > 25 && wins(Side::Opponents) > 15, "{winners:?}");
 }
 
+/// The mouse can only flee to the wall at 39, where the cat then catches it.
+#[test]
+fn looking_ahead_from_the_start_gives_the_verdicts_of_the_whole_game() {
+    let runner = |name: &str, start: i64| {
+        format!(
+            r#"(name: "{name}", may_wait: true, variables: [(name: "at", domain: "0..39", initial: "{start}")],
+                states: [(name: "s", initial: true)], transitions: [
+                    (from: "s", action: "on", guard: "at < 39", outcomes: [(to: "s", effects: "at += 1")]),
+                    (from: "s", action: "back", guard: "at > 0", outcomes: [(to: "s", effects: "at -= 1")])])"#
+        )
+    };
+    for (start, rounds) in [(36, 3), (35, 4), (34, 5), (28, 11)] {
+        let text = format!("(version: 1, templates: [{}, {}])", runner("Cat", start), runner("Mouse", 38));
+        let holds = |formula: String| ask(&compile(read(&text), &formula, &[])).verdict == Verdict::Holds;
+        let catches = |limit: &str| holds(format!("<Cat> F{limit} Cat.at >= Mouse.at"));
+        let escapes = |limit: &str| holds(format!("<Mouse> G{limit} Cat.at < Mouse.at"));
+        let (enough, too_few) = (format!("<={rounds}"), format!("<={}", rounds - 1));
+        assert!(catches("") && catches(&enough) && !catches(&too_few), "from {start}");
+        assert!(!escapes("") && !escapes(&enough) && escapes(&too_few), "from {start}");
+    }
+}
+
 #[test]
 fn the_robots_outlast_any_intruder_and_one_robot_does_not() {
     let model = compile(read(PATROL), "<Robot : Robot.energy=8> G safe", &[]);

@@ -8,7 +8,7 @@ use crate::check::{Detail, Engine, Verdict};
 use crate::control::Control;
 use crate::strategy::{self, Effort, Request, Side};
 
-const GAMES: u64 = 200;
+const USUAL_GAMES: u64 = 200;
 
 struct Game {
     capacities: Vec<Option<i64>>,
@@ -197,7 +197,9 @@ fn covers(least: &[Vec<i64>], levels: &[i64]) -> bool {
 #[test]
 fn least_budgets_lie_between_the_two_unfoldings_and_have_strategies() {
     let (mut pinned, mut trade_offs, mut undecided) = (0, 0, 0);
-    for seed in 0..GAMES {
+    let games =
+        std::env::var("CELLWRIGHT_SEEDS").map_or(USUAL_GAMES, |count| count.parse().expect("a number of seeds"));
+    for seed in 0..games {
         let dice = &mut ChaCha8Rng::seed_from_u64(seed);
         let (game, goal) = (Game::random(dice), Goal::random(dice, true));
         let formula = |sizes: &dyn Fn(usize) -> String| {
@@ -237,7 +239,7 @@ fn least_budgets_lie_between_the_two_unfoldings_and_have_strategies() {
         }
     }
     assert!(
-        pinned > GAMES / 2 && trade_offs > GAMES / 40 && undecided < GAMES / 20,
+        pinned > games / 2 && trade_offs > games / 40 && undecided < games / 20,
         "{pinned} {trade_offs} {undecided}"
     );
 }
