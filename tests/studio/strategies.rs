@@ -56,6 +56,7 @@ fn a_failed_formula_answers_each_move_that_the_user_tries() {
     user.click("Try Robot[1].leave, which is answered by");
     user.expect(&["Intruder is in inside", "what had to stay true is false"]);
     user.click("Constant BATTERY in the tree");
+    user.click("Inspector tab");
     user.fill("Value", "5");
     user.click("Strategy tab");
     user.expect(&["Out of date: the model or the formula has changed"]);

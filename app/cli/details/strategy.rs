@@ -9,7 +9,7 @@ pub const WHOLE_STATE: &str = "strategies see the whole state; --strategy shows 
 pub fn to_lines(_: &Model, finding: &Finding) -> Vec<String> {
     let advice = finding.own_views.as_ref().map(|OwnViews { configure, formula }| {
         format!(
-            "do the agents' own views suffice? synthesize --configure '{}' --property '{formula}'",
+            "do their own views suffice? synthesize --configure '{}' --property '{formula}'",
             configure.join(",")
         )
     });
