@@ -86,3 +86,15 @@ fn synthesised_settings_are_proved_with_one_click() {
     user.click("Prove these settings for any size");
     user.expect(&["For any N, with settings", "exclusive: proved", "served: no invariant"]);
 }
+
+#[test]
+fn what_is_no_invariant_is_offered_a_sweep() {
+    let mut user = User::at_start();
+    user.click("Sample Lock");
+    user.click("available is on");
+    user.press(Modifiers::NONE, Key::F7);
+    user.click("available: no invariant");
+    user.expect(&["not an invariant"]);
+    user.click("Check it for N = 1 to 6");
+    assert!(user.sees("Sweep tab") && !user.sees("available: no invariant"), "{:#?}", user.texts());
+}

@@ -12,12 +12,14 @@ use crate::studio::elements;
 use crate::studio::panels::{link, problems};
 use crate::studio::request::Request;
 use crate::studio::session::Session;
+use crate::studio::sweep::SweepRequest;
 use crate::studio::theme::Palette;
 use crate::studio::views::Page;
 use crate::studio::widgets::{self, named, sentence};
 
 const INTRODUCTION: &str = "A check speaks of one size. This proves each invariant (AG of a condition) for every \
                             number of agents, or finds the least number with which it fails.";
+const SWEPT_SIZES: std::ops::RangeInclusive<i64> = 1..=6;
 
 #[derive(Default)]
 pub struct ProofPage {
@@ -175,6 +177,13 @@ fn details(ui: &mut Ui, session: &Session, attempt: &Attempt, conclusion: &Concl
             let is_playable = session.is_current(attempt.meaning) && answer.evidence.is_some();
             if is_playable && widgets::button(ui, icon::PLAY, &format!("Play the run at {instance}")).clicked() {
                 requests.push(Request::Proof(ProofRequest::Choose(subject)));
+            }
+        }
+        (Some(Finding::NoInvariant), Subject::Property(id)) if attempt.outdated_by(session).is_none() => {
+            let (constant, range) = (attempt.task.constants[0].clone(), SWEPT_SIZES);
+            let name = format!("Check it for {constant} = {} to {}", range.start(), range.end());
+            if widgets::button(ui, icon::CHART_LINE, &name).clicked() {
+                requests.push(Request::Sweep(SweepRequest::Open { property: id.index(), constant, range }));
             }
         }
         _ => {}
