@@ -5,6 +5,7 @@ pub mod files;
 mod history;
 pub mod layouts;
 pub mod operators;
+mod report;
 pub mod samples;
 pub mod studio;
 pub mod text;

@@ -1,6 +1,7 @@
 //! `cellwright check --set N=any`.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use cellwright_engine::chance;
 use cellwright_engine::check::{Question, Verdict};
@@ -13,6 +14,7 @@ use serde_json::{Value, json};
 use super::check::{evidence, status_of, table, with_answer};
 use super::input::Input;
 use super::messages::{Texts, tell};
+use super::reports::Reports;
 use super::{Outcome, Output, Refusal, Status, details, progress};
 use crate::files::{self, FileError};
 
@@ -20,9 +22,10 @@ use crate::files::{self, FileError};
 pub struct Request<'a> {
     pub input: &'a Input<'a>,
     /// At the sizes that the file has.
-    pub model: &'a Model,
+    pub model: &'a Arc<Model>,
     pub question: &'a Question,
     pub certificate: Option<&'a Path>,
+    pub reports: &'a Reports,
     pub json: bool,
 }
 
@@ -51,13 +54,17 @@ pub fn run(request: &Request, control: &Control) -> Result<Outcome, Refusal> {
     });
     tell(&input.texts().describe(&mistakes(&report)));
     let written = request.certificate.map(|path| write_certificate(&task, &report, path)).transpose()?.flatten();
+    let reported = request.reports.write(input, model, question.open_environment, |dossier| {
+        dossier.add_proofs(&report, &task.constants);
+        dossier.warnings.extend(notes(&task, &report));
+    });
     let output = if request.json {
         Output::Json(to_json(&task, &report, model, &input.texts(), written))
     } else {
         Output::Lines(to_lines(&task, &report, model, written))
     };
     let status = report.conclusions().map(|conclusion| status_of(&conclusion.answer)).max();
-    Ok(Outcome { status: status.unwrap_or(Status::Unknown), output })
+    Ok(Outcome { status: status.unwrap_or(Status::Unknown).max(reported), output })
 }
 
 /// Probabilities have a method of their own, which follows one constant.

@@ -37,6 +37,8 @@ pub enum Command {
         /// With N=any, write the proofs as SMT-LIB, for a solver such as z3 to confirm
         #[arg(long, value_name = "OUT.smt2")]
         certificate: Option<PathBuf>,
+        #[command(flatten)]
+        reports: super::reports::Reports,
         /// Show the strategy behind each verdict about what agents can force
         #[arg(long)]
         strategy: bool,

@@ -12,16 +12,23 @@ use serde_json::{Value, json};
 use super::arguments::Check;
 use super::input::Input;
 use super::messages::{Texts, tell};
+use super::reports::Reports;
 use super::scenarios::Replays;
 use super::{Outcome, Output, Refusal, Status, any_size, details, progress, strategies, traces};
 
 /// Longer names, which are formulas, do not widen the table.
 const MAX_NAME_WIDTH: usize = 24;
 
-pub fn run(arguments: &Check, certificate: Option<&Path>, shows_strategies: bool) -> Result<Outcome, Refusal> {
+pub fn run(
+    arguments: &Check,
+    certificate: Option<&Path>,
+    shows_strategies: bool,
+    reports: &Reports,
+) -> Result<Outcome, Refusal> {
     let control = arguments.control();
     let input = Input::read(&arguments.common, &arguments.properties)?;
     certificate.iter().try_for_each(|path| any_size::check_certificate(&input, path))?;
+    reports.check_paths()?;
     let (model, obstacle) = input.compile_in_time(&control)?;
     let question = Question {
         open_environment: arguments.open_environment,
@@ -29,8 +36,8 @@ pub fn run(arguments: &Check, certificate: Option<&Path>, shows_strategies: bool
         ..input.question(&model)?
     };
     if obstacle.is_none() && !input.unbounded.is_empty() {
-        let (input, model, question, json) = (&input, &*model, &question, arguments.common.json);
-        return any_size::run(&any_size::Request { input, model, question, certificate, json }, &control);
+        let (input, model, question, json) = (&input, &model, &question, arguments.common.json);
+        return any_size::run(&any_size::Request { input, model, question, certificate, reports, json }, &control);
     }
     let replays = if arguments.properties.is_empty() { Replays::of(&input, &control) } else { Replays::default() };
     let mut report = match &obstacle {
@@ -39,6 +46,10 @@ pub fn run(arguments: &Check, certificate: Option<&Path>, shows_strategies: bool
     };
     tell(&input.texts().describe(&mistakes(&report)));
     strategies::annotate(&model, &mut report);
+    let written = reports.write(&input, &model, question.open_environment, |dossier| {
+        dossier.add_check(&report);
+        replays.0.iter().for_each(|(name, replay)| dossier.add_scenario(name, replay));
+    });
     let find = || progress::watch(&control, || strategies::find(&model, &report, question.engine, &control));
     let found = shows_strategies.then(find).unwrap_or_default();
     let output = if arguments.common.json {
@@ -50,7 +61,7 @@ pub fn run(arguments: &Check, certificate: Option<&Path>, shows_strategies: bool
         let strategies = strategies::to_lines(&model, &report, &found);
         Output::Lines([summary(&model, &report), replays.to_lines(), evidence(&model, &report), strategies].concat())
     };
-    Ok(Outcome { status: status(&report).max(replays.status()), output })
+    Ok(Outcome { status: status(&report).max(replays.status()).max(written), output })
 }
 
 fn unanswered(question: &Question, reason: &str) -> Report {

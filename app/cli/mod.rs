@@ -5,12 +5,13 @@ mod arguments;
 mod check;
 mod convert;
 mod deadline;
-mod details;
+pub(crate) mod details;
 mod input;
 mod messages;
 mod output;
 mod picture;
 mod progress;
+mod reports;
 mod sample;
 mod scenarios;
 mod simulate;
@@ -18,7 +19,7 @@ mod strategies;
 mod suggestions;
 mod sweep;
 mod synthesize;
-mod traces;
+pub(crate) mod traces;
 mod window;
 
 use std::io::{self, BufWriter, ErrorKind, Write};
@@ -59,7 +60,9 @@ struct Refusal(String);
 pub fn run(command: &Command) -> Status {
     let outcome = match command {
         Command::Check { check, sweep: Some(span), csv, .. } => sweep::run(check, span.clone(), *csv),
-        Command::Check { check, certificate, strategy, .. } => check::run(check, certificate.as_deref(), *strategy),
+        Command::Check { check, certificate, strategy, reports, .. } => {
+            check::run(check, certificate.as_deref(), *strategy, reports)
+        }
         Command::Synthesize(arguments) => synthesize::run(arguments),
         Command::Simulate(arguments) => simulate::run(arguments),
         Command::Convert(arguments) => convert::run(arguments),

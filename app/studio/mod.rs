@@ -118,6 +118,10 @@ impl Studio {
                 filing.leave(Departure::Sample(Tour::SAMPLE), workspace);
                 self.tour = Some(Tour::default());
             }
+            Request::Do(Action::ExportReport) => {
+                let report = workspace.as_ref().and_then(|open| open.session.report());
+                report.into_iter().for_each(|report| filing.ask_for_path(Purpose::Export(report), workspace));
+            }
             Request::Do(Action::New) => filing.leave(Departure::New, workspace),
             Request::Do(Action::Close) => filing.leave(Departure::Close, workspace),
             Request::Do(Action::Quit) => filing.leave(Departure::Quit, workspace),

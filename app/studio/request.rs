@@ -18,7 +18,6 @@ use super::strategy::StrategyRequest;
 use super::sweep::SweepRequest;
 use super::views::Pane;
 
-#[allow(dead_code, reason = "not every view has a request yet")]
 pub enum Request {
     Do(Action),
     Leave(Departure),

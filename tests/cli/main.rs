@@ -15,6 +15,7 @@ mod manual;
 #[cfg(unix)]
 mod mishaps;
 mod pictures;
+mod reports;
 mod simulate;
 mod synthesize;
 

@@ -20,6 +20,7 @@ mod recheck;
 mod recovery;
 mod results;
 mod settings;
+mod sharing;
 mod simulator;
 mod story;
 mod strategies;

@@ -2,9 +2,12 @@
 
 use std::cell::RefCell;
 use std::path::Path;
+use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use cellwright_engine::model::Model;
 use cellwright_engine::project::{Machine, Project};
+use cellwright_engine::step::{Recording, Simulator, Trace};
 use egui::emath::TSTransform;
 use egui::{Color32, ColorImage, FontFamily, Pos2, Rect, Stroke, Vec2, vec2};
 use image::codecs::png::PngEncoder;
@@ -17,7 +20,7 @@ use super::paint::Brush;
 use super::scene::{Figure, Pen, Scene};
 use super::system::System;
 use super::{layout, raster};
-use crate::studio::session::Tab;
+use crate::studio::session::{Player, Tab};
 use crate::studio::theme::{LIGHT, Palette};
 use crate::studio::{elements, floor};
 
@@ -63,7 +66,9 @@ impl Picture {
     pub fn of(project: &Project, diagram: Option<&str>) -> Result<Self, String> {
         let names = || project.machines().map(|(id, machine)| (id, elements::machine_name(id, machine)));
         let tab = match (diagram, names().find(|(_, name)| Some(*name) == diagram)) {
-            (None | Some(FLOOR), None) if let Some(drawn) = &project.floor => return Ok(floor::picture_of(drawn)),
+            (None | Some(FLOOR), None) if let Some(drawn) = &project.floor => {
+                return Ok(floor::picture_of(drawn, None));
+            }
             (None, _) => Tab::All,
             (_, Some((id, _))) => Tab::Machine(id),
             (Some(SYSTEM), None) => {
@@ -79,6 +84,31 @@ impl Picture {
                 return Err(format!("there is no diagram \"{unknown}\"; try {}", known.join(", ")));
             }
         };
+        Ok(Self::of_machines(project, tab, &Marks::default()))
+    }
+
+    /// The floor and each machine that has states, with a caption for each.
+    pub fn each_of(project: &Project) -> Vec<(String, Self)> {
+        let floor = project.floor.iter().map(|drawn| ("The floor".to_owned(), floor::picture_of(drawn, None)));
+        let machines = project.machines().filter(|(_, machine)| !machine.states.is_empty()).map(|(id, machine)| {
+            let picture = Self::of_machines(project, Tab::Machine(id), &Marks::default());
+            (elements::machine_name(id, machine).to_owned(), picture)
+        });
+        floor.chain(machines).collect()
+    }
+
+    /// Where everybody is at a step of a run: on the floor, or else in the machines.
+    pub fn of_step(project: &Project, model: &Arc<Model>, trace: &Trace, step: usize) -> Self {
+        let mut simulator = Simulator::following(Arc::clone(model), Recording::of(trace), 0);
+        simulator.go_to(step);
+        let player = Player::new(simulator, 0, Vec::new());
+        match &project.floor {
+            Some(drawn) => floor::picture_of(drawn, Some(&player)),
+            None => Self::of_machines(project, Tab::All, &Marks::of_player(project, &player)),
+        }
+    }
+
+    fn of_machines(project: &Project, tab: Tab, marks: &Marks) -> Self {
         let diagrams = project.machines().filter(|(id, _)| tab.shows(*id)).map(|(id, machine)| {
             let is_placed = machine.states.iter().all(|state| state.at.is_some());
             let suggested = if is_placed { Vec::new() } else { layout::suggest(machine) };
@@ -86,10 +116,10 @@ impl Picture {
             Diagram::new(id, machine, position, ticked(machine))
         });
         let drawings = Drawings::packed(diagrams.collect(), PAGE);
-        let (sheet, marks) = (drawings.sheet(tab), Marks::default());
-        Ok(Self::new(sheet.bounds(), &LIGHT, |pen| {
-            Brush { pen, session: None, marks: &marks, hovered: None }.sheet(&sheet, project)
-        }))
+        let sheet = drawings.sheet(tab);
+        Self::new(sheet.bounds(), &LIGHT, |pen| {
+            Brush { pen, session: None, marks, hovered: None }.sheet(&sheet, project)
+        })
     }
 
     pub fn new(bounds: Rect, palette: &Palette, paint: impl FnOnce(Pen)) -> Self {
@@ -178,11 +208,6 @@ fn element(figure: &Figure) -> String {
             } else {
                 "Ubuntu, Helvetica, Arial, sans-serif"
             };
-            // XML has no way to write these characters.
-            let text = text.replace(
-                |character: char| character.is_control() || matches!(character, '\u{fffe}' | '\u{ffff}'),
-                "\u{fffd}",
-            );
             format!(
                 r#"<text x="{:.1}" y="{:.1}" font-family="{family}" font-size="{}"{}{}>{}</text>"#,
                 at.x,
@@ -190,7 +215,7 @@ fn element(figure: &Figure) -> String {
                 font.size,
                 if *is_centred { r#" text-anchor="middle""# } else { "" },
                 colour("fill", *color),
-                quick_xml::escape::escape(text)
+                crate::report::escape(text)
             )
         }
     }

@@ -153,11 +153,11 @@ impl FloorView {
     }
 }
 
-/// The floor as it is drawn, with its vehicles at their starts.
-pub fn picture_of(floor: &Floor) -> Picture {
+/// The floor as it is drawn, with its vehicles where the player has them, or else at their starts.
+pub fn picture_of(floor: &Floor, player: Option<&Player>) -> Picture {
     let (plan, signs) = (Plan::new(floor), floor::signs(floor, &[]));
     let sheet = Sheet { floor, plan: &plan, scale: scale_for(&plan, PAGE), loose: None };
-    let stage = Stage::new(&sheet, &signs, None, &mut Scenes::default());
+    let stage = Stage::new(&sheet, &signs, player, &mut Scenes::default());
     framed(sheet.bounds(), FOOTERS[0], &LIGHT, |pen| {
         Brush { pen, sheet, stage: &stage, signs: &signs, session: None, hovered: None, sensed: &[] }.floor();
         ground::scale_bar(pen, &sheet);

@@ -9,6 +9,7 @@ mod layouts;
 mod player;
 mod recheck;
 mod settings;
+mod sharing;
 mod storage;
 mod tab;
 mod trial;

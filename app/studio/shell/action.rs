@@ -44,6 +44,7 @@ pub enum Action {
     Paint(Option<Colour>),
     Snap,
     ExportPicture,
+    ExportReport,
     Find,
     Panels,
     Larger,
@@ -122,6 +123,7 @@ const TABLE: &[(Action, &str, &str, Modifiers, Key)] = &[
 ];
 
 const WITHOUT_KEYS: &[(Action, &str, &str)] = &[
+    (Action::ExportReport, icon::FILE_HTML, "Export a report…"),
     (Action::Tour, icon::SIGNPOST, "Take the tour"),
     (Action::AddTemplate, icon::ROBOT, "Add a template"),
     (Action::AddSharedVariable, icon::CUBE, "Add a variable to the environment"),
@@ -181,6 +183,9 @@ impl Action {
             Self::Redo if !session.can_go(Way::Forward) => "There is nothing to redo.",
             Self::Arrange if session.is_laying_out() => "A layout is being worked out.",
             Self::Prove => return proof::obstacle(session),
+            Self::ExportReport if session.reportable().is_none() => {
+                "Check first: a report needs a current verdict for each property."
+            }
             Self::Cancel if !analysis.is_running() && !session.proof.is_running() => "No job is running.",
             Self::Check | Self::Synthesize if analysis.is_running() => "A job is running. Wait for it or cancel it.",
             Self::Check | Self::Synthesize | Self::Restart | Self::Step | Self::Play if is_broken => {

@@ -22,7 +22,13 @@ const MENUS: &[(&str, &[&[Action]])] = &[
         "File",
         &[
             &[Action::New, Action::Floor(FloorAction::New), Action::Open, Action::Floor(FloorAction::Import)],
-            &[Action::Save, Action::SaveAs, Action::ExportPicture, Action::Floor(FloorAction::ExportLif)],
+            &[
+                Action::Save,
+                Action::SaveAs,
+                Action::ExportPicture,
+                Action::ExportReport,
+                Action::Floor(FloorAction::ExportLif),
+            ],
             &[Action::Close, Action::Quit],
         ],
     ),
