@@ -53,7 +53,7 @@ pub enum Command {
     Synthesize(Synthesize),
     /// Play a random run, or replay a scenario
     Simulate(Simulate),
-    /// Write a project as RON or ISPL, its settings as CSV or Structured Text or its floor as LIF, or import a LIF or MovingAI layout
+    /// Export a project, its settings, its floor or a picture, or import a LIF or MovingAI layout
     Convert(Convert),
     /// List the built-in sample projects, or write one to a file
     Sample(Sample),
@@ -164,7 +164,7 @@ pub struct Simulate {
 pub struct Convert {
     #[command(flatten)]
     pub common: Common,
-    /// The .ron, .ispl, .csv, .st, .json, .svg or .png file to write
+    /// The .ron, .ispl, .prism, .csv, .st, .json, .svg or .png file to write
     pub out: PathBuf,
     /// In a picture, draw one machine, or "system" for the overview, instead of all machines
     #[arg(long, value_name = "NAME")]

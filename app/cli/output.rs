@@ -139,7 +139,7 @@ impl Configured<'_> {
 
     fn exported<T>(
         &self,
-        export: fn(&Arc<Model>, &[PropertyId], &Control) -> Result<T, Diagnostic>,
+        export: impl FnOnce(&Arc<Model>, &[PropertyId], &Control) -> Result<T, Diagnostic>,
     ) -> Result<T, Refusal> {
         let properties = Question::whole(self.model).properties;
         let control = Control::default().with_time_limit(FAULT_SEARCH);

@@ -25,7 +25,7 @@ pub struct Reports {
 
 impl Reports {
     /// Refuses, before any work is done, a file that could not or should not be written afterwards.
-    pub fn check_paths(&self) -> Result<(), Refusal> {
+    pub(super) fn check_paths(&self) -> Result<(), Refusal> {
         for (path, extension) in [(&self.report, "html"), (&self.junit, "xml")] {
             let Some(path) = path else { continue };
             if !path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension)) {
@@ -37,7 +37,13 @@ impl Reports {
     }
 
     /// A failure is told at once, and does not keep the verdicts from being printed.
-    pub fn write(&self, input: &Input, model: &Arc<Model>, is_open: bool, fill: impl FnOnce(&mut Dossier)) -> Status {
+    pub(super) fn write(
+        &self,
+        input: &Input,
+        model: &Arc<Model>,
+        is_open: bool,
+        fill: impl FnOnce(&mut Dossier),
+    ) -> Status {
         if self.report.is_none() && self.junit.is_none() {
             return Status::Success;
         }

@@ -51,7 +51,10 @@ fn a_threshold_on_the_value_is_settled_exactly() {
     // One arm picks and then hurries: 0.9 * 0.75.
     let claims = ["<Arm> P>=0.675 [F<=2 filled]", "<Arm> P>0.675 [F<=2 filled]"];
     let ran = folder().ask("check cell.ron --set N=1 --set ORDER=1 --json", &claims);
-    assert_eq!((ran.verdicts(), &ran.json()["properties"][0]["exact"]), (vec!["holds".to_owned(), "fails".to_owned()], &"27/40".into()));
+    assert_eq!(
+        (ran.verdicts(), &ran.json()["properties"][0]["exact"]),
+        (vec!["holds".to_owned(), "fails".to_owned()], &"27/40".into())
+    );
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod any_size;
 mod bad_input;
 mod budgets;
 mod cell;
+mod chance;
 mod check;
 mod configurations;
 mod exports;
@@ -12,6 +13,7 @@ mod floor;
 mod install;
 #[cfg(unix)]
 mod manual;
+mod messages;
 #[cfg(unix)]
 mod mishaps;
 mod pictures;

@@ -13,7 +13,13 @@ fn studying_delivery() -> User {
 #[test]
 fn the_value_stands_beside_an_estimate_and_a_plot_between_its_bounds() {
     let mut user = studying_delivery();
-    user.expect(&["in 10000 runs", "95% confidence", "Plot of N=1: [0.916556677", "N=6: [0.110869977", "for every N from 1 on"]);
+    user.expect(&[
+        "in 10000 runs",
+        "95% confidence",
+        "Plot of N=1: [0.916556677",
+        "N=6: [0.110869977",
+        "for every N from 1 on",
+    ]);
     user.click("Sample more");
     user.expect(&["in 20000 runs"]);
 }

@@ -1,6 +1,7 @@
 //! End-to-end tests of the studio, through its real widgets and without a display.
 
 mod background;
+mod chance;
 mod charts;
 mod declarations;
 mod drawing;

@@ -8,10 +8,7 @@ pub const WHOLE_STATE: &str = "strategies see the whole state; --strategy shows 
 
 pub fn to_lines(_: &Model, finding: &Finding) -> Vec<String> {
     let advice = finding.own_views.as_ref().map(|OwnViews { configure, formula }| {
-        format!(
-            "do their own views suffice? synthesize --configure '{}' --property '{formula}'",
-            configure.join(",")
-        )
+        format!("do their own views suffice? synthesize --configure '{}' --property '{formula}'", configure.join(","))
     });
     [WHOLE_STATE.to_owned()].into_iter().chain(advice).collect()
 }
