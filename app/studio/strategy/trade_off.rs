@@ -2,12 +2,13 @@
 
 use cellwright_engine::budget::Finding;
 use egui::{Color32, Rect, Sense, Ui, WidgetInfo, WidgetType, vec2};
-use egui_plot::{GridMark, Line, Plot, PlotPoint, Points};
+use egui_plot::{GridInput, GridMark, Line, Plot, PlotPoint, Points};
 
 use crate::studio::theme::Palette;
 
 /// Points that are any denser could not be told apart, and are picked in the table.
 const MOST_CLICKABLE: usize = 200;
+const MOST_MARKS: f64 = 9.0;
 const TARGET_SIZE: f32 = 16.0;
 
 /// Such as `energy 4, money 1`.
@@ -21,7 +22,8 @@ pub fn still_plot<'p>(id: &'static str, horizontal: &str, height: f32) -> Plot<'
         .height(height)
         .x_axis_label(horizontal.to_owned())
         .x_axis_formatter(|mark, _| whole_number(mark))
-        .grid_spacing(24.0..=300.0)
+        .x_grid_spacer(whole_marks)
+        .y_grid_spacer(whole_marks)
         .set_margin_fraction(vec2(0.06, 0.1))
         .show_crosshair(false)
         .allow_zoom(false)
@@ -29,6 +31,15 @@ pub fn still_plot<'p>(id: &'static str, horizontal: &str, height: f32) -> Plot<'
         .allow_drag(false)
         .allow_boxed_zoom(false)
         .allow_axis_zoom_drag(false)
+}
+
+/// Every 1, 2, 5, 10, … whole numbers. The plot hides labels that it takes to be close, so the step is overstated.
+fn whole_marks(input: GridInput) -> Vec<GridMark> {
+    let (low, high) = input.bounds;
+    let mut steps = (0..20).flat_map(|power| [1.0, 2.0, 5.0].map(|factor| factor * 10_f64.powi(power)));
+    let Some(step) = steps.find(|step| step * MOST_MARKS >= high - low) else { return Vec::new() };
+    let multiples = (low / step).ceil() as i64..=(high / step).floor() as i64;
+    multiples.map(|multiple| GridMark { value: multiple as f64 * step, step_size: 3.0 * step }).collect()
 }
 
 pub fn whole_number(mark: GridMark) -> String {

@@ -6,7 +6,7 @@ use cellwright_engine::budget::Finding;
 use cellwright_engine::check::{Detail, Verdict};
 use cellwright_engine::sweep::{Table, figure};
 use egui::{Color32, Ui};
-use egui_plot::{HoverPosition, Legend, Line, MarkerShape, Plot, Points};
+use egui_plot::{HoverPosition, Legend, Line, MarkerShape, Plot, Points, log_grid_spacer};
 
 use crate::studio::strategy::trade_off::{corners, staircase, still_plot, whole_number};
 use crate::studio::theme::Palette;
@@ -44,7 +44,11 @@ pub fn show(ui: &mut Ui, table: &Table, range: &RangeInclusive<i64>, height: f32
     if !budgets.is_empty() {
         curves(ui, plot("swept amounts").y_axis_formatter(|mark, _| whole_number(mark)), amounts(&budgets));
     } else if !figures.is_empty() {
-        curves(ui, plot("swept chances").include_y(1), vec![("probability".to_owned(), figures)]);
+        curves(
+            ui,
+            plot("swept chances").include_y(1).y_grid_spacer(log_grid_spacer(10)),
+            vec![("probability".to_owned(), figures)],
+        );
     } else {
         verdicts(ui, plot("swept verdicts").include_y(1), table);
     }
