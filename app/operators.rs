@@ -21,6 +21,7 @@ pub const OPERATORS: &[(&str, &[Operator])] = &[
     ("Messages and sub-networks", MESSAGES),
     ("Config-settings", CONFIG_SETTINGS),
     ("Strategies", STRATEGIES),
+    ("Budgets", BUDGETS),
     ("Probabilities", PROBABILITIES),
     ("The floor", FLOOR),
 ];
@@ -204,6 +205,28 @@ const STRATEGIES: &[Operator] = &[of(
     "distributor",
     "<Receiver[1]> F Receiver[1].collecting",
 )];
+
+const BUDGETS: &[Operator] = &[
+    of(
+        "<A : r=6> F p",
+        "The agents A can force this without ever having spent more than 6 of r. A resource that is not named is unlimited.",
+        "shuttle",
+        "<Shuttle : energy=6, money=3> F done",
+    ),
+    of("<A : r=?> F p", "The least budgets with which they can.", "shuttle", "<Shuttle : energy=?, money=?> F done"),
+    of(
+        "<A : T.r=6> G p",
+        "Each agent of T has 6 of its own, instead of a pool. T[1].r is one agent's.",
+        "patrol",
+        "<Robot : Robot.energy=8> G safe",
+    ),
+    of(
+        "<A : remaining> G p",
+        "Inside another budget: with what that has left.",
+        "patrol",
+        "<Robot : energy=8> X <Robot : remaining> G safe",
+    ),
+];
 
 const PROBABILITIES: &[Operator] = &[
     of(
