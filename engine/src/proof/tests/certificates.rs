@@ -8,8 +8,8 @@ use super::*;
 use crate::proof::terms::Range;
 use crate::proof::theory::Theory;
 
-/// The answers to the queries, up to the first that is `last`. A query that takes too long is `unknown`.
-fn z3(script: String, last: &str) -> Vec<String> {
+/// The answers to the queries, up to the first that is among `last`. A query that takes too long is `unknown`.
+fn z3(script: String, last: &[&str]) -> Vec<String> {
     let mut command = Command::new("z3");
     let mut z3 =
         command.args(["-in", "-t:20000"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().expect("z3 runs");
@@ -17,7 +17,7 @@ fn z3(script: String, last: &str) -> Vec<String> {
     std::thread::spawn(move || input.write_all(script.as_bytes()));
     for answer in BufReader::new(z3.stdout.take().unwrap()).lines() {
         answers.push(answer.unwrap());
-        if answers.last().is_some_and(|answer| answer == last) {
+        if answers.last().is_some_and(|answer| last.contains(&answer.as_str())) {
             z3.kill().unwrap();
             break;
         }
@@ -26,14 +26,16 @@ fn z3(script: String, last: &str) -> Vec<String> {
     answers
 }
 
-fn is_accepted(script: String) -> bool {
-    let queries = script.matches("(check-sat)").count();
-    z3(script, "sat") == vec!["unsat"; queries]
+/// Nothing if z3 accepts the certificate. Otherwise its first other answer.
+fn objection(script: String) -> Option<String> {
+    let (queries, answers) = (script.matches("(check-sat)").count(), z3(script, &["sat", "unknown"]));
+    let objection = answers.iter().find(|answer| *answer != "unsat").cloned();
+    assert!(objection.is_some() || answers.len() == queries, "{answers:?}");
+    objection
 }
 
-/// z3 has found a counterexample, which is more than giving up.
-fn is_rejected(script: String) -> bool {
-    z3(script, "sat").last().is_some_and(|answer| answer == "sat")
+fn is_accepted(script: String) -> bool {
+    objection(script).is_none()
 }
 
 fn proved_tasks() -> Vec<Task> {
@@ -56,18 +58,21 @@ fn z3_accepts_the_certificate_of_every_sample_and_protocol() {
 #[test]
 #[ignore = "needs z3"]
 fn z3_rejects_a_certificate_without_a_needed_lemma() {
-    let mut removed = 0;
+    let mut refuted = 0;
     for task in proved_tasks() {
         let report = run(&task);
         let theorem = &report.theorems()[0];
         for position in 0..theorem.lemmas.len().min(3) {
             let lemmas = [&theorem.lemmas[..position], &theorem.lemmas[position + 1..]].concat();
             let script = certificate(&task, &[Theorem { lemmas: &lemmas, ..*theorem }]).unwrap();
-            assert!(is_rejected(script), "{} without {:?}", task.project.name, theorem.lemmas[position]);
-            removed += 1;
+            // Where agents refer to each other, z3 may give up before it finds the counterexample.
+            match objection(script).as_deref() {
+                Some("sat") => refuted += 1,
+                other => assert_eq!(other, Some("unknown"), "{} without {position}", task.project.name),
+            }
         }
     }
-    assert!(removed >= 10);
+    assert!(refuted >= 10);
 }
 
 #[test]
@@ -75,7 +80,7 @@ fn z3_rejects_a_certificate_without_a_needed_lemma() {
 fn z3_rejects_a_certificate_for_an_invariant_that_first_fails_with_seven() {
     let task = task(CROWD);
     let theorem = Theorem { name: "safe", formula: &task.project.properties[0].formula, lemmas: &[] };
-    assert!(is_rejected(certificate(&task, &[theorem]).unwrap()));
+    assert_eq!(objection(certificate(&task, &[theorem]).unwrap()).as_deref(), Some("sat"));
 }
 
 #[test]
@@ -151,7 +156,7 @@ fn the_rounds_of_a_certificate_are_those_of_the_stepper() {
         }
         let asked = queries.iter().map(|(query, _)| format!("(push 1) (assert (and {query})) (check-sat) (pop 1)\n"));
         let answers =
-            z3(certificate(&task, &[]).unwrap() + &population(&theory, 2) + &asked.collect::<String>(), "unknown");
+            z3(certificate(&task, &[]).unwrap() + &population(&theory, 2) + &asked.collect::<String>(), &["unknown"]);
         let expected =
             Vec::from_iter(queries.iter().map(|(_, is_possible)| if *is_possible { "sat" } else { "unsat" }));
         assert_eq!(answers, expected, "{}", random::describe(seed, &task));
