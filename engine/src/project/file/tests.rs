@@ -242,3 +242,11 @@ fn lone_carriage_returns_are_named_as_the_cause() {
     let mistakes = super::read("// A comment\r(\r    version: 1,\r)\r").unwrap_err();
     assert_eq!(mistakes[0].message, "the lines of this file end in a carriage return alone");
 }
+
+#[test]
+fn a_floor_with_nothing_on_it_is_saved() {
+    let project = Project { floor: Some(Default::default()), ..Project::default() };
+    for previous in [None, Some("(version: 1)")] {
+        assert_eq!(read(&write(&project, previous)).as_ref(), Ok(&project));
+    }
+}

@@ -46,8 +46,13 @@ impl Value {
             Some(first) if first.key.is_empty() => Shape::Tuple,
             _ => Shape::Record,
         };
-        let items = items.into_iter().map(|item| (item.key, Self::from_node(item.value, text)));
-        let mut items: Vec<_> = items.filter(|(_, value)| shape != Shape::Record || !value.is_blank()).collect();
+        let items = items.into_iter().filter_map(|item| {
+            // An empty floor is still a floor.
+            let is_some = matches!(item.value.form, Form::Wrapped(_));
+            let value = Self::from_node(item.value, text);
+            (shape != Shape::Record || is_some || !value.is_blank()).then_some((item.key, value))
+        });
+        let mut items: Vec<_> = items.collect();
         items.shrink_to_fit();
         Self { shape, head: head.to_owned(), items }
     }
