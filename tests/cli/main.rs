@@ -6,10 +6,12 @@ mod budgets;
 mod cell;
 mod chance;
 mod check;
+mod combinations;
 mod configurations;
 mod exports;
 mod files;
 mod floor;
+mod format;
 mod install;
 #[cfg(unix)]
 mod manual;

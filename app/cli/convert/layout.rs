@@ -20,6 +20,9 @@ pub fn run(arguments: &Convert) -> Result<Outcome, Refusal> {
             FileError::about(out, "a layout can be written as a .ron project, or as LIF in .json or .lif").into()
         );
     }
+    if arguments.common.configuration.is_some() {
+        return Err(Refusal::new("a layout has no place for settings, so --configuration does not apply"));
+    }
     let (project, mut notes) = read(&arguments.common)?;
     let floor = project.floor.as_ref().ok_or_else(|| FileError::about(file, "there is no floor to write as LIF"))?;
     // The file that was read has no lines for these to point at.

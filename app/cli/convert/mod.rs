@@ -57,7 +57,9 @@ pub fn run(arguments: &Convert) -> Result<Outcome, Refusal> {
 fn warn_unless_verified(input: &Input, model: &Arc<Model>) {
     let control = Control::default();
     let report = progress::watch(&control, || check(model, &Question::whole(model), &control, |_, _| {}));
-    for (id, answer) in report.properties.iter().filter(|(_, answer)| answer.verdict != Verdict::Holds) {
+    for (id, answer) in
+        report.properties.iter().filter(|(_, answer)| !matches!(answer.verdict, Verdict::Holds | Verdict::Value))
+    {
         let property = &model.properties[*id];
         let message = format!("with these settings, the verdict of {} is \"{}\"", property.name, answer.verdict.name());
         tell(&input.texts().describe(&[Diagnostic::warning(property.origin.clone(), message)]));

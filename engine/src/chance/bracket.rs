@@ -6,7 +6,7 @@ use super::crowd::Crowd;
 use super::effort::{Attempt, Effort, optional};
 use super::task::{Judgement, Task};
 use crate::control::Control;
-use crate::model::{ExprId, MoveId};
+use crate::model::{ExprId, MoveId, VarId};
 
 /// Counting fewer agents than this is as quick.
 const LEAST_CROWD: usize = 3;
@@ -15,7 +15,13 @@ const ALLOWANCE: u64 = 1 << 30;
 
 /// The value lies in the interval, which may be wide. There is one only if no fault is reachable.
 pub fn judge(task: &Task, lineup: &Lineup, width: f64, control: &Control) -> Attempt<Option<Judgement>> {
-    let is_crowd = |class: &&Class| class.agents.len() >= LEAST_CROWD && !task.coalition.contains(&class.agents[0]);
+    let is_crowd = |class: &&Class| {
+        // A crowd is modelled on its first agent, whose elements of the environment's arrays are not the others'.
+        let is_own = |variable: &VarId| task.model.variables[*variable].owner == class.agents[0];
+        class.agents.len() >= LEAST_CROWD
+            && !task.coalition.contains(&class.agents[0])
+            && class.variables[0].iter().all(is_own)
+    };
     let effort = || Effort::new(control, ALLOWANCE);
     let (mut loose, mut still, mut crowds) = (None, None, Vec::new());
     for class in lineup.symmetry.classes.iter().filter(is_crowd).filter(|_| !lineup.symmetry.hides_faults) {

@@ -85,7 +85,10 @@ impl<'a> Checker<'a> {
         }
         let one = self.judge_task(&task, width / 2.0)?;
         let is_chain = |arena: &Arena<f64>| arena.layers[0] == 1 && arena.game.all_choices() == arena.game.nodes();
-        if self.built.as_ref().is_some_and(|(lineup, arena)| lineup.horizon.is_none() && is_chain(arena)) {
+        // If small games gave the answer, the last game is another property's, and may hide choices that this one sees.
+        let symmetry = task.lineup(&mut Effort::new(self.control, Effort::UNLIMITED))?.symmetry;
+        let is_whole = |lineup: &Lineup| lineup.horizon.is_none() && lineup.symmetry == symmetry;
+        if self.built.as_ref().is_some_and(|(lineup, arena)| is_whole(lineup) && is_chain(arena)) {
             return Ok(one);
         }
         task.seeker = task.seeker.other();

@@ -35,8 +35,10 @@ pub fn structured_text(model: &Model, settings: &[FoundSetting]) -> String {
 
 fn function(name: &str, setting: &FoundSetting, inputs: &[Input]) -> Vec<String> {
     let text = &setting.text;
+    // The rules for a vehicle's n-th exit differ from place to place, and have no one guard.
+    let equals = if text.guard.is_empty() { "" } else { " On the verified views this equals: " };
     let mut lines = vec![
-        comment(&format!("{}.{}. On the verified views this equals: {}", text.agent, text.action, text.guard)),
+        comment(&format!("{}.{}.{equals}{}", text.agent, text.action, text.guard)),
         format!("FUNCTION {name} : BOOL"),
     ];
     let declarations =

@@ -51,6 +51,9 @@ pub(crate) fn unsupported(model: &Model, formula: &Formula) -> Option<String> {
             "strategies need synchronous timing: interleaved, the scheduler and not the coalition decides who acts"
                 .to_owned(),
         ),
+        Formula::Strategy(..) if has_fair_actions && model.floor.is_some() => {
+            Some("strategies cannot be combined with the vehicles' fairness; allow an unfair scheduler".to_owned())
+        }
         Formula::Strategy(..) if has_fair_actions => Some("strategies cannot be combined with fair actions".to_owned()),
         Formula::Strategy(_, goal) if goal.deadline().is_some() && !model.fairness.is_empty() => {
             Some("a strategy's deadline cannot be combined with fairness".to_owned())

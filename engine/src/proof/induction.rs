@@ -83,8 +83,7 @@ impl<'t, 'p> Induction<'t, 'p> {
     ) -> Result<Self, Halt> {
         let mut frame = Frame::new(theory, effort.width);
         for listing in listings {
-            fuel.proceed()?;
-            frame.learn(theory, listing);
+            frame.learn(theory, listing, fuel)?;
         }
         let mut stages = vec![Stage::Base];
         stages.extend((theory.stuck != FALSE).then_some(Stage::Standstill));

@@ -129,7 +129,8 @@ impl Task {
     fn is_provable(&self, subject: Subject) -> bool {
         let text = self.texts(subject).1;
         let formula = if let Subject::Lemma(_) = subject { theory::as_property(&text) } else { text };
-        is_invariant(&self.project, &formula) || syntax::formula(&formula).is_err()
+        let is_delivery = self.project.floor.is_some() && syntax::mentions(&formula, "delivery");
+        is_invariant(&self.project, &formula) || syntax::formula(&formula).is_err() && !is_delivery
     }
 }
 

@@ -49,6 +49,9 @@ impl<'t> Prover<'t> {
         self.search.note_mistakes();
         for width in WIDTHS {
             self.search.extend_to((width as i64 + 1).min(self.task.largest_size).max(ALWAYS_SEARCHED))?;
+            if width == WIDTHS[0] && self.theory.is_ok() {
+                self.search.note_late_mistakes();
+            }
             for target in 0..self.claims.len() {
                 self.attempt(target, width)?;
             }

@@ -145,6 +145,20 @@ impl<'t> Search<'t> {
         }
     }
 
+    /// `compile` does not check a text that only more agents can reach.
+    pub fn note_late_mistakes(&mut self) {
+        let sizes = vec![super::LARGEST_SIZE; self.task.constants.len()];
+        let instance = self.instance(&sizes);
+        for at in 0..self.targets.len() {
+            let mistake = match (&instance, self.property(self.targets[at].subject)) {
+                (Err(mistake), _) => Some(mistake),
+                (Ok(of), Some(id)) => of.model.properties[id].formula.as_ref().err(),
+                (Ok(_), None) => None,
+            };
+            mistake.into_iter().for_each(|mistake| self.note_mistake(at, &sizes, mistake));
+        }
+    }
+
     fn first_lemma(&self) -> usize {
         self.project.properties.len() - self.task.project.lemmas.len()
     }

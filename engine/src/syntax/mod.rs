@@ -112,6 +112,11 @@ pub fn tokens(text: &str, dialect: Dialect) -> impl Iterator<Item = (Token, Span
     std::iter::from_fn(move || Some(lexer.next_token()).filter(|(token, _)| *token != Token::End))
 }
 
+/// Whether a word is among the tokens of a text.
+pub(crate) fn mentions(text: &str, word: &str) -> bool {
+    tokens(text, Dialect::Project).any(|(_, span)| text[span] == *word)
+}
+
 /// Whether the text is one name that a project's expressions can use.
 pub fn is_name(text: &str) -> bool {
     Parser::whole(text, Dialect::Project, |parser| parser.name("a name")).is_ok_and(|name| name.text == text)

@@ -32,13 +32,13 @@ struct Reader<'p> {
 
 impl Scope {
     pub fn of(project: &Project, settings: &[Setting], constant: &str, formula: &str) -> Attempt<Self> {
+        if project.floor.is_some() {
+            return refuse("the project has a floor");
+        }
         let is_crowded = |machine: &Machine| !machine.is_network && machine.count.trim() == constant;
         let crowded = Vec::from_iter(project.machines().filter(|(_, machine)| is_crowded(machine)));
         if crowded.is_empty() {
             return refuse(format!("no template has the count {constant}"));
-        }
-        if project.floor.is_some() {
-            return refuse("the project has a floor");
         }
         let reader = Reader { project, constant, crowded: crowded.iter().map(|(_, it)| it.name.as_str()).collect() };
         for definition in project.types.iter().chain(&project.messages) {
@@ -78,6 +78,9 @@ impl Reader<'_> {
         }
         for Definition { name: own, text } in machine.conditions.iter().chain(&machine.behaviours) {
             read(format!("\"{own}\" of {name}"), text)?;
+            if self.reads_outer_index(text) {
+                return refuse(format!("\"{own}\" of {name} reads the identity of an agent, in \"{}\"", text.trim()));
+            }
         }
         for transition in &machine.transitions {
             let outcomes = transition.outcomes.iter().flat_map(|it| [&it.condition, &it.probability, &it.effects]);
@@ -98,6 +101,20 @@ impl Reader<'_> {
                 .try_for_each(|text| read(what.clone(), text))?;
         }
         Ok(())
+    }
+
+    /// A named text sees the names that are bound where it is used, which may be anywhere.
+    fn reads_outer_index(&self, text: &str) -> bool {
+        let indices = self.project.machines().flat_map(|(_, machine)| rule_texts(machine)).flat_map(|user| {
+            let words = Words::of(user);
+            let binds_index = |at: &usize| words.word(at + 1) == "in" && self.crowded.contains(&words.word(at + 2));
+            Vec::from_iter((0..words.tokens.len()).filter(binds_index).map(|at| words.word(at)))
+        });
+        let words = Words::of(text);
+        let first_use = |index| {
+            (0..words.tokens.len()).find(|at| words.word(*at) == index && (*at == 0 || words.word(at - 1) != "."))
+        };
+        BTreeSet::from_iter(indices).into_iter().filter_map(first_use).any(|at| words.word(at + 1) != "in")
     }
 
     /// A crowded template may be named only in `exists i in T`, in `forall i in T`, and in
@@ -172,6 +189,15 @@ impl Reader<'_> {
         }
         Ok(least)
     }
+}
+
+fn rule_texts(machine: &Machine) -> impl Iterator<Item = &String> {
+    let of_arrows = machine.transitions.iter().flat_map(|transition| {
+        let outcomes = transition.outcomes.iter().flat_map(|it| [&it.condition, &it.probability, &it.effects]);
+        outcomes.chain([&transition.guard, &transition.cost])
+    });
+    let of_reactions = machine.reactions.iter().flat_map(|reaction| [&reaction.condition, &reaction.effects]);
+    of_arrows.chain(of_reactions).chain(machine.conditions.iter().chain(&machine.behaviours).map(|named| &named.text))
 }
 
 impl<'t> Words<'t> {

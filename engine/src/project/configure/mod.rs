@@ -7,8 +7,8 @@ mod senders;
 mod tests;
 
 use super::condition::{Condition, Grip};
-use super::{Machine, MachineId, Project, Setting, Transition};
-use crate::diagnostic::{Diagnostic, Span};
+use super::{Element, Machine, MachineId, Project, Setting, Transition};
+use crate::diagnostic::{Diagnostic, Place, Span};
 use crate::syntax::{self, Binding, Domain, DomainKind, Kind, Node};
 
 /// The project in which each setting is part of its action's guards, and in which formulas spell
@@ -21,6 +21,13 @@ pub fn apply_settings(project: &Project, settings: &[Setting]) -> Result<Project
     let mut configured = project.clone();
     if settings.is_empty() {
         return Ok(configured);
+    }
+    if let Some(index) = project.lemmas.iter().position(|lemma| syntax::mentions(&lemma.text, "allowed")) {
+        let error = Diagnostic::error(
+            Place::Element(Element::Lemma(index)),
+            "this lemma speaks of the settings, and would change its meaning",
+        );
+        return Err(vec![error.with_remedy("keep the settings as a named configuration")]);
     }
     let model = meaning::compile_part(project, settings, &[])?;
     let restrictions: Vec<Restriction> =

@@ -3,6 +3,7 @@
 use super::Covered;
 use super::counting::has_count;
 use super::reader::{Reader, Type, Value};
+use crate::compile::allowed_action;
 use crate::diagnostic::Span;
 use crate::model::{Arithmetic, Bounds};
 use crate::proof::terms::{Range, Shape, Sort, Term, ZERO};
@@ -77,12 +78,15 @@ impl Reader<'_, '_> {
         }
     }
 
-    /// That each part has its given value. A part is evaluated only if those before it have.
+    /// That each part has its given value. A part is evaluated only if those before it have, but
+    /// as in `compile`, one with `allowed` protects nothing.
     fn while_all<'n>(&mut self, parts: impl Iterator<Item = (&'n Node<'n>, bool)>) -> Covered<Term> {
-        let mut met = Vec::new();
+        let (mut met, mut provisos) = (Vec::new(), Vec::new());
         for (part, wanted) in parts {
-            let term = self.under(&met, |reader| reader.condition(part))?;
-            met.push(if wanted { term } else { self.terms().not(term) });
+            let term = self.under(&provisos, |reader| reader.condition(part))?;
+            let term = if wanted { term } else { self.terms().not(term) };
+            met.push(term);
+            provisos.extend((!part.contains(&|node| allowed_action(node).is_some())).then_some(term));
         }
         Ok(self.terms().and(met))
     }

@@ -89,6 +89,7 @@ impl<'p> Theory<'p> {
     /// The templates whose count is one of the `unbounded` constants have any size.
     pub fn new(project: &'p Project, options: &'p Options, unbounded: &[String]) -> Covered<Self> {
         refuse_foreign_parts(project)?;
+        refuse_sized_declarations(project, unbounded)?;
         let mut theory = Self {
             project,
             options,
@@ -165,6 +166,17 @@ impl Template<'_> {
     fn numbers(&self) -> std::ops::RangeInclusive<i64> {
         self.count.map_or(0..=0, |count| 1..=count)
     }
+}
+
+/// Even one that nothing uses can stop the project from compiling at some size.
+fn refuse_sized_declarations(project: &Project, unbounded: &[String]) -> Covered<()> {
+    let named = project.types.iter().chain(&project.propositions).chain(&project.groups).map(|of| &of.text);
+    for text in named.chain(project.resources.iter().map(|of| &of.capacity)) {
+        if let Some(size) = unbounded.iter().find(|size| crate::syntax::mentions(text, size)) {
+            return Err(Diagnostic::error(Place::Whole, format!("arithmetic on {size}, as in \"{text}\"")));
+        }
+    }
+    Ok(())
 }
 
 fn refuse_foreign_parts(project: &Project) -> Covered<()> {

@@ -215,8 +215,10 @@ impl<'t> Reader<'t, '_> {
         visit: &mut Visit<Self>,
     ) -> Covered<()> {
         let Some((binding, rest)) = bindings.split_first() else {
+            // `compile` may not see that a filter on the state is false, and then counts the body's reads.
+            let reads = self.reads.len();
             return match filter.map_or(Ok(TRUE), |filter| self.condition(filter))? {
-                FALSE => Ok(()),
+                FALSE if self.reads.len() == reads => Ok(()),
                 condition => self.under(&[condition], |reader| visit(reader, condition, vars)),
             };
         };

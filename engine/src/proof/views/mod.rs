@@ -7,7 +7,9 @@ mod wording;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Halt;
 use super::agents::{Agents, combinations};
+use super::circuit::Fuel;
 use super::sizes::Listing;
 use super::terms::{Range, Sort, Symbol};
 use super::theory::{Theory, Type};
@@ -95,7 +97,7 @@ impl Frame {
     }
 
     /// Takes in the views of a small system's reachable states.
-    pub fn learn(&mut self, theory: &Theory, listing: &Listing) {
+    pub fn learn(&mut self, theory: &Theory, listing: &Listing, fuel: &Fuel) -> Result<(), Halt> {
         let model = &listing.model;
         let ids: FxHashMap<String, _> = model.variables.indices().map(|id| (model.variable_name(id), id)).collect();
         let size = |sort: Sort| model.agents.iter().filter(|agent| agent.machine == theory.machines[sort].id).count();
@@ -105,6 +107,7 @@ impl Frame {
             tuples.truncate(1);
         }
         for tuple in tuples {
+            fuel.proceed()?;
             let sources = Vec::from_iter(self.cells.iter().map(|cell| {
                 let numbers =
                     cell.slots.iter().map(|slot| Some(tuple[*slot]?.to_string())).collect::<Option<Vec<_>>>()?;
@@ -125,6 +128,7 @@ impl Frame {
                 self.admit(view);
             }
         }
+        Ok(())
     }
 
     /// The views of the state before the round in the solver's last solution, one per set of agents.
