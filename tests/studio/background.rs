@@ -12,7 +12,7 @@ impl User {
     pub fn with_home(home: &Path) -> Self {
         let builder = Harness::builder().with_size([1500.0, 900.0]).with_step_dt(0.05);
         let studio = |window: &egui::Context| Studio::with_home(window, None, Some(home.to_owned()));
-        let mut user = Self { harness: builder.build_eframe(|creation| studio(&creation.egui_ctx)) };
+        let mut user = Self { _folder: None, harness: builder.build_eframe(|creation| studio(&creation.egui_ctx)) };
         user.settle();
         user
     }

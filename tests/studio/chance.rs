@@ -1,9 +1,9 @@
 //! The pane for probabilities.
 
-use crate::user::{User, file};
+use crate::user::User;
 
 fn studying_delivery() -> User {
-    let mut user = User::with_file(&file("jamming.ron", include_str!("../../sample-projects/jamming.ron")).1);
+    let mut user = User::with_text("jamming.ron", include_str!("../../sample-projects/jamming.ron"));
     user.click("Check");
     user.expect(&["Probability [0.6093249917, "]);
     user.click("Strategy and plot for delivery");

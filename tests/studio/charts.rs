@@ -2,7 +2,7 @@
 
 use egui::vec2;
 
-use crate::user::{User, file};
+use crate::user::User;
 
 /// Only one run is possible: a ping, a pong, and a second ping that comes too late.
 const RALLY: &str = r#"(version: 1, messages: [(name: "ping", text: "n: 1..2"), (name: "pong")], templates: [
@@ -14,7 +14,7 @@ const RALLY: &str = r#"(version: 1, messages: [(name: "ping", text: "n: 1..2"), 
 ])"#;
 
 fn rally() -> User {
-    let mut user = User::with_file(&file("rally.ron", RALLY).1);
+    let mut user = User::with_text("rally.ron", RALLY);
     (0..3).for_each(|_| user.click("Step"));
     user.click("Charts tab");
     user

@@ -1,6 +1,6 @@
 //! The sentence, the tree and the runs side by side.
 
-use crate::user::{User, file};
+use crate::user::User;
 
 fn watching(property: &str) -> User {
     let mut user = User::with_distributor().without_rechecks();
@@ -67,7 +67,7 @@ fn a_floor_is_drawn_once_for_each_run() {
     let property = &mut project.properties[0];
     (property.name, property.formula, property.off) =
         ("knows".to_owned(), "AG K(Door, not arrived(Vehicle[1]))".to_owned(), false);
-    let mut user = User::with_file(&file("plant.ron", &cellwright_engine::project::write(&project, None)).1);
+    let mut user = User::with_text("plant.ron", &cellwright_engine::project::write(&project, None));
     user.click("Check");
     user.click("knows: fails");
     user.expect(&["Drawing of run 1", "Drawing of run 2"]);

@@ -164,6 +164,7 @@ fn several_elements_are_edited_at_once() {
 fn a_value_is_renamed_and_fairness_is_set_for_one_argument() {
     let mut user = User::with_distributor();
     user.click("Environment Distributor in the tree");
+    user.command(Key::B);
     user.click("Set it per value");
     user.choose("grant(Receiver[2])", "Weak: if it stays legal");
     assert_eq!(user.project().environment.weakly_fair, ["grant(Receiver[2])"]);

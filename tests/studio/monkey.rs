@@ -1,4 +1,4 @@
-//! Seeded random input on every sample. `CELLWRIGHT_SEEDS=100` tries more, and does not wait for jobs, so that
+//! Seeded random input on the samples. `CELLWRIGHT_SEEDS=100` tries all of them, and does not wait for jobs, so that
 //! gestures meet them in every phase.
 
 use cellwright::samples::SAMPLES;
@@ -12,6 +12,8 @@ use rand_chacha::ChaCha8Rng;
 use crate::user::{User, file};
 
 const GESTURES: usize = 60;
+/// Their checks are quick even without optimisation.
+const SMALL_SAMPLES: [&str; 4] = ["distributor", "corridor", "shuttle", "lock"];
 /// These would leave the project or write files.
 const AVOIDED: [&str; 9] = ["File", "Samples", "Help", "Open…", "Save", "Export", "Import", "Browse", "Take the tour"];
 const TEXTS: [&str; 10] = ["x", "0", "-1", "99999999999999999999", "true", "N", "(", "é 漢\"\\", "AG ", " and "];
@@ -43,7 +45,8 @@ struct Monkey {
 #[test]
 fn random_input_breaks_nothing_and_can_all_be_undone() {
     let seeds = std::env::var("CELLWRIGHT_SEEDS").ok().map(|seeds| seeds.parse().unwrap());
-    for (seed, sample) in (0..seeds.unwrap_or(SAMPLES.len() as u64)).zip(SAMPLES.iter().cycle()) {
+    let samples = SAMPLES.iter().filter(|sample| seeds.is_some() || SMALL_SAMPLES.contains(&sample.file));
+    for (seed, sample) in (0..seeds.unwrap_or(SMALL_SAMPLES.len() as u64)).zip(samples.cycle()) {
         println!("seed {seed}, on {}", sample.file);
         let (_folder, path) = file("sample.ron", sample.text);
         let mut monkey = Monkey { user: User::with_file(&path), chance: ChaCha8Rng::seed_from_u64(seed) };

@@ -9,7 +9,7 @@ fn with_counter(guard: &str) -> User {
         r#"(version: 1, templates: [(name: "Counter", variables: [(name: "n", domain: "0..1")], states: [(name: "on", initial: true)],
             transitions: [(from: "on", action: "count", guard: "{guard}", outcomes: [(to: "on", effects: "n := n + 1")])])])"#
     );
-    User::with_file(&file("counter.ron", &text).1)
+    User::with_text("counter.ron", &text)
 }
 
 #[test]
@@ -68,7 +68,7 @@ const DIAL: &str = r#"(version: 1,
     propositions: [(name: "large", text: "secret > 1"), (name: "odd", text: "secret == 3")])"#;
 
 fn with_dial(settings: &[&str]) -> User {
-    let mut user = User::with_file(&file("dial.ron", DIAL).1);
+    let mut user = User::with_text("dial.ron", DIAL);
     settings.iter().for_each(|action| take(&mut user, action));
     user
 }
@@ -166,7 +166,7 @@ fn seeing_as_an_agent_hides_what_it_cannot_see_and_says_what_it_knows() {
 
 #[test]
 fn a_token_travels_and_a_message_flies() {
-    let mut user = User::with_file(&file("auction.ron", include_str!("../../sample-projects/auction.ron")).1);
+    let mut user = User::with_text("auction.ron", include_str!("../../sample-projects/auction.ron"));
     let mut places = vec![user.centre("Auctioneer is in start").x];
     user.click_without_waiting("Step");
     let mut distances = Vec::new();

@@ -14,12 +14,15 @@ const PATIENCE: Duration = Duration::from_secs(120);
 
 pub struct User {
     pub harness: Harness<'static, Studio>,
+    /// Keeps the open file, whose loss would bring up a notice that shifts the panels.
+    pub _folder: Option<tempfile::TempDir>,
 }
 
 impl User {
     pub fn at_start() -> Self {
         let builder = Harness::builder().with_size([1500.0, 900.0]).with_step_dt(1.0 / FRAMES_PER_SECOND as f32);
-        let mut user = Self { harness: builder.build_eframe(|creation| Studio::new(&creation.egui_ctx, None)) };
+        let mut user =
+            Self { _folder: None, harness: builder.build_eframe(|creation| Studio::new(&creation.egui_ctx, None)) };
         user.settle();
         user
     }
@@ -34,6 +37,11 @@ impl User {
         let mut user = Self::at_start();
         user.open(path);
         user
+    }
+
+    pub fn with_text(name: &str, text: &str) -> Self {
+        let (folder, path) = file(name, text);
+        Self { _folder: Some(folder), ..Self::with_file(&path) }
     }
 
     pub fn project(&self) -> &Project {

@@ -30,7 +30,7 @@ fn project_operators_bind_as_documented() {
         ("AG <<A, B[1]>> G !hit or größe", "[[AG [<<A, B[1]>> G [!hit]]] or größe]"),
         ("<A : energy=6, money=?> F p", "[<A : energy=6, money=?> F p]"),
         ("<A> P>=0.5 [F<=15 p] or Pmax=? [p U q]", "[[<A> P>=0.5 [[F<=15 p]]] or [Pmax=? [[p U q]]]]"),
-        ("P>1/3 [X F p and G A(p U q)]", "[P>1/3 [[[X [F p]] and [G [A(p U q)]]]]]"),
+        ("P>1/3 [(X F p) and G A(p U q)]", "[P>1/3 [[(X [F p]) and [G [A(p U q)]]]]]"),
         ("if a then 1 else min(b, 2) + 1", "[if a then 1 else [[min(b, 2)] + 1]]"),
     ] {
         assert_eq!(grouping(text, Dialect::Project), expected);
