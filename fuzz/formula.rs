@@ -8,7 +8,12 @@ use cellwright_engine::project::{self, Element, Field, Project};
 use cellwright_engine::source::{Options, Source};
 
 static PROJECTS: LazyLock<Vec<Project>> = LazyLock::new(|| {
-    let texts = [include_str!("../sample-projects/distributor.ron")];
+    let texts = [
+        include_str!("../sample-projects/distributor.ron"),
+        include_str!("../sample-projects/dock-booking.ron"),
+        include_str!("../sample-projects/corridor.ron"),
+        include_str!("../sample-projects/shuttle.ron"),
+    ];
     texts.map(|text| Project { properties: Vec::new(), ..project::read(text).unwrap() }).into()
 });
 
