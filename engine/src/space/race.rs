@@ -20,6 +20,8 @@ use crate::model::Model;
 const STACK_BYTES: usize = 256 << 20;
 /// The work, in rounds tried, that listing gets before decision diagrams start.
 const HEAD_START: usize = 1_000;
+/// Decision diagrams do badly on floors, and only slow the listing down until it takes this much memory.
+const FLOOR_HEAD_START_BYTES: usize = 256 << 20;
 /// What listing may use beyond the memory of the decision diagrams that it races.
 const LISTING_ALLOWANCE: usize = 12 << 20;
 /// How that grows while listing has found more states than they have.
@@ -121,6 +123,10 @@ impl<J: Job> Race<J> {
         let mut pace = |effort: Effort| loop {
             self.control.proceed()?;
             if !self.is_contested.load(Ordering::Relaxed) {
+                return Ok(());
+            }
+            if self.model.floor.is_some() && effort.bytes < FLOOR_HEAD_START_BYTES.min(self.control.memory_limit() / 4)
+            {
                 return Ok(());
             }
             if !has_rival && effort.rounds > HEAD_START {

@@ -106,12 +106,21 @@ impl<'a> ExplicitSpace<'a> {
     fn closure(&self, edges: &Edges, set: &Set, within: &Set) -> Set {
         let unseen = within - set;
         let (mut marks, mut is_unseen, mut left) = (self.marks.borrow_mut(), self.dense(&unseen), unseen.len());
-        let mut pending: Vec<Number> = set.iter().collect();
-        while let Some(state) = pending.pop().filter(|_| left > 0) {
-            for edge in edges.steps(state).filter(|edge| is_unseen.take(edge.other)) {
-                marks.mark(edge.other);
-                pending.push(edge.other);
-                left -= 1;
+        let mut frontier: Vec<Number> = set.iter().collect();
+        while !frontier.is_empty() {
+            // In order, the edges are read from memory as a stream.
+            frontier.sort_unstable();
+            for state in std::mem::take(&mut frontier) {
+                if left == 0 {
+                    break;
+                }
+                for edge in edges.of(state) {
+                    if edge.other != REFUSED && is_unseen.take(edge.other) {
+                        marks.mark(edge.other);
+                        frontier.push(edge.other);
+                        left -= 1;
+                    }
+                }
             }
         }
         marks.take() | set
@@ -198,7 +207,10 @@ impl Graph for ExplicitSpace<'_> {
         if within.len() > target.len() {
             return Ok(self.neighbours(&self.backward, target, via, within));
         }
-        let leads_there = |state, edge: &Edge| self.counts(state, edge, via) && target.contains(edge.other);
+        let is_large = within.len() > u64::from(self.listing.states.count()) / 16;
+        let dense = is_large.then(|| self.dense(target));
+        let is_target = |state| dense.as_ref().map_or_else(|| target.contains(state), |dense| dense.has(state));
+        let leads_there = |state, edge: &Edge| is_target(edge.other) && self.counts(state, edge, via);
         Ok(filter(within, |state| self.forward().steps(state).any(|edge| leads_there(state, edge))))
     }
 
