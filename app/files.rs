@@ -144,6 +144,11 @@ pub fn write_atomically(path: &Path, contents: &[u8]) -> io::Result<()> {
     file.commit()
 }
 
+/// As [`write_atomically`], with a failure that names the file.
+pub fn save(path: &Path, contents: &[u8]) -> Result<(), FileError> {
+    write_atomically(path, contents).map_err(|error| FileError::about(path, format!("cannot write the file: {error}")))
+}
+
 impl FileError {
     pub fn about(path: &Path, message: impl Into<String>) -> Self {
         Self { path: path.to_owned(), text: String::new(), diagnostics: vec![Diagnostic::error(Place::Whole, message)] }

@@ -11,7 +11,7 @@ use cellwright_engine::model::Model;
 use cellwright_engine::proof::{self, Conclusion, Finding, Report, Subject, Task};
 use serde_json::{Value, json};
 
-use super::check::{evidence, status_of, table, with_answer};
+use super::check::{distinct_errors, evidence, status_of, table, with_answer};
 use super::input::Input;
 use super::messages::{Texts, tell};
 use super::reports::Reports;
@@ -52,7 +52,7 @@ pub fn run(request: &Request, control: &Control) -> Result<Outcome, Refusal> {
         report.properties.iter_mut().for_each(|conclusion| answer_chance(&task, conclusion, control));
         report
     });
-    tell(&input.texts().describe(&mistakes(&report)));
+    tell(&input.texts().describe(&distinct_errors(report.conclusions().map(|conclusion| &conclusion.answer))));
     let written = request.certificate.map(|path| write_certificate(&task, &report, path)).transpose()?.flatten();
     let reported = request.reports.write(input, model, question.open_environment, |dossier| {
         dossier.add_proofs(&report, &task.constants);
@@ -74,18 +74,6 @@ fn answer_chance(task: &Task, conclusion: &mut Conclusion, control: &Control) {
         [constant] => chance::for_any_size(&task.project, &task.options, constant, id, control, &mut |_| {}),
         _ => Verdict::Unknown("for a probability, only one constant can be \"any\"".to_owned()).into(),
     };
-}
-
-/// A model fault is the error of every answer, and is told once.
-fn mistakes(report: &Report) -> Vec<Diagnostic> {
-    let mut mistakes = Vec::new();
-    for conclusion in report.conclusions() {
-        match &conclusion.answer.verdict {
-            Verdict::Error(mistake) if !mistakes.contains(mistake) => mistakes.push(mistake.clone()),
-            _ => {}
-        }
-    }
-    mistakes
 }
 
 /// Writes nothing where nothing is proved.

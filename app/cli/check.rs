@@ -83,6 +83,18 @@ pub fn status_of(answer: &Answer) -> Status {
     }
 }
 
+/// Each once, however many answers it spoils.
+pub fn distinct_errors<'a>(answers: impl Iterator<Item = &'a Answer>) -> Vec<Diagnostic> {
+    let mut mistakes = Vec::new();
+    for answer in answers {
+        match &answer.verdict {
+            Verdict::Error(mistake) if !mistakes.contains(mistake) => mistakes.push(mistake.clone()),
+            _ => {}
+        }
+    }
+    mistakes
+}
+
 fn status(report: &Report) -> Status {
     match (&report.fault, &report.reachable_states) {
         (Some(_), _) => Status::Error,

@@ -107,8 +107,7 @@ impl<'a> Destination<'a> {
     }
 
     fn save(&self, contents: &[u8]) -> Result<(), Refusal> {
-        let saved = files::write_atomically(self.path, contents);
-        saved.map_err(|error| FileError::about(self.path, format!("cannot write the file: {error}")).into())
+        Ok(files::save(self.path, contents)?)
     }
 }
 

@@ -19,8 +19,7 @@ pub fn run(arguments: &Convert, format: PictureFormat) -> Result<Outcome, Refusa
     let picture = Picture::of(project, arguments.diagram.as_deref());
     let bytes =
         picture.and_then(|picture| picture.encode(format)).map_err(|cause| FileError::about(input.path, cause))?;
-    files::write_atomically(out, &bytes)
-        .map_err(|error| FileError::about(out, format!("cannot write the file: {error}")))?;
+    files::save(out, &bytes)?;
     let output = if arguments.common.json {
         Output::Json(json!({ "output": out.to_string_lossy(), "templates": project.templates.len() }))
     } else {

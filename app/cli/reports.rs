@@ -58,7 +58,7 @@ impl Reports {
 }
 
 fn save(path: &Path, text: &str) -> Status {
-    let Err(error) = files::write_atomically(path, text.as_bytes()) else { return Status::Success };
-    tell(&Refusal::from(FileError::about(path, format!("cannot write the file: {error}"))).0);
+    let Err(error) = files::save(path, text.as_bytes()) else { return Status::Success };
+    tell(&Refusal::from(error).0);
     Status::Error
 }

@@ -26,7 +26,6 @@ fn write(name: &str, out: Option<PathBuf>) -> Result<String, Refusal> {
     if out.exists() {
         return Err(FileError::about(&out, "this file exists already; name another").into());
     }
-    files::write_atomically(&out, sample.text.as_bytes())
-        .map_err(|error| FileError::about(&out, format!("cannot write the file: {error}")))?;
+    files::save(&out, sample.text.as_bytes())?;
     Ok(format!("Wrote {}", out.display()))
 }

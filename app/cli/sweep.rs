@@ -3,7 +3,6 @@
 use std::ops::RangeInclusive;
 
 use cellwright_engine::check::Verdict;
-use cellwright_engine::diagnostic::Diagnostic;
 use cellwright_engine::sweep::{Row, Sweep, Table, figure, summary};
 use serde_json::{Value, json};
 
@@ -56,7 +55,7 @@ pub fn run(arguments: &Check, Span { constant, range }: Span, as_csv: bool) -> R
             table.rows.push(row);
         })
     });
-    tell(&input.texts().describe(&mistakes(&table)));
+    tell(&input.texts().describe(&check::distinct_errors(table.rows.iter().flat_map(|row| &row.answers))));
     let status = table.rows.iter().flat_map(|row| &row.answers).map(check::status_of).max().unwrap_or(Status::Success);
     let output = match as_csv {
         true => Output::Stream(Box::new(move |out| out.write_all(table.csv().as_bytes()))),
@@ -76,17 +75,6 @@ fn unchecked(names: &[String], row: &Row) -> Value {
         json!({"name": name, "verdict": answer.verdict.name(), "reason": check::reason(&answer.verdict)})
     });
     json!({"reachable_states": null, "properties": properties.collect::<Value>()})
-}
-
-/// Each once, however many values it spoils.
-fn mistakes(table: &Table) -> Vec<Diagnostic> {
-    let mut mistakes = Vec::new();
-    for answer in table.rows.iter().flat_map(|row| &row.answers) {
-        if let Verdict::Error(mistake) = &answer.verdict {
-            mistakes.extend((!mistakes.contains(mistake)).then(|| mistake.clone()));
-        }
-    }
-    mistakes
 }
 
 fn to_lines(table: &Table) -> Vec<String> {

@@ -37,8 +37,7 @@ pub fn run(arguments: &Convert) -> Result<Outcome, Refusal> {
     } else {
         (project::write(&project, None), Vec::new())
     };
-    files::write_atomically(out, text.as_bytes())
-        .map_err(|error| FileError::about(out, format!("cannot write the file: {error}")))?;
+    files::save(out, text.as_bytes())?;
     notes.extend(losses);
     notes.iter().for_each(|note| tell(&format!("{}: note: {}\n", file.display(), printable(note))));
     tell(&texts.describe(&warnings));
