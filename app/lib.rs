@@ -1,6 +1,7 @@
 //! The studio and the command line.
 
 pub mod cli;
+mod describe;
 pub mod files;
 mod history;
 pub mod layouts;

@@ -11,12 +11,14 @@ use cellwright_engine::model::Model;
 use cellwright_engine::proof::{self, Conclusion, Finding, Report, Subject, Task};
 use serde_json::{Value, json};
 
-use super::check::{distinct_errors, evidence, status_of, table, with_answer};
+use super::check::{distinct_errors, status_of, table, with_answer};
 use super::input::Input;
 use super::messages::{Texts, tell};
+use super::output::check_writable_as;
 use super::reports::Reports;
-use super::{Outcome, Output, Refusal, Status, details, progress};
-use crate::files::{self, FileError};
+use super::{Outcome, Output, Refusal, Status, progress};
+use crate::describe::{details, evidence};
+use crate::files;
 
 /// What `check` has worked out before it sees that a constant is `any`.
 pub struct Request<'a> {
@@ -31,12 +33,10 @@ pub struct Request<'a> {
 
 /// Refuses, before any work is done, a certificate that could not be written afterwards.
 pub fn check_certificate(input: &Input, path: &Path) -> Result<(), Refusal> {
-    let refuse = |obstacle: &str| Err(FileError::about(path, obstacle).into());
-    match path.extension() {
-        _ if input.unbounded.is_empty() => Err(Refusal::new("--certificate needs a proof, as with \"--set N=any\"")),
-        Some(extension) if extension.eq_ignore_ascii_case("smt2") => super::output::check_writable(path),
-        _ => refuse("the name of a certificate must end in .smt2"),
+    if input.unbounded.is_empty() {
+        return Err(Refusal::new("--certificate needs a proof, as with \"--set N=any\""));
     }
+    check_writable_as(path, "smt2")
 }
 
 pub fn run(request: &Request, control: &Control) -> Result<Outcome, Refusal> {
@@ -52,7 +52,7 @@ pub fn run(request: &Request, control: &Control) -> Result<Outcome, Refusal> {
         report.properties.iter_mut().for_each(|conclusion| answer_chance(&task, conclusion, control));
         report
     });
-    tell(&input.texts().describe(&distinct_errors(report.conclusions().map(|conclusion| &conclusion.answer))));
+    tell(&input.texts().describe(&distinct_errors(None, report.conclusions().map(|conclusion| &conclusion.answer))));
     let written = request.certificate.map(|path| write_certificate(&task, &report, path)).transpose()?.flatten();
     let reported = request.reports.write(input, model, question.open_environment, |dossier| {
         dossier.add_proofs(&report, &task.constants);
@@ -84,8 +84,7 @@ fn write_certificate<'p>(task: &Task, report: &Report, path: &'p Path) -> Result
         return Ok(None);
     }
     let text = proof::certificate(task, &theorems).map_err(Refusal::new)?;
-    let written = files::write_atomically(path, text.as_bytes());
-    written.map_err(|error| FileError::about(path, format!("cannot write the certificate: {error}")))?;
+    files::save(path, text.as_bytes())?;
     Ok(Some(path))
 }
 

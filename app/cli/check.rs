@@ -1,10 +1,8 @@
 //! `cellwright check`.
 
-pub mod evidence;
-
 use std::path::Path;
 
-use cellwright_engine::check::{self, Answer, Question, Report, Verdict};
+use cellwright_engine::check::{self, Answer, FaultFound, Question, Report, Verdict};
 use cellwright_engine::diagnostic::Diagnostic;
 use cellwright_engine::model::Model;
 use serde_json::{Value, json};
@@ -14,7 +12,8 @@ use super::input::Input;
 use super::messages::{Texts, tell};
 use super::reports::Reports;
 use super::scenarios::Replays;
-use super::{Outcome, Output, Refusal, Status, any_size, details, progress, strategies, traces};
+use super::{Outcome, Output, Refusal, Status, any_size, progress, strategies};
+use crate::describe::{details, evidence, traces};
 
 /// Longer names, which are formulas, do not widen the table.
 const MAX_NAME_WIDTH: usize = 24;
@@ -44,7 +43,7 @@ pub fn run(
         Some(reason) => unanswered(&question, reason),
         None => progress::watch(&control, || check::check(&model, &question, &control, |_, _| {})),
     };
-    tell(&input.texts().describe(&mistakes(&report)));
+    tell(&input.texts().describe(&distinct_errors(report.fault.as_ref(), answers(&report))));
     strategies::annotate(&model, &mut report);
     let written = reports.write(&input, &model, question.open_environment, |dossier| {
         dossier.add_check(&report);
@@ -59,7 +58,7 @@ pub fn run(
         Output::Json(value)
     } else {
         let strategies = strategies::to_lines(&model, &report, &found);
-        Output::Lines([summary(&model, &report), replays.to_lines(), evidence(&model, &report), strategies].concat())
+        Output::Lines([summary(&model, &report), replays.to_lines(), runs(&model, &report), strategies].concat())
     };
     Ok(Outcome { status: status(&report).max(replays.status()).max(written), output })
 }
@@ -84,8 +83,8 @@ pub fn status_of(answer: &Answer) -> Status {
 }
 
 /// Each once, however many answers it spoils.
-pub fn distinct_errors<'a>(answers: impl Iterator<Item = &'a Answer>) -> Vec<Diagnostic> {
-    let mut mistakes = Vec::new();
+pub fn distinct_errors<'a>(fault: Option<&FaultFound>, answers: impl Iterator<Item = &'a Answer>) -> Vec<Diagnostic> {
+    let mut mistakes = Vec::from_iter(fault.map(|fault| fault.diagnostic.clone()));
     for answer in answers {
         match &answer.verdict {
             Verdict::Error(mistake) if !mistakes.contains(mistake) => mistakes.push(mistake.clone()),
@@ -101,18 +100,6 @@ fn status(report: &Report) -> Status {
         (None, Some(_)) => answers(report).map(status_of).max().unwrap_or(Status::Success),
         (None, None) => answers(report).map(status_of).max().unwrap_or(Status::Unknown),
     }
-}
-
-/// A model fault is the error of every answer, and is told once.
-fn mistakes(report: &Report) -> Vec<Diagnostic> {
-    let mut mistakes: Vec<Diagnostic> = report.fault.iter().map(|fault| fault.diagnostic.clone()).collect();
-    for answer in answers(report) {
-        match &answer.verdict {
-            Verdict::Error(mistake) if mistakes.first() != Some(mistake) => mistakes.push(mistake.clone()),
-            _ => {}
-        }
-    }
-    mistakes
 }
 
 /// Each answer with its name and what was asked.
@@ -142,22 +129,14 @@ pub fn table(rows: &[(&Model, &str, &str, &Answer)]) -> Vec<String> {
         let warnings = answer.warnings.iter().map(|warning| format!("warning: {warning}"));
         let details = answer.detail.iter().flat_map(|detail| details::to_lines(model, detail));
         lines.extend(
-            reason(&answer.verdict).into_iter().chain(details).chain(warnings).map(|note| format!("{:8} {note}", "")),
+            answer.verdict.reason().into_iter().chain(details).chain(warnings).map(|note| format!("{:8} {note}", "")),
         );
     }
     lines
 }
 
-pub fn reason(verdict: &Verdict) -> Option<String> {
-    match verdict {
-        Verdict::Holds | Verdict::Fails | Verdict::Value => None,
-        Verdict::Unknown(reason) => Some(reason.clone()),
-        Verdict::Error(mistake) => Some(mistake.to_string()),
-    }
-}
-
 /// The runs behind what went wrong. Those behind a success are only in the JSON.
-fn evidence(model: &Model, report: &Report) -> Vec<String> {
+fn runs(model: &Model, report: &Report) -> Vec<String> {
     if let Some(fault) = &report.fault {
         let heading = vec![String::new(), "A shortest run to the fault:".to_owned()];
         return [heading, traces::to_lines(model, &fault.trace, &[])].concat();
@@ -196,7 +175,7 @@ pub fn to_json(model: &Model, report: &Report, texts: &Texts) -> Value {
 
 pub fn with_answer(mut value: Value, model: &Model, answer: &Answer, texts: &Texts) -> Value {
     value["verdict"] = answer.verdict.name().into();
-    if let Some(reason) = reason(&answer.verdict) {
+    if let Some(reason) = answer.verdict.reason() {
         value["reason"] = reason.into();
     }
     if let Verdict::Error(mistake) = &answer.verdict {

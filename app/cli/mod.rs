@@ -5,7 +5,6 @@ mod arguments;
 mod check;
 mod convert;
 mod deadline;
-pub(crate) mod details;
 mod input;
 mod messages;
 mod output;
@@ -19,7 +18,6 @@ mod strategies;
 mod suggestions;
 mod sweep;
 mod synthesize;
-pub(crate) mod traces;
 mod window;
 
 use std::io::{self, BufWriter, ErrorKind, Write};

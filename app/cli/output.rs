@@ -20,6 +20,7 @@ use crate::text::Text;
 
 /// A model that is too large to search for faults can still be written, with a warning.
 const FAULT_SEARCH: Duration = Duration::from_secs(10);
+const REPLACEABLE: &str = "// Each export replaces this file. Delete this line to keep changes of your own.";
 
 pub struct Destination<'a> {
     path: &'a Path,
@@ -45,7 +46,14 @@ pub struct Configured<'a> {
     pub save_as: Option<&'a str>,
 }
 
-pub fn check_writable(path: &Path) -> Result<(), Refusal> {
+pub fn check_writable_as(path: &Path, extension: &str) -> Result<(), Refusal> {
+    if !path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension)) {
+        return Err(FileError::about(path, format!("the name of this file must end in .{extension}")).into());
+    }
+    check_writable(path)
+}
+
+fn check_writable(path: &Path) -> Result<(), Refusal> {
     let obstacle = match path {
         _ if path.is_dir() => "this is a folder",
         _ if !path.with_file_name(".").is_dir() => "the folder for this file does not exist",
@@ -89,8 +97,7 @@ impl<'a> Destination<'a> {
             (Kind::Prism, _) => {
                 let export::Prism { model, properties, warnings } = configured.exported(export::prism)?;
                 configured.warn(warnings);
-                Destination { path: &self.path.with_extension("props"), kind: self.kind }
-                    .save(properties.as_bytes())?;
+                save_prism_properties(&self.path.with_extension("props"), &properties)?;
                 model
             }
             (Kind::Ron, Some(project)) => project::write(&configured.project(project)?, Some(&input.text)),
@@ -109,6 +116,15 @@ impl<'a> Destination<'a> {
     fn save(&self, contents: &[u8]) -> Result<(), Refusal> {
         Ok(files::save(self.path, contents)?)
     }
+}
+
+/// Nobody has named this file, and people add properties of their own to it.
+fn save_prism_properties(path: &Path, properties: &str) -> Result<(), FileError> {
+    if path.exists() && !files::read_text(path).is_ok_and(|old| old.starts_with(REPLACEABLE)) {
+        tell(&format!("{}: warning: this file is your own, so the properties were not written\n", path.display()));
+        return Ok(());
+    }
+    files::save(path, format!("{REPLACEABLE}\n{properties}").as_bytes())
 }
 
 impl Configured<'_> {

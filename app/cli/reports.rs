@@ -7,10 +7,9 @@ use cellwright_engine::ispl;
 use cellwright_engine::model::Model;
 
 use super::input::Input;
-use super::messages::tell;
-use super::output::check_writable;
+use super::output::check_writable_as;
 use super::{Refusal, Status};
-use crate::files::{self, FileError};
+use crate::files;
 use crate::report::Dossier;
 
 #[derive(Debug, clap::Args)]
@@ -26,14 +25,8 @@ pub struct Reports {
 impl Reports {
     /// Refuses, before any work is done, a file that could not or should not be written afterwards.
     pub(super) fn check_paths(&self) -> Result<(), Refusal> {
-        for (path, extension) in [(&self.report, "html"), (&self.junit, "xml")] {
-            let Some(path) = path else { continue };
-            if !path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension)) {
-                return Err(FileError::about(path, format!("the name of this file must end in .{extension}")).into());
-            }
-            check_writable(path)?;
-        }
-        Ok(())
+        self.report.iter().try_for_each(|path| check_writable_as(path, "html"))?;
+        self.junit.iter().try_for_each(|path| check_writable_as(path, "xml"))
     }
 
     /// A failure is told at once, and does not keep the verdicts from being printed.
@@ -58,7 +51,5 @@ impl Reports {
 }
 
 fn save(path: &Path, text: &str) -> Status {
-    let Err(error) = files::save(path, text.as_bytes()) else { return Status::Success };
-    tell(&Refusal::from(error).0);
-    Status::Error
+    files::save(path, text.as_bytes()).map_or_else(|error| Refusal::from(error).print(), |()| Status::Success)
 }

@@ -16,7 +16,8 @@ use serde_json::json;
 use super::arguments::Simulate;
 use super::input::Input;
 use super::messages::{Texts, printable, tell};
-use super::{Outcome, Output, Refusal, Status, scenarios, traces, write_json};
+use super::{Outcome, Output, Refusal, Status, scenarios, write_json};
+use crate::describe::traces;
 
 /// How many of the actions that an agent cannot take are explained.
 const MOST_OBSTACLES: usize = 5;

@@ -10,7 +10,7 @@ use cellwright_engine::step::{Entry, Trace};
 use cellwright_engine::strategy::{self, Effort, Finding, Position, Reply, Request, Side, Strategy};
 use serde_json::{Value, json};
 
-use super::traces;
+use crate::describe::traces;
 
 /// A property's position in the report, and its strategies or why there are none.
 pub type Found = (usize, Result<Vec<Strategy>, String>);

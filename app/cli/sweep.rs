@@ -55,7 +55,7 @@ pub fn run(arguments: &Check, Span { constant, range }: Span, as_csv: bool) -> R
             table.rows.push(row);
         })
     });
-    tell(&input.texts().describe(&check::distinct_errors(table.rows.iter().flat_map(|row| &row.answers))));
+    tell(&input.texts().describe(&check::distinct_errors(None, table.rows.iter().flat_map(|row| &row.answers))));
     let status = table.rows.iter().flat_map(|row| &row.answers).map(check::status_of).max().unwrap_or(Status::Success);
     let output = match as_csv {
         true => Output::Stream(Box::new(move |out| out.write_all(table.csv().as_bytes()))),
@@ -71,9 +71,9 @@ fn with_value(value: i64, check: Value) -> Value {
 }
 
 fn unchecked(names: &[String], row: &Row) -> Value {
-    let properties = names.iter().zip(&row.answers).map(|(name, answer)| {
-        json!({"name": name, "verdict": answer.verdict.name(), "reason": check::reason(&answer.verdict)})
-    });
+    let properties = names.iter().zip(&row.answers).map(
+        |(name, answer)| json!({"name": name, "verdict": answer.verdict.name(), "reason": answer.verdict.reason()}),
+    );
     json!({"reachable_states": null, "properties": properties.collect::<Value>()})
 }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 use cellwright_engine::control::Control;
 use cellwright_engine::floor;
 use cellwright_engine::model::{Model, PropertyId};
-use cellwright_engine::project::{MachineId, Setting};
+use cellwright_engine::project::Setting;
 use cellwright_engine::synthesis::{self, FoundSetting, Solution, Synthesis, Task};
 use serde_json::{Value, json};
 
@@ -13,6 +13,7 @@ use super::arguments::Synthesize;
 use super::input::Input;
 use super::output::{Configured, Destination};
 use super::{Outcome, Output, Refusal, Status, check, deadline, progress, suggestions};
+use crate::describe;
 
 /// A search that stops by itself at the time limit may still have a conflict to report.
 const GRACE: Duration = Duration::from_millis(500);
@@ -89,13 +90,7 @@ fn write(destinations: &[Destination], configured: &Configured) -> Status {
 fn actions(lists: &[String], input: &Input) -> Result<Vec<String>, Refusal> {
     let mut actions: Vec<String> = lists.iter().flat_map(|list| split_list(list)).map(str::to_owned).collect();
     if let (true, Some(project)) = (lists.is_empty(), input.project()) {
-        for (id, machine) in project.machines() {
-            let template =
-                if id == MachineId::Environment && machine.name.is_empty() { "Environment" } else { &machine.name };
-            actions.extend(machine.configurable.iter().map(|action| format!("{template}.{action}")));
-        }
-        let fleets = project.floor.iter().flat_map(|floor| &floor.fleets);
-        actions.extend(fleets.filter(|it| !it.fixed && floor::has_vehicles(it)).map(|it| format!("{}.move", it.name)));
+        actions = Task::marked_actions(project);
     }
     if actions.is_empty() {
         return Err(Refusal::new("name the actions to restrict, as in --configure Robot.move,Robot.load"));
@@ -124,11 +119,7 @@ fn to_lines(model: &Model, answer: &Synthesis, input: &Input) -> Vec<String> {
 }
 
 pub fn setting_line(Setting { agent, action, guard }: &Setting) -> String {
-    match guard.as_str() {
-        "true" => format!("{agent}: {action} always"),
-        "false" => format!("{agent}: {action} never"),
-        _ => format!("{agent}: {action} only when {guard}"),
-    }
+    format!("{agent}: {action} {}", describe::condition(guard))
 }
 
 /// Those of the settings that are traffic rules, as sentences.

@@ -3,7 +3,7 @@
 use cellwright_engine::check::Verdict;
 
 use super::{Case, Dossier, escape};
-use crate::cli::traces;
+use crate::describe::traces;
 
 impl Dossier {
     pub fn junit(&self) -> String {

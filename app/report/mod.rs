@@ -13,7 +13,7 @@ use cellwright_engine::project::{Project, Setting};
 use cellwright_engine::proof::{self, Subject};
 use cellwright_engine::scenario::{Replay, Standing};
 
-use crate::cli::details;
+use crate::describe::details;
 
 /// A check, with all that it was about.
 pub struct Dossier {
@@ -124,10 +124,8 @@ impl Case {
     /// Why the verdict is what it is, in one sentence, where there is one.
     fn reason(&self) -> Option<String> {
         match &self.answer.verdict {
-            Verdict::Unknown(reason) => Some(reason.clone()),
-            Verdict::Error(mistake) => Some(mistake.to_string()),
             Verdict::Fails => self.runs().first().map(|run| run.caption.clone()),
-            Verdict::Holds | Verdict::Value => None,
+            other => other.reason(),
         }
     }
 

@@ -6,7 +6,7 @@ use cellwright_engine::step::{Ending, Entry, Round};
 
 use super::escape;
 use super::html::joined;
-use crate::cli::traces::withheld_actions;
+use crate::describe::traces::withheld_actions;
 
 /// Of a longer run, the middle is left out.
 const MOST_STEPS: usize = 400;

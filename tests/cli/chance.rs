@@ -73,9 +73,23 @@ fn convert_writes_a_prism_model_and_its_properties() {
     let folder = folder();
     assert_eq!(folder.run("convert cell.ron cell.prism").status, 0);
     assert!(folder.read("cell.prism").starts_with("mdp\n"));
-    assert!(folder.read("cell.props").starts_with("\"in_time\": Pmax=? [ F<=8 \"is_filled\" ];\n"));
+    assert!(folder.read("cell.props").contains("\n\"in_time\": Pmax=? [ F<=8 \"is_filled\" ];\n"));
     assert_eq!(folder.run("convert jamming.ron jamming.prism --set N=2").status, 0);
     assert!(folder.read("jamming.prism").starts_with("csg\n"));
     let ran = folder.run("convert jamming.ron crowd.prism --set N=9");
     assert!(ran.status == 2 && ran.stderr.contains("PRISM cannot express") && !folder.path("crowd.props").exists());
+}
+
+#[test]
+fn an_export_replaces_its_own_properties_but_not_the_users() {
+    let folder = folder();
+    folder.run("convert cell.ron cell.prism");
+    let written = folder.read("cell.props");
+    folder.write("cell.props", format!("{written}stale"));
+    folder.run("convert cell.ron cell.prism");
+    assert_eq!(folder.read("cell.props"), written);
+    folder.write("cell.props", "Pmin=? [ F true ];");
+    let ran = folder.run("convert cell.ron cell.prism");
+    assert!(ran.status == 0 && ran.stderr.contains("cell.props: warning"), "{ran:?}");
+    assert_eq!(folder.read("cell.props"), "Pmin=? [ F true ];");
 }

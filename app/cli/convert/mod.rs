@@ -4,9 +4,9 @@ mod layout;
 
 use std::sync::Arc;
 
-use cellwright_engine::check::{Question, Verdict, check};
+use cellwright_engine::check::{Answer, Question, Verdict, check};
 use cellwright_engine::control::Control;
-use cellwright_engine::diagnostic::Diagnostic;
+use cellwright_engine::diagnostic::{Diagnostic, Place};
 use cellwright_engine::model::Model;
 use serde_json::json;
 
@@ -57,11 +57,13 @@ pub fn run(arguments: &Convert) -> Result<Outcome, Refusal> {
 fn warn_unless_verified(input: &Input, model: &Arc<Model>) {
     let control = Control::default();
     let report = progress::watch(&control, || check(model, &Question::whole(model), &control, |_, _| {}));
-    for (id, answer) in
-        report.properties.iter().filter(|(_, answer)| !matches!(answer.verdict, Verdict::Holds | Verdict::Value))
-    {
-        let property = &model.properties[*id];
-        let message = format!("with these settings, the verdict of {} is \"{}\"", property.name, answer.verdict.name());
-        tell(&input.texts().describe(&[Diagnostic::warning(property.origin.clone(), message)]));
+    let properties = report.properties.iter().map(|(id, answer)| (&model.properties[*id], answer));
+    let properties = properties.map(|(property, answer)| (property.name.as_str(), property.origin.clone(), answer));
+    let deadlock = report.deadlock.iter().map(|answer| ("\"no deadlock\"", Place::Whole, answer));
+    for (name, place, Answer { verdict, .. }) in properties.chain(deadlock) {
+        if !matches!(verdict, Verdict::Holds | Verdict::Value) {
+            let message = format!("with these settings, the verdict of {name} is \"{}\"", verdict.name());
+            tell(&input.texts().describe(&[Diagnostic::warning(place, message)]));
+        }
     }
 }

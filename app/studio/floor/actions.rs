@@ -184,9 +184,3 @@ fn add_rule(floor: &Floor, selection: &BTreeSet<Element>) -> Option<[Request; 2]
     let edit = Edit { rules: Splice::appending(&floor.rules, [rule]), ..Edit::default() };
     Some([edit.request(None), Request::Select([Element::Floor(Part::Rule(floor.rules.len()))].into())])
 }
-
-/// What synthesis may restrict: the moves of each fleet that is not fixed.
-pub fn ticked(project: &Project) -> impl Iterator<Item = String> {
-    let fleets = project.floor.iter().flat_map(|floor| &floor.fleets);
-    fleets.filter(|fleet| !fleet.fixed && floor::has_vehicles(fleet)).map(|fleet| format!("{}.move", fleet.name))
-}

@@ -16,7 +16,6 @@ use cellwright_engine::source::Options;
 use cellwright_engine::step::{Choices, Ending, Halt, Preview, Recording, Round, Runs, Simulator};
 
 use super::Verdicts;
-use super::settings::wording;
 use super::trial::governs;
 use playback::Clock;
 pub use playback::SPEEDS;
@@ -181,7 +180,9 @@ impl Player {
     pub fn settings_for(&self, id: AgentId, picked: MoveId) -> String {
         let agent = &self.model().agents[id];
         let own = self.settings.iter().filter(|setting| governs(setting, agent, agent.action_of(picked)));
-        let own = own.map(|setting| format!("{}.{}: {}", setting.agent, setting.action, wording(&setting.guard)));
+        let own = own.map(|setting| {
+            format!("{}.{}: {}", setting.agent, setting.action, crate::describe::condition(&setting.guard))
+        });
         own.collect::<Vec<_>>().join("; ")
     }
 

@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use cellwright_engine::project::{Machine, MachineId};
-use cellwright_engine::synthesis::FoundSetting;
+use cellwright_engine::synthesis::{FoundSetting, Task};
 
 use super::{Session, Trial};
+use crate::describe::condition;
 use crate::studio::canvas::state_numbers;
 use crate::studio::document::{Command, Traits};
-use crate::studio::{elements, floor};
 
 impl Session {
     /// The settings that are in force on the drawing and in the simulator.
@@ -34,14 +34,12 @@ impl Session {
 
     /// Each as `Template.action`, sorted.
     pub fn ticked_actions(&self) -> Vec<String> {
-        let ticked = self.project().machines().flat_map(|(id, machine)| {
-            let of_ispl = self.ispl_ticks.iter().filter(|(agent, action)| {
-                *agent == machine.name && machine.transitions.iter().any(|transition| transition.action == *action)
-            });
-            let actions = machine.configurable.iter().chain(of_ispl.map(|(_, action)| action));
-            actions.map(move |action| format!("{}.{action}", elements::machine_name(id, machine)))
-        });
-        ticked.chain(floor::actions::ticked(self.project())).collect::<BTreeSet<_>>().into_iter().collect()
+        let is_drawn = |(agent, action): &&(String, String)| {
+            let mut machines = self.project().machines().filter(|(_, machine)| machine.name == *agent);
+            machines.any(|(_, machine)| machine.transitions.iter().any(|transition| transition.action == *action))
+        };
+        let of_ispl = self.ispl_ticks.iter().filter(is_drawn).map(|(agent, action)| format!("{agent}.{action}"));
+        of_ispl.chain(Task::marked_actions(self.project())).collect::<BTreeSet<_>>().into_iter().collect()
     }
 
     pub(super) fn tick(&mut self, id: MachineId, action: String, ticked: bool) {
@@ -71,14 +69,6 @@ impl Session {
     }
 }
 
-pub fn wording(guard: &str) -> String {
-    match guard {
-        "true" => "always".to_owned(),
-        "false" => "never".to_owned(),
-        _ => format!("only when {guard}"),
-    }
-}
-
 /// One line if all settings of the action agree in this state, and otherwise one for each.
 fn lines_at(trial: &Trial, machine: MachineId, action: &str, state: usize) -> Vec<String> {
     let is_for_arrow = |found: &&FoundSetting| {
@@ -92,11 +82,11 @@ fn lines_at(trial: &Trial, machine: MachineId, action: &str, state: usize) -> Ve
         .map(|found| (&found.text, found.guard_by_state.get(state).unwrap_or(&found.text.guard)))
         .collect();
     if guards.iter().all(|(_, guard)| *guard == guards[0].1) {
-        return guards.first().map(|(_, guard)| wording(guard)).into_iter().collect();
+        return guards.first().map(|(_, guard)| condition(guard)).into_iter().collect();
     }
     let lines = guards.iter().map(|(setting, guard)| {
         let value = setting.action.strip_prefix(action).unwrap_or_default();
-        format!("{}{value}: {}", setting.agent, wording(guard))
+        format!("{}{value}: {}", setting.agent, condition(guard))
     });
     lines.collect()
 }

@@ -115,6 +115,15 @@ impl Verdict {
             Self::Error(_) => "error",
         }
     }
+
+    /// Why there is no answer.
+    pub fn reason(&self) -> Option<String> {
+        match self {
+            Self::Holds | Self::Fails | Self::Value => None,
+            Self::Unknown(reason) => Some(reason.clone()),
+            Self::Error(mistake) => Some(mistake.to_string()),
+        }
+    }
 }
 
 impl From<Verdict> for Answer {

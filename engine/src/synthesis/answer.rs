@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use crate::check::{Engine, Report};
+use crate::floor::has_vehicles;
 use crate::model::{ActionId, AgentId, Model, PropertyId};
-use crate::project::Setting;
+use crate::project::{MachineId, Project, Setting};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Task {
@@ -17,6 +18,20 @@ pub struct Task {
     /// How many solutions to pass over. If there are no more, the answer is the last one again.
     pub skip: usize,
     pub engine: Engine,
+}
+
+impl Task {
+    /// What a project asks to have configured: the actions that it marks, and the moves of each fleet that is not fixed.
+    pub fn marked_actions(project: &Project) -> Vec<String> {
+        let drawn = project.machines().flat_map(|(id, machine)| {
+            let is_unnamed = id == MachineId::Environment && machine.name.is_empty();
+            let name = if is_unnamed { "Environment" } else { &machine.name };
+            machine.configurable.iter().map(move |action| format!("{name}.{action}"))
+        });
+        let fleets = project.floor.iter().flat_map(|floor| &floor.fleets);
+        let steered = fleets.filter(|fleet| !fleet.fixed && has_vehicles(fleet));
+        drawn.chain(steered.map(|fleet| format!("{}.move", fleet.name))).collect()
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -4,7 +4,7 @@ use cellwright_engine::model::Model;
 use cellwright_engine::proof::{Breach, Case, Finding, Lemma, Proof, Status};
 use serde_json::{Value, json};
 
-use crate::cli::traces;
+use crate::describe::traces;
 
 pub fn to_lines(_model: &Model, finding: &Finding) -> Vec<String> {
     match finding {

@@ -4,7 +4,7 @@ use cellwright_engine::check::{Evidence, Pairing, Reason, Run, Steps};
 use cellwright_engine::model::Model;
 use serde_json::{Value, json};
 
-use crate::cli::traces;
+use super::traces;
 
 /// A chain for common knowledge can be deeper than a line is long.
 const DEEPEST_INDENT: usize = 12;
