@@ -49,7 +49,7 @@ pub fn run(request: &Request, control: &Control) -> Result<Outcome, Refusal> {
     };
     let report = progress::watch(control, || {
         let mut report = proof::prove(&task, control);
-        report.properties.iter_mut().for_each(|conclusion| answer_chance(&task, conclusion, control));
+        report.properties.iter_mut().for_each(|conclusion| answer_chance(&task, question, conclusion, control));
         report
     });
     tell(&input.texts().describe(&distinct_errors(None, report.conclusions().map(|conclusion| &conclusion.answer))));
@@ -68,9 +68,12 @@ pub fn run(request: &Request, control: &Control) -> Result<Outcome, Refusal> {
 }
 
 /// Probabilities have a method of their own, which follows one constant.
-fn answer_chance(task: &Task, conclusion: &mut Conclusion, control: &Control) {
+fn answer_chance(task: &Task, question: &Question, conclusion: &mut Conclusion, control: &Control) {
     let (Subject::Property(id), true) = (conclusion.subject, chance::asks_for_chance(&conclusion.text)) else { return };
     conclusion.answer = match &task.constants[..] {
+        _ if question.open_environment => {
+            Verdict::Unknown("probabilities cannot be combined with an open environment".to_owned()).into()
+        }
         [constant] => chance::for_any_size(&task.project, &task.options, constant, id, control, &mut |_| {}),
         _ => Verdict::Unknown("for a probability, only one constant can be \"any\"".to_owned()).into(),
     };

@@ -27,6 +27,9 @@ pub fn run(
     let control = arguments.control();
     let input = Input::read(&arguments.common, &arguments.properties)?;
     certificate.iter().try_for_each(|path| any_size::check_certificate(&input, path))?;
+    if shows_strategies && !input.unbounded.is_empty() {
+        return Err(Refusal::new("--strategy needs a number for each constant, not \"any\""));
+    }
     reports.check_paths()?;
     let (model, obstacle) = input.compile_in_time(&control)?;
     let question = Question {

@@ -162,7 +162,9 @@ fn conflict_lines(model: &Model, conflict: &[PropertyId]) -> Vec<String> {
         name if *name == property.text => format!("  {name}"),
         name => format!("  {name}: {}", property.text),
     });
-    std::iter::once(heading.to_owned()).chain(rows).collect()
+    let duty = (!conflict.is_empty())
+        .then(|| "Settings must also leave every agent a legal action and a fair run.".to_owned());
+    std::iter::once(heading.to_owned()).chain(rows).chain(duty).collect()
 }
 
 fn to_json(model: &Model, answer: &Synthesis, input: &Input) -> Value {

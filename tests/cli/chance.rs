@@ -93,3 +93,10 @@ fn an_export_replaces_its_own_properties_but_not_the_users() {
     assert!(ran.status == 0 && ran.stderr.contains("cell.props: warning"), "{ran:?}");
     assert_eq!(folder.read("cell.props"), "Pmin=? [ F true ];");
 }
+
+#[test]
+fn a_probability_for_any_size_refuses_what_it_would_ignore() {
+    let folder = folder();
+    assert_eq!(folder.run("check jamming.ron --set N=any --open-environment --json").verdicts(), ["unknown"]);
+    assert_eq!(folder.run("check jamming.ron --set N=any --strategy").status, 2);
+}

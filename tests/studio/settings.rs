@@ -235,3 +235,19 @@ fn settings_are_exported_in_three_formats() {
     user.answer_with_path(&folder.path().join("table.csv"));
     user.expect(&["The file already exists"]);
 }
+
+#[test]
+fn an_action_of_a_sub_network_gets_its_setting_from_the_machine_that_runs_it() {
+    let mut user = User::with_text(
+        "nested.ron",
+        r#"(version: 1, templates: [
+            (name: "Arm", states: [(name: "busy", initial: true, runs: "Job")]),
+            (name: "Job", is_network: true, states: [(name: "held", initial: true), (name: "fallen", at: (300, 0))],
+                transitions: [(from: "held", action: "hold", outcomes: [(to: "held")]),
+                    (from: "held", action: "drop", outcomes: [(to: "fallen")])])],
+            properties: [(name: "careful", formula: "AG !Arm.busy.fallen")])"#,
+    );
+    user.tick(&["Job.drop"]);
+    user.click("Synthesize");
+    user.expect(&["Configurable", "careful: holds", "Arrow drop from held, never"]);
+}

@@ -28,7 +28,11 @@ pub fn show(ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
         }
         for (id, machine) in session.project().machines() {
             if !machine.configurable.is_empty() || (id != MachineId::Environment && !machine.transitions.is_empty()) {
-                ui.horizontal_wrapped(|ui| ticks(ui, session, id, machine, requests));
+                let title = format!("{} {}", elements::icon(Element::Machine(id)), elements::machine_name(id, machine));
+                ui.horizontal_top(|ui| {
+                    widgets::cell(ui, 96.0, title);
+                    ui.vertical(|ui| ui.horizontal_wrapped(|ui| ticks(ui, session, id, machine, requests)));
+                });
             }
         }
         floor::rules::ticks(ui, session, requests);
@@ -51,7 +55,6 @@ pub fn show(ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
 
 fn ticks(ui: &mut Ui, session: &Session, id: MachineId, machine: &Machine, requests: &mut Vec<Request>) {
     let name = elements::machine_name(id, machine);
-    widgets::cell(ui, 96.0, format!("{} {name}", elements::icon(Element::Machine(id))));
     ui.spacing_mut().item_spacing.x = 14.0;
     for action in session.actions(machine) {
         let mut ticked = session.is_ticked(id, action);

@@ -59,9 +59,12 @@ impl Session {
     pub fn arrow_settings(&self, id: MachineId) -> BTreeMap<usize, Vec<String>> {
         let Some(machine) = self.project().machine(id) else { return BTreeMap::new() };
         let numbers = state_numbers(machine);
+        let runs_it = |host| self.project().drawings_run_by(host).iter().any(|drawing| std::ptr::eq(*drawing, machine));
+        let hosts = Vec::from_iter(self.project().machines().filter(|(_, host)| runs_it(host)).map(|(id, _)| id));
         let lines = machine.transitions.iter().enumerate().filter_map(|(index, transition)| {
-            let from = *numbers.get(transition.from.as_str())?;
-            let found = self.solution().map(|trial| lines_at(trial, id, &transition.action, from));
+            // A guard is simplified for the states of an agent's own drawing only.
+            let from = Some(*numbers.get(transition.from.as_str())?).filter(|_| !machine.is_network);
+            let found = self.solution().map(|trial| lines_at(trial, &hosts, &transition.action, from));
             let marked = || self.is_ticked(id, &transition.action).then(|| vec!["configurable".to_owned()]);
             Some((index, found.filter(|lines| !lines.is_empty()).or_else(marked)?))
         });
@@ -70,16 +73,18 @@ impl Session {
 }
 
 /// One line if all settings of the action agree in this state, and otherwise one for each.
-fn lines_at(trial: &Trial, machine: MachineId, action: &str, state: usize) -> Vec<String> {
+fn lines_at(trial: &Trial, hosts: &[MachineId], action: &str, state: Option<usize>) -> Vec<String> {
     let is_for_arrow = |found: &&FoundSetting| {
         let agent = found.agents.first().zip(trial.verdicts.model.as_ref()).map(|(agent, model)| &model.agents[*agent]);
-        agent.is_some_and(|agent| agent.machine == machine && agent.actions[found.action].name == action)
+        agent.is_some_and(|agent| hosts.contains(&agent.machine) && agent.actions[found.action].name == action)
     };
     let guards: Vec<_> = trial
         .tables
         .iter()
         .filter(is_for_arrow)
-        .map(|found| (&found.text, found.guard_by_state.get(state).unwrap_or(&found.text.guard)))
+        .map(|found| {
+            (&found.text, state.and_then(|state| found.guard_by_state.get(state)).unwrap_or(&found.text.guard))
+        })
         .collect();
     if guards.iter().all(|(_, guard)| *guard == guards[0].1) {
         return guards.first().map(|(_, guard)| condition(guard)).into_iter().collect();

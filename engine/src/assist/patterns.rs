@@ -16,6 +16,7 @@ pub enum Pattern {
     #[default]
     Always,
     Eventually,
+    AgainAndAgain,
     Possibly,
     LeadsTo,
     Recover,
@@ -59,6 +60,7 @@ impl Draft {
             (Pattern::Never, _) => format!("AG !{tight_p}"),
             (Pattern::Always, _) => format!("AG {tight_p}"),
             (Pattern::Eventually, _) => format!("AF {tight_p}"),
+            (Pattern::AgainAndAgain, _) => format!("AG AF {tight_p}"),
             (Pattern::Possibly, _) => format!("EF {tight_p}"),
             (Pattern::LeadsTo, _) => format!("AG({premise} -> AF {tight_q})"),
             (Pattern::Recover, _) => format!("AG EF {tight_p}"),
@@ -120,7 +122,9 @@ impl Reader<'_> {
             Kind::Implies(premise, conclusion) => self.response(premise, conclusion),
             Kind::Compare(Comparison::AtMost, count, most) if most.kind == Kind::Number(1) => self.at_most_one(count),
             Kind::Quantified(pairs) => self.no_two(pairs),
-            _ => eventually(invariant, Quantifier::Exists).and_then(|goal| self.fill(Pattern::Recover, goal, None)),
+            _ => [(Quantifier::Exists, Pattern::Recover), (Quantifier::All, Pattern::AgainAndAgain)]
+                .into_iter()
+                .find_map(|(quantifier, pattern)| self.fill(pattern, eventually(invariant, quantifier)?, None)),
         };
         let special = special.filter(|draft| !is_for_each || draft.each.is_none());
         special.or_else(|| self.fill(Pattern::Always, invariant, None))

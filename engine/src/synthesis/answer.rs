@@ -22,11 +22,13 @@ pub struct Task {
 
 impl Task {
     /// What a project asks to have configured: the actions that it marks, and the moves of each fleet that is not fixed.
+    /// A sub-network's actions belong to each machine that runs it.
     pub fn marked_actions(project: &Project) -> Vec<String> {
-        let drawn = project.machines().flat_map(|(id, machine)| {
+        let drawn = project.machines().filter(|(_, machine)| !machine.is_network).flat_map(|(id, machine)| {
             let is_unnamed = id == MachineId::Environment && machine.name.is_empty();
             let name = if is_unnamed { "Environment" } else { &machine.name };
-            machine.configurable.iter().map(move |action| format!("{name}.{action}"))
+            let marked = project.drawings_run_by(machine).into_iter().flat_map(|drawing| &drawing.configurable);
+            marked.map(move |action| format!("{name}.{action}"))
         });
         let fleets = project.floor.iter().flat_map(|floor| &floor.fleets);
         let steered = fleets.filter(|fleet| !fleet.fixed && has_vehicles(fleet));

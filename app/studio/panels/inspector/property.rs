@@ -10,10 +10,11 @@ use super::picker::{Joining, Picker};
 use crate::studio::theme::Palette;
 use crate::studio::widgets;
 
-const PATTERNS: [(Pattern, &str, &str); 11] = [
+const PATTERNS: [(Pattern, &str, &str); 12] = [
     (Pattern::Never, "Never", "Something bad does not happen, in any run."),
     (Pattern::Always, "Always", "Something is so at every step of every run."),
     (Pattern::Eventually, "Eventually", "Every run gets there, sooner or later."),
+    (Pattern::AgainAndAgain, "Always eventually", "Every run gets there again and again."),
     (Pattern::Possibly, "Possibly", "At least one run gets there."),
     (Pattern::LeadsTo, "Leads to", "Each time one thing happens, another follows."),
     (Pattern::Recover, "Can always recover", "Whatever happens, there is still a way there."),
@@ -103,7 +104,7 @@ fn blanks(form: &mut Form, element: Element, draft: &mut Draft) {
     let (first, second) = match draft.pattern {
         Pattern::Never => ("Never", None),
         Pattern::Always => ("Always", None),
-        Pattern::Eventually | Pattern::Possibly | Pattern::Recover => ("Gets to", None),
+        Pattern::Eventually | Pattern::AgainAndAgain | Pattern::Possibly | Pattern::Recover => ("Gets to", None),
         Pattern::CanEnsure | Pattern::CanAfford | Pattern::Chance => ("Gets to", None),
         Pattern::LeadsTo => ("Whenever", Some("Later")),
         Pattern::Exclusion if each.is_some() => ("At a time", None),

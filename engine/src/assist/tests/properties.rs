@@ -19,6 +19,7 @@ fn each_pattern_gives_its_formula_and_is_recognised_again() {
             "",
             "AG((exists j in R: j.busy) -> AF (a and b))",
         ),
+        (Pattern::AgainAndAgain, false, "S.idle", "", "", "AG AF S.idle"),
         (Pattern::Recover, false, "S.idle", "", "", "AG EF S.idle"),
         (Pattern::Exclusion, true, "R[i].busy", "", "", "AG count(i in R: R[i].busy) <= 1"),
         (Pattern::Exclusion, false, "a or b", "c", "", "AG !((a or b) and c)"),

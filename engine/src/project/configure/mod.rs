@@ -186,7 +186,7 @@ fn split_call<'n, 't>(node: &'n Node<'t>) -> (&'n Node<'t>, &'n [Node<'t>]) {
 
 impl Project {
     /// A machine, then the sub-networks that its states run, however deep.
-    fn drawings_run_by<'p>(&'p self, machine: &'p Machine) -> Vec<&'p Machine> {
+    pub fn drawings_run_by<'p>(&'p self, machine: &'p Machine) -> Vec<&'p Machine> {
         let (mut drawings, mut next) = (vec![machine], 0);
         while let Some(drawing) = drawings.get(next).copied() {
             for network in self.templates.iter().filter(|template| template.is_network) {
