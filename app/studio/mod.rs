@@ -112,24 +112,21 @@ impl Studio {
             }
             Request::Do(Action::SaveAs) if workspace.is_some() => filing.ask_for_path(Purpose::Save, workspace),
             Request::Do(Action::Save) if workspace.is_some() => filing.save(workspace),
-            Request::Do(action) if action.obstacle(workspace.as_ref().map(|open| &open.session)).is_some() => {}
+            Request::Do(action) if action.obstacle(workspace.as_ref().map(|open| &open.session)).is_some() => {
+                workspace.iter_mut().for_each(|open| open.explain(action));
+            }
             Request::Do(Action::Help) => self.help = self.help.take().xor(Some(Help::default())),
             Request::Do(Action::Tour) => {
                 filing.leave(Departure::Sample(Tour::SAMPLE), workspace);
                 self.tour = Some(Tour::default());
             }
-            Request::Do(Action::ExportReport) => {
-                let report = workspace.as_ref().and_then(|open| open.session.report());
-                report.into_iter().for_each(|report| filing.ask_for_path(Purpose::Export(report), workspace));
+            Request::Do(action) if let Some(export) = workspace.as_mut().and_then(|open| open.export(action)) => {
+                filing.ask_for_path(Purpose::Export(export), workspace)
             }
             Request::Do(Action::New) => filing.leave(Departure::New, workspace),
             Request::Do(Action::Close) => filing.leave(Departure::Close, workspace),
             Request::Do(Action::Quit) => filing.leave(Departure::Quit, workspace),
             Request::Do(Action::Floor(FloorAction::New)) => filing.leave(Departure::NewFloor, workspace),
-            Request::Do(Action::Floor(FloorAction::ExportLif)) => {
-                let export = workspace.as_ref().and_then(|open| floor::actions::lif(open.session.project()));
-                export.into_iter().for_each(|export| filing.ask_for_path(Purpose::Export(export), workspace));
-            }
             Request::Do(Action::Open | Action::Floor(FloorAction::Import)) => {
                 filing.ask_for_path(Purpose::Open, workspace)
             }
@@ -182,6 +179,7 @@ impl eframe::App for Studio {
 
     fn ui(&mut self, ui: &mut Ui, _frame: &mut eframe::Frame) {
         let window = ui.ctx().clone();
+        self.workspace.iter_mut().for_each(Workspace::forget_notice);
         let shortcuts = if self.filing.is_asking() { Vec::new() } else { Action::pressed(&window) };
         let mut requests = Vec::new();
         Panel::top("menus").show(ui, |ui| shell::bars::top(ui, self.session(), &mut requests));

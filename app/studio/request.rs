@@ -6,7 +6,6 @@ use cellwright_engine::check::Evidence;
 use cellwright_engine::project::{Element, MachineId};
 
 use super::chance::ChanceRequest;
-use super::charts::ChartsRequest;
 use super::document::{Command, Gesture};
 use super::evidence::EvidenceRequest;
 use super::explorer::ExplorerRequest;
@@ -35,7 +34,6 @@ pub enum Request {
     ShowTab(Tab),
     /// Nothing brings the inspector back.
     ShowPane(Option<Pane>),
-    Charts(ChartsRequest),
     Evidence(EvidenceRequest),
     Strategy(StrategyRequest),
     Chance(ChanceRequest),

@@ -73,7 +73,11 @@ const DARK: Palette = Palette {
 
 impl Palette {
     pub fn of(ui: &Ui) -> &'static Self {
-        if ui.visuals().dark_mode { &DARK } else { &LIGHT }
+        Self::for_theme(Theme::from_dark_mode(ui.visuals().dark_mode))
+    }
+
+    pub fn for_theme(theme: Theme) -> &'static Self {
+        if theme == Theme::Dark { &DARK } else { &LIGHT }
     }
 
     /// A background that goes with text of this colour.

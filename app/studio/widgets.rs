@@ -122,3 +122,10 @@ pub fn sentence(text: &str) -> String {
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
+
+/// The items of a menu, of which it builds only those in sight.
+pub fn long_menu(ui: &mut Ui, count: usize, mut item: impl FnMut(&mut Ui, usize)) {
+    ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+    let (area, height) = (egui::ScrollArea::vertical().max_height(320.0), ui.spacing().interact_size.y);
+    area.show_rows(ui, height, count, |ui, range| range.for_each(|index| item(ui, index)));
+}

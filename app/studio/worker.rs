@@ -17,7 +17,10 @@ pub struct Job<T, N = ()> {
     events: Receiver<Event<T, N>>,
 }
 
-pub enum Event<T, N> {
+/// What a job does, how far it has come and how long it has run.
+pub type Status = (&'static str, Progress, Duration);
+
+enum Event<T, N> {
     News(N),
     /// The error says why the job broke off.
     Ended(Result<T, String>),
@@ -45,9 +48,13 @@ impl<T: Send + 'static, N: Send + 'static> Job<T, N> {
         Self { control, started: Instant::now(), events }
     }
 
-    /// How far the job has come and how long it has run, under a name for what it does.
-    pub fn status(&self, activity: &'static str) -> (&'static str, Progress, Duration) {
+    pub fn status(&self, activity: &'static str) -> Status {
         (activity, self.control.progress(), self.started.elapsed())
+    }
+
+    /// Whether it has sent nothing that waits to be polled.
+    pub fn is_silent(&self) -> bool {
+        self.events.is_empty()
     }
 
     /// Unlike dropping the job, this lets it end with what it has found so far.

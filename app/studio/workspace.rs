@@ -3,14 +3,15 @@
 mod drawing;
 
 use cellwright_engine::project::{MachineId, Point};
-use egui::{CentralPanel, Context, Frame, Id, Margin, Panel, Ui, Vec2};
+use egui::{CentralPanel, Context, Event, Frame, Id, Margin, Panel, Ui, Vec2};
 
 use super::canvas::{Canvas, NUDGES};
+use super::floor::{self, FloorAction};
 use super::panels::{self, SimulatorPanel, Tree};
 use super::proof::ProofRequest;
 use super::request::Request;
 use super::session::{Opened, Player, Session};
-use super::shell::{Action, Finder, PictureDialog, Preferences, bars};
+use super::shell::{Action, Export, Finder, Preferences, bars};
 use super::theme::Palette;
 use super::views::{Pages, Slot};
 use crate::history::Way;
@@ -19,6 +20,8 @@ const ZOOM_STEP: f32 = 1.25;
 /// A narrower window has no tree, and one lower panel in which the simulator is a tab.
 const ROOMY_WIDTH: f32 = 900.0;
 const PANE_SHARE: f32 = 0.36;
+const NARROWEST_PANE: f32 = 260.0;
+const NARROWEST_CANVAS: f32 = 400.0;
 const LOWER_HEIGHT: f32 = 270.0;
 
 pub struct Workspace {
@@ -29,7 +32,8 @@ pub struct Workspace {
     simulator: SimulatorPanel,
     hides_panels: bool,
     finder: Option<Finder>,
-    picture_dialog: Option<PictureDialog>,
+    /// Why the last command did nothing. It shows until the next click or key.
+    notice: Option<&'static str>,
     /// Where to paste what the clipboard is about to deliver.
     paste_spot: Option<(MachineId, Point)>,
     window: Context,
@@ -47,7 +51,7 @@ impl Workspace {
             simulator: SimulatorPanel::default(),
             hides_panels: false,
             finder: None,
-            picture_dialog: None,
+            notice: None,
             paste_spot: None,
             window: window.clone(),
         }
@@ -59,13 +63,13 @@ impl Workspace {
     }
 
     pub fn is_busy(&self) -> bool {
-        self.session.is_busy() || self.picture_dialog.as_ref().is_some_and(PictureDialog::is_busy)
+        self.session.is_busy() || self.canvas.is_busy()
     }
 
     pub fn show(&mut self, ui: &mut Ui, requests: &mut Vec<Request>) {
         let (session, size) = (&self.session, ui.available_size());
         let padded = padded(ui);
-        Panel::bottom("status").show(ui, |ui| bars::status(ui, session, requests));
+        Panel::bottom("status").show(ui, |ui| bars::status(ui, session, self.notice, requests));
         if !self.hides_panels {
             show_below(ui, size, session, &mut self.simulator, requests);
         }
@@ -82,7 +86,7 @@ impl Workspace {
         let inspector = Panel::right(Id::new((id, size.x < ROOMY_WIDTH)))
             .frame(padded)
             .default_size(width)
-            .size_range(260.0..=size.x * 0.6);
+            .size_range(NARROWEST_PANE..=(ui.available_width() - NARROWEST_CANVAS).max(NARROWEST_PANE));
         inspector.show(ui, |ui| {
             panels::pane_tabs(ui, session, requests);
             match session.pane.and_then(|pane| self.pages.at(Slot::Pane(pane))) {
@@ -101,11 +105,6 @@ impl Workspace {
             None => self.canvas.show(ui, session, requests),
         });
         self.finder.take_if(|finder| !finder.show(ui.ctx(), session, requests));
-        let picture = || {
-            let own = self.pages.at(Slot::Tab(session.tab)).and_then(|page| page.picture(session, Palette::of(ui)));
-            own.unwrap_or_else(|| self.canvas.picture(session, Palette::of(ui)))
-        };
-        self.picture_dialog.take_if(|picture_dialog| !picture_dialog.show(ui.ctx(), picture));
         self.session.wants_focus = false;
         self.take_clipboard_events(requests);
         self.light_up(ui.ctx(), requests);
@@ -124,6 +123,43 @@ impl Workspace {
                 }
             }
         }
+    }
+
+    /// Says why a command cannot be used, and goes to the cause.
+    pub fn explain(&mut self, action: Action) {
+        let mut requests = Vec::new();
+        self.notice = action.obstacle(Some(&self.session));
+        action.lead_to_obstacle(&self.session, &mut requests);
+        requests.into_iter().for_each(|request| self.handle(request));
+    }
+
+    pub fn forget_notice(&mut self) {
+        let is_press = |event: &Event| {
+            matches!(event, Event::Key { pressed: true, .. } | Event::PointerButton { pressed: true, .. })
+        };
+        self.notice.take_if(|_| self.window.input(|input| input.events.iter().any(is_press)));
+    }
+
+    /// The file that a command writes, if it is an export.
+    pub fn export(&mut self, action: Action) -> Option<Export> {
+        match action {
+            Action::ExportPicture => Some(self.picture()),
+            Action::ExportReport => self.session.report(),
+            Action::ExportPrism(file) => Some(self.session.prism_export(file)),
+            Action::Floor(FloorAction::ExportLif) => floor::actions::lif(self.session.project()),
+            _ => None,
+        }
+    }
+
+    fn picture(&mut self) -> Export {
+        let (session, palette) = (&self.session, Palette::for_theme(self.window.theme()));
+        let own = self.pages.at(Slot::Tab(session.tab)).and_then(|page| page.picture(session, palette));
+        let picture = own.unwrap_or_else(|| self.canvas.picture(session, palette));
+        Export::picture(
+            session.tab.name(session.project()),
+            "The whole tab, with its highlights, as an .svg or .png file.",
+            picture,
+        )
     }
 
     /// A gesture lasts while its field has the cursor, or the pointer or an arrow key is down.
@@ -153,7 +189,6 @@ impl Workspace {
             Action::Redo => session.go(Way::Forward),
             Action::Panels => self.hides_panels ^= true,
             Action::Find => self.finder = Some(Finder::default()),
-            Action::ExportPicture => self.picture_dialog = Some(PictureDialog::new(session)),
             Action::Arrange => {
                 session.arrange();
                 self.canvas.fit(session.tab);
@@ -167,7 +202,7 @@ impl Workspace {
                 session.handle(Request::Proof(ProofRequest::Prove { with_settings: session.with_settings }))
             }
             Action::Cancel => {
-                session.analysis.cancel();
+                session.cancel();
                 session.handle(Request::Proof(ProofRequest::Stop));
             }
             Action::Step => session.play(Player::step),

@@ -52,9 +52,39 @@ fn a_problem_leads_to_its_field_and_blocks_check_with_a_reason() {
     user.fill("Guard", "goo");
     user.click("Project");
     assert!(user.obstacle("Check").unwrap().contains("errors"));
-    user.click("Problems tab");
-    user.click("Error in Receiver › collect");
-    assert_eq!(user.widget("Guard").value().as_deref(), Some("goo"));
+    for way in ["Check", "Error in Receiver › collect"] {
+        user.click("Project");
+        user.click(way);
+        assert_eq!(user.widget("Guard").value().as_deref(), Some("goo"));
+    }
+    user.click("Project");
+    user.press(Modifiers::NONE, Key::F5);
+    user.expect(&["The model has errors", "goo"]);
+}
+
+#[test]
+fn no_command_changes_the_project_under_a_drag() {
+    let mut user = User::with_distributor();
+    let label = user.centre("Arrow ask from waiting");
+    user.hold_and_move(label, label + vec2(0.0, 40.0));
+    user.press(Modifiers::NONE, Key::Delete);
+    let actions = user.template().transitions.iter().map(|transition| &transition.action);
+    assert!(actions.eq(["rest", "ask", "stay", "collect", "stay", "leave"]));
+}
+
+#[test]
+fn text_is_laid_out_at_the_zoomed_size() {
+    let mut user = User::with_distributor();
+    (0..6).for_each(|_| user.press(Modifiers::NONE, Key::Plus));
+    user.run("collecting");
+    let zoom = user.rect("State collecting").height() / 42.0;
+    let size = user.harness.output().shapes.iter().find_map(|clipped| match &clipped.shape {
+        egui::Shape::Text(text) if text.galley.text() == "collecting" && text.galley.size().y > 40.0 => {
+            Some(text.galley.job.sections[0].format.font_id.size)
+        }
+        _ => None,
+    });
+    assert!(zoom > 4.0 && (size.unwrap() - 15.0 * zoom).abs() < 1.0, "{zoom} {size:?}");
 }
 
 #[test]

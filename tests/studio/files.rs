@@ -3,6 +3,7 @@
 use std::fs;
 
 use cellwright::samples::SAMPLES;
+use cellwright_engine::project::{self, Project};
 use egui::{Key, ViewportCommand, ViewportEvent, ViewportId, vec2};
 
 use crate::user::{User, file};
@@ -44,6 +45,7 @@ fn a_failed_save_keeps_the_work_and_stops_the_departure() {
 fn every_way_out_asks_first_and_cancel_changes_nothing() {
     let (_folder, path) = file("other.ron", SAMPLES[0].text);
     let mut user = with_unsaved_work();
+    user.click("State trying");
     let ways: [&dyn Fn(&mut User); 5] = [
         &|user| user.command(Key::N),
         &|user| user.command(Key::W),
@@ -55,7 +57,7 @@ fn every_way_out_asks_first_and_cancel_changes_nothing() {
         leave(&mut user);
         user.expect(&["Save the changes to Mine?"]);
         user.click("Cancel");
-        assert_eq!(user.project().name, "Mine");
+        assert_eq!((&*user.project().name, user.widget("Name").value().as_deref()), ("Mine", Some("trying")));
     }
     assert_eq!(user.obstacle("Undo"), None);
     user.command(Key::N);
@@ -134,4 +136,60 @@ fn a_dropped_file_opens_after_the_prompt_which_takes_the_keyboard() {
     assert_eq!(user.project().name, "Mine");
     user.click("Discard");
     user.expect(&["State outside"]);
+}
+
+#[test]
+fn two_windows_on_one_file_overwrite_nothing_unasked() {
+    let (_folder, path) = file("shared.ron", SAMPLES[0].text);
+    let [mut first, mut second] = ["First", "Second"].map(|name| {
+        let mut user = User::with_file(&path);
+        user.fill("Name", name);
+        user
+    });
+    let holds = |name: &str| fs::read_to_string(&path).unwrap().contains(&format!("name: \"{name}\""));
+    first.command(Key::S);
+    second.wait_for("shared.ron has changed on disk");
+    second.click("Keep my version");
+    second.command(Key::S);
+    assert!(holds("First"));
+    second.click("Overwrite");
+    first.command(Key::S);
+    first.expect(&["The file has changed on disk"]);
+    assert!(holds("Second"));
+}
+
+#[test]
+fn a_floor_plan_follows_only_a_save_that_happens() {
+    let (folder, path) = file("hall.ron", r#"(version: 1, floor: (picture: (path: "plan.png")))"#);
+    let taken = folder.path().join("deeper").join("taken.ron");
+    fs::create_dir(taken.parent().unwrap()).unwrap();
+    fs::write(&taken, "").unwrap();
+    let plan = |project: &Project| project.floor.clone().unwrap().picture.unwrap().path;
+    let mut user = User::with_file(&path);
+    user.save_as(&taken);
+    user.click("Cancel");
+    assert_eq!(plan(user.project()), "plan.png");
+    user.save_as(&taken);
+    user.click("Overwrite");
+    let saved = project::read(&fs::read_to_string(&taken).unwrap()).unwrap();
+    assert_eq!([plan(&saved), plan(user.project())], ["../plan.png"; 2]);
+    assert!(!user.sees("unsaved changes"));
+}
+
+#[test]
+fn the_tab_the_watches_and_the_open_environment_come_back_with_their_file() {
+    let (folder, path) = file("cell.ron", SAMPLES[0].text);
+    let mut user = User::with_home(folder.path());
+    user.open(&path);
+    user.click("Open environment");
+    user.click("Receiver tab");
+    user.click("New watch");
+    user.enter("Receiver[1].waiting");
+    drop(user);
+    let mut user = User::with_home(folder.path());
+    user.open(&path);
+    user.click("Check");
+    user.expect(&["Receiver[1].waiting: true", "open environment", "State trying"]);
+    assert!(!user.sees("State full"));
+    assert_eq!(fs::read_to_string(&path).unwrap(), SAMPLES[0].text);
 }

@@ -67,7 +67,7 @@ fn the_copy_is_offered_on_opening_the_file_even_if_that_is_broken() {
     let (folder, path) = file("cell.ron", SAMPLES[0].text);
     drop(editing(folder.path(), &path, "Rescued"));
     let mut user = User::with_home(folder.path());
-    user.open(&path);
+    user.open(&folder.path().join("recovery").join("..").join("cell.ron"));
     user.expect(&["Recover unsaved work on cell.ron?"]);
     user.click("Not now");
     assert_eq!(user.project().name, "Distributor");
@@ -131,9 +131,11 @@ fn a_change_on_disk_wakes_an_idle_window_and_can_be_reloaded() {
     assert_eq!(user.project().name, "Theirs");
     fs::remove_file(&path).unwrap();
     user.wait_for("is no longer on disk");
-    user.click("Keep my version");
-    user.expect(&["unsaved changes"]);
-    assert!(!user.sees("on disk"));
+    user.wait_until(|_| copies(folder.path()).iter().any(|copy| copy.contains("Theirs")));
+    user.command(Key::W);
+    user.click("Cancel");
+    user.click("Save it again");
+    assert!(!user.sees("on disk") && fs::read_to_string(&path).unwrap().contains("Theirs"));
 }
 
 #[test]

@@ -8,6 +8,7 @@ use crate::user::User;
 fn only_an_edit_to_the_meaning_makes_results_stale() {
     let mut user = User::with_distributor().without_rechecks();
     user.click("Check");
+    user.expect(&["106 reachable states  ·  no fairness assumed  ·  N = 2"]);
     user.click("exclusive: fails");
     user.drag_state("trying", vec2(10.0, 30.0));
     user.expect(&["unsaved changes"]);
@@ -48,7 +49,7 @@ fn cancel_ends_a_job_without_a_verdict() {
     user.set_receivers("60");
     for (job, note) in [("Check", "The check did not finish"), ("Synthesize", "Synthesis has no answer")] {
         user.click_without_waiting(job);
-        user.expect(&[" states  ·  "]);
+        user.expect(&["ing  ·  "]);
         user.click_without_waiting("Cancel job");
         user.expect(&[&format!("{note}: the job was cancelled")]);
         assert!(!user.harness.state().is_busy());

@@ -251,3 +251,37 @@ fn an_action_of_a_sub_network_gets_its_setting_from_the_machine_that_runs_it() {
     user.click("Synthesize");
     user.expect(&["Configurable", "careful: holds", "Arrow drop from held, never"]);
 }
+
+#[test]
+fn settings_under_which_the_agents_deadlock_are_not_called_a_solution() {
+    let text = r#"(version: 1, templates: [(name: "Arm", configurable: ["go"], may_wait: true,
+        states: [(name: "here", initial: true), (name: "there")],
+        transitions: [(from: "here", action: "go", outcomes: [(to: "there")]), (from: "there", action: "back", outcomes: [(to: "here")])])],
+        properties: [(name: "stays", formula: "AG Arm.here")],
+        configurations: [(name: "still", settings: [(agent: "Arm", action: "go", guard: "false")])])"#;
+    let mut user = User::with_text("arm.ron", text);
+    user.click("Settings tab");
+    user.click("Load still");
+    user.expect(&["The agents can deadlock under these settings"]);
+    user.click("Allow deadlocks");
+    user.expect(&["These settings meet every property."]);
+}
+
+#[test]
+fn the_settings_in_hand_and_the_watches_follow_a_rename_and_its_undoing() {
+    let mut user = with_settings();
+    user.fill(COLLECT, "go and trying");
+    user.click("New watch");
+    user.enter("Receiver[1].trying");
+    user.click("State trying");
+    user.fill("Name", "eager");
+    user.click("Template Receiver in the tree");
+    user.fill("Name", "Taker");
+    assert_eq!(value(&user, "Setting of Taker.collect"), "go and eager");
+    user.expect(&["Stop watching Taker[1].eager"]);
+    (0..2).for_each(|_| user.command(Key::Z));
+    assert_eq!(value(&user, COLLECT), "go and trying");
+    user.click("Arrow stay from trying");
+    user.fill("Action", "linger");
+    user.expect(&["Setting of Receiver.stay"]);
+}

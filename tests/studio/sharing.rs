@@ -16,3 +16,11 @@ fn a_report_is_of_current_verdicts_only() {
     user.click("File");
     assert!(user.obstacle("Export a report").is_some_and(|reason| reason.starts_with("Check first")));
 }
+
+#[test]
+fn a_model_is_exported_for_prism_from_the_menu() {
+    let (folder, mut user) = (tempfile::tempdir().unwrap(), User::with_distributor());
+    user.choose("File", "Export the model for PRISM…");
+    user.answer_with_path(&folder.path().join("model"));
+    assert!(std::fs::read_to_string(folder.path().join("model.prism")).unwrap().contains("endmodule"));
+}

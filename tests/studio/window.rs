@@ -41,3 +41,13 @@ fn a_narrow_window_has_the_simulator_as_a_tab() {
     user.expect(&["exclusive: not checked", "Step 1 of 1"]);
     assert_eq!(user.rect("Check"), roomy);
 }
+
+#[test]
+fn a_narrow_simulator_shows_its_choices_or_its_steps() {
+    let mut user = User::with_distributor();
+    user.harness.set_size(egui::vec2(1000.0, 700.0));
+    user.settle();
+    assert!(user.rect("Action of Receiver[1]").width() > 130.0 && !user.sees("Step 0: Start"));
+    user.click("Steps tab");
+    user.expect(&["Step 0: Start"]);
+}

@@ -98,12 +98,9 @@ impl Diagram {
         !self.is_patched && self.source == *machine && self.settings == *settings && in_place()
     }
 
-    pub fn can_follow(&self, machine: &Machine) -> bool {
-        (machine.states.len(), machine.transitions.len()) == (self.states.len(), self.source.transitions.len())
-    }
-
     /// Catches up with an edit, and routes only the arrows that it changed or stretched.
     pub fn follow(&mut self, machine: &Machine, position: impl Fn(usize) -> Point) {
+        let mut stale = self.resize(machine);
         let shifts: Vec<Option<Vec2>> = machine
             .states
             .iter()
@@ -111,10 +108,9 @@ impl Diagram {
             .map(|(index, state)| self.follow_state(index, state, position(index)))
             .collect();
         let renewed: Vec<usize> = (0..shifts.len()).filter(|index| shifts[*index].is_none()).collect();
-        if !renewed.is_empty() {
+        if !renewed.is_empty() || self.numbers.len() != machine.states.len() {
             self.numbers = owned_numbers(machine);
         }
-        let mut stale = BTreeSet::new();
         for (index, (old, new)) in self.source.transitions.iter_mut().zip(&machine.transitions).enumerate() {
             if old != new {
                 old.clone_from(new);
@@ -187,8 +183,29 @@ impl Diagram {
         note.or_else(declaration).or_else(|| self.title().contains(point).then_some(Element::Machine(self.id)))
     }
 
-    /// How far the state moved, or nothing if its shape changed.
+    /// Forgets the states and transitions past the machine's last, and returns the transitions that then need arrows.
+    fn resize(&mut self, machine: &Machine) -> BTreeSet<usize> {
+        let (states, transitions) = (machine.states.len(), machine.transitions.len());
+        let is_gone = |end: End| end.state().is_some_and(|state| state >= states);
+        let loose = self.arrows.iter().filter(|arrow| is_gone(arrow.ends.0) || is_gone(arrow.ends.1));
+        let mut stale: BTreeSet<usize> = loose.map(|arrow| arrow.transition).collect();
+        self.arrows.retain(|arrow| arrow.transition < transitions && !stale.contains(&arrow.transition));
+        stale.retain(|transition| *transition < transitions);
+        stale.extend(self.source.transitions.len()..transitions);
+        self.is_patched |= (states, transitions) != (self.states.len(), self.source.transitions.len());
+        self.states.truncate(states);
+        self.source.states.truncate(states);
+        self.source.transitions.resize_with(transitions, Default::default);
+        stale
+    }
+
+    /// How far the state moved, or nothing if it is new or its shape changed.
     fn follow_state(&mut self, index: usize, state: &State, at: Point) -> Option<Vec2> {
+        if index == self.states.len() {
+            self.source.states.push(state.clone());
+            self.states.push(Node::new(state, at));
+            return None;
+        }
         let (old, node) = (&mut self.source.states[index], &mut self.states[index]);
         if old.name != state.name || old.runs != state.runs || old.initial != state.initial {
             (*old, *node) = (state.clone(), Node::new(state, at));

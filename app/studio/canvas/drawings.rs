@@ -6,6 +6,10 @@ use egui::Vec2;
 use super::diagram::Diagram;
 use super::sheet::{self, Sheet};
 use crate::studio::session::{Session, Tab};
+use crate::studio::worker::Job;
+
+/// Routing this many takes a few milliseconds.
+const MOST_ARROWS_AT_ONCE: usize = 400;
 
 #[derive(Default)]
 pub struct Drawings {
@@ -14,6 +18,8 @@ pub struct Drawings {
     version: Option<((u64, u64), bool)>,
     /// Where each diagram lies in the tab that shows them all.
     offsets: Vec<Vec2>,
+    /// Ends with diagrams of the present version, each with its position in the list.
+    redrawing: Option<Job<Vec<(usize, Diagram)>>>,
 }
 
 impl Drawings {
@@ -23,28 +29,42 @@ impl Drawings {
         drawings
     }
 
+    pub fn is_busy(&self) -> bool {
+        self.redrawing.as_ref().is_some_and(Job::is_silent)
+    }
+
     /// During a gesture, only the arrows that it touches are routed again. Its end redraws the
-    /// machine, so that a drawing depends on the project alone and reopens as it was left.
+    /// machine, so that a drawing depends on the project alone and reopens as it was left. A large
+    /// machine is patched after any edit, and redrawn by a job.
     pub fn redraw(&mut self, session: &Session) {
         let in_gesture = session.document.gesture().is_some();
         if self.version.replace((session.drawing_version(), in_gesture)) == self.version {
-            return;
+            let redrawn = Job::poll(&mut self.redrawing).and_then(Result::ok).unwrap_or_default();
+            return redrawn.into_iter().for_each(|(index, diagram)| self.diagrams[index] = diagram);
         }
-        let mut old = std::mem::take(&mut self.diagrams).into_iter();
-        for (id, machine) in session.project().machines() {
+        let (mut old, mut orders) = (std::mem::take(&mut self.diagrams).into_iter(), Vec::new());
+        for (index, (id, machine)) in session.project().machines().enumerate() {
             let position = |state| session.document.position(id, state);
-            self.diagrams.push(match old.next() {
-                Some(mut diagram) if in_gesture && diagram.can_follow(machine) => {
+            let settings = if in_gesture { None } else { Some(session.arrow_settings(id)) };
+            self.diagrams.push(match (old.next(), settings) {
+                (Some(diagram), Some(settings)) if diagram.is_of(machine, position, &settings) => diagram,
+                (Some(mut diagram), settings) if in_gesture || machine.transitions.len() > MOST_ARROWS_AT_ONCE => {
+                    let positions = || Vec::from_iter((0..machine.states.len()).map(position));
+                    orders.extend(settings.map(|settings| (index, id, machine.clone(), positions(), settings)));
                     diagram.follow(machine, position);
                     diagram
                 }
-                old => {
-                    let settings = session.arrow_settings(id);
-                    let kept = old.filter(|diagram| diagram.is_of(machine, position, &settings));
-                    kept.unwrap_or_else(|| Diagram::new(id, machine, position, settings))
-                }
+                _ => Diagram::new(id, machine, position, session.arrow_settings(id)),
             });
         }
+        self.redrawing = (!orders.is_empty()).then(|| {
+            Job::spawn(&session.window, move |_| {
+                let drawn = orders.into_iter().map(|(index, id, machine, positions, settings)| {
+                    (index, Diagram::new(id, &machine, |state| positions[state], settings))
+                });
+                drawn.collect()
+            })
+        });
     }
 
     pub fn needs_packing(&self, may_move: bool) -> bool {

@@ -38,7 +38,7 @@ use super::floor::{self, FloorView};
 use super::request::Request;
 use super::session::{Session, Tab};
 use super::theme::Palette;
-use super::widgets::{self, named};
+use super::widgets::named;
 use camera::Camera;
 pub use diagram::state_numbers;
 use drawings::Drawings;
@@ -86,13 +86,15 @@ pub struct Canvas {
     pub moves_freely: bool,
     /// Where the pointer is, or was when the context menu opened, in the nearest machine.
     pub spot: Option<(MachineId, Point)>,
-    /// Why the last command did nothing. It shows until the next click or key.
-    pub notice: Option<&'static str>,
     /// An element to bring into sight.
     pub wanted: Option<Element>,
 }
 
 impl Canvas {
+    pub fn is_busy(&self) -> bool {
+        self.drawings.is_busy()
+    }
+
     pub fn zoom(&self, tab: Tab) -> f32 {
         self.cameras.get(&tab).map_or(1.0, |camera| camera.zoom())
     }
@@ -178,7 +180,6 @@ impl Canvas {
         }
         let to_screen = pen.to_screen;
         scene.into_inner().show(ui, &painter);
-        self.show_notice(ui, &response);
         self.show_in_place(ui, session, to_screen, requests);
         response.context_menu(|ui| menu::show(ui, session, self.overview.unlinking(session), requests));
         if self.cameras.insert(session.tab, camera).is_none_or(|before| before.zoom() != camera.zoom()) {
@@ -238,15 +239,6 @@ impl Canvas {
             && let Some(transition) = session.project().machine(id).and_then(|machine| machine.transitions.get(index))
         {
             response.clone().on_hover_text_at_pointer(RichText::new(label::in_full(transition)).monospace());
-        }
-    }
-
-    fn show_notice(&mut self, ui: &mut Ui, canvas: &Response) {
-        self.notice.take_if(|_| ui.input(|input| input.pointer.any_pressed() || !input.keys_down.is_empty()));
-        if let Some(notice) = self.notice {
-            let (mut strip, color) =
-                (ui.new_child(egui::UiBuilder::new().max_rect(canvas.rect.shrink(8.0))), Palette::of(ui).doubt);
-            widgets::banner(&mut strip, color, |ui| widgets::remark(ui, color, egui_phosphor::regular::INFO, notice));
         }
     }
 

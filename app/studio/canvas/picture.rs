@@ -35,6 +35,9 @@ const LONGEST_SIDE: f32 = 16_000.0;
 const SMALLEST_SCALE: f32 = 0.2;
 /// From the middle of a line of text down to its baseline, in font sizes.
 const BASELINE: f32 = 0.35;
+/// In pixels.
+const THINNEST_IN_THUMBNAIL: f32 = 1.8;
+const SMALLEST_IN_THUMBNAIL: f32 = 7.0;
 const SYSTEM: &str = "system";
 const FLOOR: &str = "floor";
 
@@ -44,6 +47,7 @@ pub enum PictureFormat {
     Png,
 }
 
+#[derive(Clone)]
 pub struct Picture {
     scene: Scene,
     size: Vec2,
@@ -67,7 +71,7 @@ impl Picture {
         let names = || project.machines().map(|(id, machine)| (id, elements::machine_name(id, machine)));
         let tab = match (diagram, names().find(|(_, name)| Some(*name) == diagram)) {
             (None | Some(FLOOR), None) if let Some(drawn) = &project.floor => {
-                return Ok(floor::picture_of(drawn, None));
+                return Ok(floor::picture_of(drawn, None, &LIGHT));
             }
             (None, _) => Tab::All,
             (_, Some((id, _))) => Tab::Machine(id),
@@ -84,14 +88,14 @@ impl Picture {
                 return Err(format!("there is no diagram \"{unknown}\"; try {}", known.join(", ")));
             }
         };
-        Ok(Self::of_machines(project, tab, &Marks::default()))
+        Ok(Self::of_machines(project, tab, &Marks::default(), &LIGHT))
     }
 
     /// The floor and each machine that has states, with a caption for each.
     pub fn each_of(project: &Project) -> Vec<(String, Self)> {
-        let floor = project.floor.iter().map(|drawn| ("The floor".to_owned(), floor::picture_of(drawn, None)));
+        let floor = project.floor.iter().map(|drawn| ("The floor".to_owned(), floor::picture_of(drawn, None, &LIGHT)));
         let machines = project.machines().filter(|(_, machine)| !machine.states.is_empty()).map(|(id, machine)| {
-            let picture = Self::of_machines(project, Tab::Machine(id), &Marks::default());
+            let picture = Self::of_machines(project, Tab::Machine(id), &Marks::default(), &LIGHT);
             (elements::machine_name(id, machine).to_owned(), picture)
         });
         floor.chain(machines).collect()
@@ -103,12 +107,12 @@ impl Picture {
         simulator.go_to(step);
         let player = Player::new(simulator, 0, Vec::new());
         match &project.floor {
-            Some(drawn) => floor::picture_of(drawn, Some(&player)),
-            None => Self::of_machines(project, Tab::All, &Marks::of_player(project, &player)),
+            Some(drawn) => floor::picture_of(drawn, Some(&player), &LIGHT),
+            None => Self::of_machines(project, Tab::All, &Marks::of_player(project, &player), &LIGHT),
         }
     }
 
-    fn of_machines(project: &Project, tab: Tab, marks: &Marks) -> Self {
+    fn of_machines(project: &Project, tab: Tab, marks: &Marks, palette: &Palette) -> Self {
         let diagrams = project.machines().filter(|(id, _)| tab.shows(*id)).map(|(id, machine)| {
             let is_placed = machine.states.iter().all(|state| state.at.is_some());
             let suggested = if is_placed { Vec::new() } else { layout::suggest(machine) };
@@ -117,7 +121,7 @@ impl Picture {
         });
         let drawings = Drawings::packed(diagrams.collect(), PAGE);
         let sheet = drawings.sheet(tab);
-        Self::new(sheet.bounds(), &LIGHT, |pen| {
+        Self::new(sheet.bounds(), palette, |pen| {
             Brush { pen, session: None, marks, hovered: None }.sheet(&sheet, project)
         })
     }
@@ -139,9 +143,24 @@ impl Picture {
         }
     }
 
-    /// Scaled to fit a size in pixels.
-    pub fn thumbnail(self, room: Vec2) -> egui::ColorImage {
-        raster::pixels(self.scene, self.size, (room / self.size).min_elem())
+    /// The floor, or else the template with the most arrows, scaled to fit a size in pixels. Lines stay bold enough
+    /// to be seen, and text that could not be read is left out.
+    pub fn thumbnail(project: &Project, room: Vec2, palette: &Palette) -> Option<ColorImage> {
+        let busiest = project.machines().skip(1).max_by_key(|(_, template)| template.transitions.len());
+        let Self { mut scene, size } = match &project.floor {
+            Some(drawn) => floor::picture_of(drawn, None, palette),
+            None => Self::of_machines(project, Tab::Machine(busiest?.0), &Marks::default(), palette),
+        };
+        let scale = (room / size).min_elem();
+        scene.figures.retain_mut(|figure| match figure {
+            Figure::Line { stroke, .. } | Figure::Box { stroke, .. } if !stroke.is_empty() => {
+                stroke.width = stroke.width.max(THINNEST_IN_THUMBNAIL / scale);
+                true
+            }
+            Figure::Text { font, .. } => font.size * scale >= SMALLEST_IN_THUMBNAIL,
+            _ => true,
+        });
+        Some(raster::pixels(scene, size, scale))
     }
 
     pub fn svg(&self) -> String {

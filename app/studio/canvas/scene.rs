@@ -17,7 +17,7 @@ const SKETCH_ZOOM: f32 = 0.12;
 /// The number of dashes grows with a line's length, which a stray coordinate can make huge.
 const LONGEST_DASHED: f32 = 20_000.0;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Scene {
     /// From back to front.
     pub figures: Vec<Figure>,
@@ -25,6 +25,7 @@ pub struct Scene {
     names: Vec<(Id, Rect, String)>,
 }
 
+#[derive(Clone)]
 pub enum Figure {
     /// The dashes are the lengths of a dash and of a gap.
     Line {

@@ -1,5 +1,9 @@
+use std::collections::BTreeSet;
+
 use cellwright_engine::project::{self, Machine, MachineId, Outcome, Point, State, Transition};
 use egui::{pos2, vec2};
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
 
 use super::diagram::Diagram;
 use super::route::{distance_to_path, distance_to_pill};
@@ -126,5 +130,26 @@ fn a_typed_label_is_split_into_its_fields() {
     ] {
         let typed = super::in_place::with_line(blank.clone(), line);
         assert_eq!([&typed.action, &typed.parameters, &typed.guard, &typed.outcomes[0].effects], fields);
+    }
+}
+
+#[test]
+fn a_patched_diagram_has_the_arrows_of_a_new_one() {
+    let chance = &mut ChaCha8Rng::seed_from_u64(0);
+    let mut random_machine = || {
+        let spots = Vec::from_iter((0..chance.random_range(1..5)).map(|index| (index as f32 * 200.0, 0.0)));
+        let mut state = || chance.random_range(0..spots.len());
+        let ends = Vec::from_iter((0..state() * 2).map(|_| (state(), [state(), state()])));
+        machine(&spots, &Vec::from_iter(ends.iter().map(|(from, to)| (*from, &to[..]))))
+    };
+    let arrows =
+        |diagram: &Diagram| BTreeSet::from_iter(diagram.arrows.iter().map(|it| (it.transition, it.branch, it.ends)));
+    let mut diagram = draw(&random_machine());
+    for _ in 0..200 {
+        let next = random_machine();
+        diagram.follow(&next, |state| next.states[state].at.unwrap());
+        let new = draw(&next);
+        assert_eq!((diagram.states.len(), diagram.arrows.len()), (new.states.len(), new.arrows.len()));
+        assert_eq!(arrows(&diagram), arrows(&new));
     }
 }

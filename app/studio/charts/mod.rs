@@ -16,7 +16,7 @@ use egui_phosphor::regular as icon;
 
 use super::request::Request;
 use super::session::{Player, Session};
-use super::shell::PictureDialog;
+use super::shell::Export;
 use super::theme::Palette;
 use super::views::{Page, Pane, Slot, View};
 use super::widgets::{self, named};
@@ -28,7 +28,6 @@ use viewport::Viewport;
 
 pub const VIEW: View = View {
     is_offered: |session| session.player.is_some(),
-    is_busy: |session| session.charts.is_writing,
     ..View::new::<ChartsPage>(Slot::Pane(Pane::Charts), icon::CHART_BAR_HORIZONTAL, "Charts")
 };
 
@@ -40,16 +39,6 @@ pub enum ChartKind {
 }
 
 #[derive(Default)]
-pub struct ChartsState {
-    is_writing: bool,
-}
-
-pub enum ChartsRequest {
-    /// A picture is being written, or no longer.
-    Writing(bool),
-}
-
-#[derive(Default)]
 struct ChartsPage {
     kind: ChartKind,
     /// For each kind of chart.
@@ -57,7 +46,6 @@ struct ChartsPage {
     viewports: [Viewport; 2],
     zoom: Zoom,
     lanes: Option<Lanes>,
-    dialog: Option<PictureDialog>,
 }
 
 /// A position among the widths of the timeline's steps.
@@ -72,10 +60,6 @@ struct Lanes {
     entries: Vec<Entry>,
 }
 
-pub fn handle(session: &mut Session, ChartsRequest::Writing(is_writing): ChartsRequest) {
-    session.charts.is_writing = is_writing;
-}
-
 impl Default for Zoom {
     fn default() -> Self {
         Self(1)
@@ -85,7 +69,7 @@ impl Default for Zoom {
 impl Page for ChartsPage {
     fn show(&mut self, ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
         let Some(player) = &session.player else { return drop(ui.weak("There is no run to chart.")) };
-        self.controls(ui, session);
+        let is_exported = self.controls(ui);
         if !session.is_current(player.meaning) {
             let text = "Out of date: the model has changed since this run.";
             widgets::remark(ui, Palette::of(ui).doubt, icon::CLOCK_COUNTDOWN, text);
@@ -96,29 +80,25 @@ impl Page for ChartsPage {
         let viewport = &mut self.viewports[self.kind as usize];
         viewport.show(ui, &*chart, session, player, requests);
 
-        let picture = || export::from_place(&*chart, viewport.scroll, Some(player.position()), Palette::of(ui));
-        self.dialog.take_if(|dialog| !dialog.show(ui.ctx(), picture));
-        let is_writing = self.dialog.as_ref().is_some_and(PictureDialog::is_busy);
-        if is_writing != session.charts.is_writing {
-            requests.push(Request::Charts(ChartsRequest::Writing(is_writing)));
+        if is_exported {
+            let picture = export::from_place(&*chart, viewport.scroll, Some(player.position()), Palette::of(ui));
+            let part = if self.kind == ChartKind::Sequence { "sequence" } else { "timeline" };
+            requests.push(Request::Export(Export::picture(part, export::EXTENT, picture)));
         }
     }
 }
 
 impl ChartsPage {
-    fn controls(&mut self, ui: &mut Ui, session: &Session) {
+    /// Whether the user asks to export the chart.
+    fn controls(&mut self, ui: &mut Ui) -> bool {
+        let mut is_exported = false;
         ui.horizontal(|ui| {
             ui.selectable_value(&mut self.kind, ChartKind::Sequence, "Sequence");
             ui.selectable_value(&mut self.kind, ChartKind::Variables, "Timeline");
             widgets::right_aligned(ui, |ui| {
                 ui.spacing_mut().item_spacing.x = 2.0;
-                let (file, filter) = match self.kind {
-                    ChartKind::Sequence => ("sequence", "Filter agents"),
-                    ChartKind::Variables => ("timeline", "Filter variables"),
-                };
-                if widgets::icon_button(ui, icon::EXPORT, "Export the chart").clicked() {
-                    self.dialog = Some(PictureDialog::about(session, file, export::EXTENT));
-                }
+                let filter = if self.kind == ChartKind::Sequence { "Filter agents" } else { "Filter variables" };
+                is_exported = widgets::icon_button(ui, icon::EXPORT, "Export the chart").clicked();
                 if self.kind == ChartKind::Variables {
                     self.zoom_buttons(ui);
                 }
@@ -127,6 +107,7 @@ impl ChartsPage {
                     .on_hover_text("Parts of names, separated by commas");
             });
         });
+        is_exported
     }
 
     fn zoom_buttons(&mut self, ui: &mut Ui) {

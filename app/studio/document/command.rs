@@ -53,7 +53,7 @@ impl Command {
             Self::Add(element, part) => vec![Change::Insert(element, part)],
             Self::Set(element, part) => set(document, element, part),
             Self::Floor(edit) => vec![Change::Floor(edit::Change::Parts(edit))],
-            Self::Become(new) => super::difference::between(project, &new),
+            Self::Become(new) => super::difference::between(project, &pinned(document, *new)),
             Self::Restyle(parts) => parts.into_iter().map(|(element, part)| Change::Replace(element, part)).collect(),
             Self::Arrange(moves) => {
                 moves.chunk_by(|a, b| a.0 == b.0).flat_map(|moves| arrange(project, moves)).collect()
@@ -116,6 +116,18 @@ fn pin(document: &Document, id: MachineId) -> impl Iterator<Item = Change> {
     states
         .filter(|(_, state)| state.at.is_none())
         .filter_map(move |(index, _)| place(document.project(), id, index, document.position(id, index)))
+}
+
+/// Where states or transitions differ, automatic layout would come out differently on the next opening.
+fn pinned(document: &Document, mut new: Project) -> Project {
+    for (id, old) in document.project().machines() {
+        let differs = |new: &&mut Machine| new.states != old.states || new.transitions != old.transitions;
+        let states = new.machine_mut(id).filter(differs).into_iter().flat_map(|machine| &mut machine.states);
+        for (index, state) in states.enumerate().take(old.states.len()) {
+            state.at.get_or_insert_with(|| document.position(id, index));
+        }
+    }
+    new
 }
 
 fn set(document: &Document, element: Element, mut part: Part) -> Vec<Change> {

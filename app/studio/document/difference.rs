@@ -5,47 +5,62 @@ use cellwright_engine::project::{Element, Machine, MachineId, Project};
 use super::change::{Change, Overview, Part, Traits};
 use crate::studio::floor;
 
-/// Elements are matched by position. Those that are equal give changes that turn out idle.
+struct Difference<'p> {
+    new: &'p Project,
+    changes: Vec<Change>,
+}
+
+/// Elements are matched by position. Some of the changes may turn out idle.
 pub fn between(old: &Project, new: &Project) -> Vec<Change> {
-    let mut changes = vec![Change::Overview(Overview::of(new)), Change::Configurations(new.configurations.clone())];
-    changes.push(Change::Floor(floor::edit::Change::between(old, new)));
-    let mut compare = |element: &dyn Fn(usize) -> Element, old_length: usize, new_length: usize| {
-        for index in 0..new_length {
-            let (element, Some(part)) = (element(index), Part::at(new, element(index))) else { continue };
-            match element {
-                _ if index >= old_length => changes.push(Change::Insert(element, part)),
-                Element::Machine(_) => {}
-                _ => changes.push(Change::Replace(element, part)),
-            }
+    let changes = vec![
+        Change::Overview(Overview::of(new)),
+        Change::Configurations(new.configurations.clone()),
+        Change::Floor(floor::edit::Change::between(old, new)),
+    ];
+    let mut difference = Difference { new, changes };
+    difference.of_lists(&old.constants, &new.constants, Element::Constant);
+    difference.of_lists(&old.types, &new.types, Element::Type);
+    difference.of_lists(&old.propositions, &new.propositions, Element::Proposition);
+    difference.of_lists(&old.messages, &new.messages, Element::Message);
+    difference.of_lists(&old.resources, &new.resources, Element::Resource);
+    difference.of_lists(&old.lemmas, &new.lemmas, Element::Lemma);
+    difference.of_lists(&old.scenarios, &new.scenarios, Element::Scenario);
+    difference.of_lists(&old.groups, &new.groups, Element::Group);
+    difference.of_lists(&old.fairness, &new.fairness, Element::Fairness);
+    difference.of_lists(&old.properties, &new.properties, Element::Property);
+    difference
+        .of_lengths(old.templates.len(), new.templates.len(), |index| Element::Machine(MachineId::Template(index)));
+    old.machines().zip(new.machines()).for_each(|((id, old), (_, new))| difference.of_machines(id, old, new));
+    difference.changes
+}
+
+impl Difference<'_> {
+    fn of_machines(&mut self, id: MachineId, old: &Machine, new: &Machine) {
+        if id != MachineId::Environment && old.is_network != new.is_network {
+            return self.put(Change::Replace, Element::Machine(id));
         }
-        changes.extend((new_length..old_length).rev().map(|index| Change::Remove(element(index))));
-    };
-    compare(&Element::Constant, old.constants.len(), new.constants.len());
-    compare(&Element::Type, old.types.len(), new.types.len());
-    compare(&Element::Proposition, old.propositions.len(), new.propositions.len());
-    compare(&Element::Message, old.messages.len(), new.messages.len());
-    compare(&Element::Resource, old.resources.len(), new.resources.len());
-    compare(&Element::Lemma, old.lemmas.len(), new.lemmas.len());
-    compare(&Element::Scenario, old.scenarios.len(), new.scenarios.len());
-    compare(&Element::Group, old.groups.len(), new.groups.len());
-    compare(&Element::Fairness, old.fairness.len(), new.fairness.len());
-    compare(&Element::Property, old.properties.len(), new.properties.len());
-    compare(&|index| Element::Machine(MachineId::Template(index)), old.templates.len(), new.templates.len());
-    let pairs = old.machines().zip(new.machines()).map(|((id, old), (_, new))| (id, old, new));
-    let (kept, converted): (Vec<(MachineId, &Machine, &Machine)>, Vec<_>) =
-        pairs.partition(|(id, old, new)| *id == MachineId::Environment || old.is_network == new.is_network);
-    for &(id, old, new) in &kept {
-        compare(&|index| Element::Variable(id, index), old.variables.len(), new.variables.len());
-        compare(&|index| Element::State(id, index), old.states.len(), new.states.len());
-        compare(&|index| Element::Transition(id, index), old.transitions.len(), new.transitions.len());
-        compare(&|index| Element::Reaction(id, index), old.reactions.len(), new.reactions.len());
-        compare(&|index| Element::Condition(id, index), old.conditions.len(), new.conditions.len());
-        compare(&|index| Element::Behaviour(id, index), old.behaviours.len(), new.behaviours.len());
-        compare(&|index| Element::Note(id, index), old.notes.len(), new.notes.len());
+        self.of_lists(&old.variables, &new.variables, |index| Element::Variable(id, index));
+        self.of_lists(&old.states, &new.states, |index| Element::State(id, index));
+        self.of_lists(&old.transitions, &new.transitions, |index| Element::Transition(id, index));
+        self.of_lists(&old.reactions, &new.reactions, |index| Element::Reaction(id, index));
+        self.of_lists(&old.conditions, &new.conditions, |index| Element::Condition(id, index));
+        self.of_lists(&old.behaviours, &new.behaviours, |index| Element::Behaviour(id, index));
+        self.of_lists(&old.notes, &new.notes, |index| Element::Note(id, index));
+        self.changes.push(Change::Traits(id, Traits::of(new)));
     }
-    changes.extend(kept.into_iter().map(|(id, _, new)| Change::Traits(id, Traits::of(new))));
-    let replace =
-        |(id, _, new): (_, _, &Machine)| Change::Replace(Element::Machine(id), Part::Machine(Box::new(new.clone())));
-    changes.extend(converted.into_iter().map(replace));
-    changes
+
+    fn of_lists<T: PartialEq>(&mut self, old: &[T], new: &[T], element: impl Fn(usize) -> Element) {
+        let changed = old.iter().zip(new).enumerate().filter(|(_, (old, new))| old != new);
+        changed.for_each(|(index, _)| self.put(Change::Replace, element(index)));
+        self.of_lengths(old.len(), new.len(), element);
+    }
+
+    fn of_lengths(&mut self, old: usize, new: usize, element: impl Fn(usize) -> Element) {
+        (old..new).for_each(|index| self.put(Change::Insert, element(index)));
+        self.changes.extend((new..old).rev().map(|index| Change::Remove(element(index))));
+    }
+
+    fn put(&mut self, change: fn(Element, Part) -> Change, element: Element) {
+        self.changes.extend(Part::at(self.new, element).map(|part| change(element, part)));
+    }
 }

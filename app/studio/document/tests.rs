@@ -1,5 +1,6 @@
 use std::collections::BTreeSet;
 
+use cellwright_engine::assist::{self, Target};
 use cellwright_engine::project::{self, Colour, Element, Note, Outcome, Route, State, Transition};
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
@@ -161,4 +162,15 @@ fn deleting_a_state_moves_none_of_those_that_were_laid_out() {
     assert_eq!([0, 1].map(|state| document.position(RECEIVER, state)), [Point(2.0, 0.0), Point(3.0, 0.0)]);
     document.go(Way::Back);
     assert_eq!(*document.project(), project);
+}
+
+#[test]
+fn a_rename_writes_down_the_positions_that_were_laid_out() {
+    let mut project = distributor().project().clone();
+    project.templates[0].states.iter_mut().for_each(|state| state.at = None);
+    let (mut document, shown) = (Document::new(project.clone()), [Point(1.0, 0.0), Point(2.0, 0.0), Point(3.0, 0.0)]);
+    document.suggest([(RECEIVER, shown.into())].into());
+    let renamed = assist::rename(&project, Target::Element(Element::State(RECEIVER, 1)), "a_much_longer_name");
+    document.apply(Command::Become(Box::new(renamed.unwrap())), None);
+    assert!(document.project().templates[0].states.iter().map(|state| state.at).eq(shown.map(Some)));
 }

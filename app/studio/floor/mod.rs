@@ -1,7 +1,7 @@
 //! The factory floor: its editor, the runs that play on it, and its traffic.
 
 pub mod actions;
-mod backdrop;
+pub mod backdrop;
 pub mod bars;
 pub mod edit;
 mod index;

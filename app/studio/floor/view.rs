@@ -21,7 +21,7 @@ use crate::studio::document::Command;
 use crate::studio::elements;
 use crate::studio::request::Request;
 use crate::studio::session::{Player, Session};
-use crate::studio::theme::{LIGHT, Palette};
+use crate::studio::theme::Palette;
 use crate::studio::widgets::sentence;
 
 /// The zoom at which a floor should fill the canvas, and the page that a picture should fill.
@@ -154,11 +154,11 @@ impl FloorView {
 }
 
 /// The floor as it is drawn, with its vehicles where the player has them, or else at their starts.
-pub fn picture_of(floor: &Floor, player: Option<&Player>) -> Picture {
+pub fn picture_of(floor: &Floor, player: Option<&Player>, palette: &Palette) -> Picture {
     let (plan, signs) = (Plan::new(floor), floor::signs(floor, &[]));
     let sheet = Sheet { floor, plan: &plan, scale: scale_for(&plan, PAGE), loose: None };
     let stage = Stage::new(&sheet, &signs, player, &mut Scenes::default());
-    framed(sheet.bounds(), FOOTERS[0], &LIGHT, |pen| {
+    framed(sheet.bounds(), FOOTERS[0], palette, |pen| {
         Brush { pen, sheet, stage: &stage, signs: &signs, session: None, hovered: None, sensed: &[] }.floor();
         ground::scale_bar(pen, &sheet);
     })

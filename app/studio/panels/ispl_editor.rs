@@ -42,7 +42,7 @@ struct Recorder {
 /// Whether it took the panel. It does for an ISPL file, unless the user has turned to the inspector.
 pub fn show(ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) -> bool {
     let Some(text) = &session.storage.ispl else { return false };
-    let id = Id::new(("ISPL text", &session.storage.path));
+    let id = editor_id(session);
     let mut memory: Memory = ui.data_mut(|data| data.remove_temp(id)).unwrap_or_default();
     ui.horizontal(|ui| heading(ui, &mut memory));
     let takes_panel = !memory.shows_inspector;
@@ -62,6 +62,18 @@ pub fn show(ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) -> bool
     }
     ui.data_mut(|data| data.insert_temp(id, memory));
     takes_panel
+}
+
+/// Puts the cursor at an offset in the text.
+pub fn jump_to(session: &Session, offset: usize) {
+    session.window.data_mut(|data| {
+        let memory = data.get_temp_mut_or_default::<Memory>(editor_id(session));
+        (memory.jump, memory.shows_inspector) = (Some(offset), false);
+    });
+}
+
+fn editor_id(session: &Session) -> Id {
+    Id::new(("ISPL text", &session.storage.path))
 }
 
 /// Highlighted text in the session's language, in which the mistakes are underlined.

@@ -7,12 +7,12 @@ use egui::{Align, Color32, Layout, RichText, Ui};
 use egui_phosphor::regular as icon;
 
 use super::inspector::jump;
-use super::link;
+use super::ispl_editor;
 use crate::studio::document::Command;
 use crate::studio::elements;
 use crate::studio::floor;
 use crate::studio::request::Request;
-use crate::studio::session::Session;
+use crate::studio::session::{ResultsTab, Session};
 use crate::studio::theme::Palette;
 use crate::studio::widgets;
 
@@ -37,13 +37,30 @@ pub fn show(ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
                 ui.with_layout(Layout::left_to_right(Align::Center), |ui| widgets::line(ui, wording(problem)));
             });
         });
-        if let (Place::Field(element, field, span), true) = (&problem.place, response.clicked()) {
-            jump::ask(ui.ctx(), *element, *field, span.clone());
-        }
-        if let Some(element) = elements::at(&problem.place) {
-            link(&response, element, requests);
+        requests.extend(elements::at(&problem.place).filter(|_| response.hovered()).map(Request::Light));
+        if response.clicked() {
+            go_to(session, problem, requests);
         }
     });
+}
+
+/// Shows the list, and goes to its first error.
+pub fn go_to_first(session: &Session, requests: &mut Vec<Request>) {
+    requests.push(Request::ShowResults(ResultsTab::Problems));
+    if let Some(error) = session.analysis.diagnostics.first().filter(|first| first.severity == Severity::Error) {
+        go_to(session, error, requests);
+    }
+}
+
+/// Selects the element, and takes the cursor to the word.
+fn go_to(session: &Session, problem: &Diagnostic, requests: &mut Vec<Request>) {
+    match &problem.place {
+        Place::Field(element, field, span) => jump::ask(&session.window, *element, *field, span.clone()),
+        Place::File(span) => ispl_editor::jump_to(session, span.start),
+        _ => {}
+    }
+    requests.push(Request::ShowPane(None));
+    requests.extend(elements::at(&problem.place).map(Request::Reveal));
 }
 
 pub fn wording(problem: &Diagnostic) -> String {

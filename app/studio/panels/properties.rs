@@ -7,6 +7,7 @@ use egui::{Color32, Response, RichText, Ui};
 use egui_phosphor::regular as icon;
 
 use super::{problems, summary};
+use crate::studio::canvas::label::around;
 use crate::studio::document::{Command, Part};
 use crate::studio::elements;
 use crate::studio::floor;
@@ -15,6 +16,10 @@ use crate::studio::session::{Addition, Session, Tab, Verdicts};
 use crate::studio::theme::Palette;
 use crate::studio::views::VIEWS;
 use crate::studio::widgets::{self, counted, named, sentence};
+
+/// An estimate for the text font.
+const LETTER_WIDTH: f32 = 7.0;
+const NAME_WIDTHS: (f32, f32) = (84.0, 150.0);
 
 /// One line of the list.
 struct Entry<'a> {
@@ -25,6 +30,8 @@ struct Entry<'a> {
     /// What stands in for the verdict until there is one.
     waiting: &'static str,
     is_selected: bool,
+    /// The same for all lines, so that what follows the names lines up.
+    name_width: f32,
 }
 
 pub fn show(ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
@@ -48,11 +55,13 @@ pub fn show(ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
             remark_line(ui, run, requests);
         }
         let listed = session.properties();
+        let longest = listed.iter().map(|property| property.name.chars().count()).max().unwrap_or(0);
+        let name_width = (longest as f32 * LETTER_WIDTH).clamp(NAME_WIDTHS.0, NAME_WIDTHS.1);
         let properties = || listed.iter().enumerate();
         properties()
             .filter(|(_, property)| !property.off)
-            .for_each(|(index, property)| property_line(ui, session, index, property, requests));
-        if let Some(answer) = report.and_then(|report| report.deadlock.as_ref()) {
+            .for_each(|(index, property)| property_line(ui, session, index, property, name_width, requests));
+        if let Some(answer) = verdicts.and_then(|verdicts| session.deadlock_answer(verdicts)) {
             let about = "The agents never get stuck for good.";
             let entry = Entry {
                 name: "no deadlock",
@@ -60,12 +69,13 @@ pub fn show(ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
                 answer: Some((answer, is_current)),
                 waiting: "",
                 is_selected: false,
+                name_width,
             };
             entry.show(ui, session, requests, |ui| ui.add_space(ui.spacing().icon_width + 6.0));
         }
         properties()
             .filter(|(_, property)| property.off)
-            .for_each(|(index, property)| property_line(ui, session, index, property, requests));
+            .for_each(|(index, property)| property_line(ui, session, index, property, name_width, requests));
         ui.add_space(4.0);
         if session.is_editable() && widgets::button(ui, icon::PLUS, "Add a property").clicked() {
             requests.push(Request::Add(Addition::Property));
@@ -99,8 +109,10 @@ fn scope(ui: &mut Ui, session: &Session, verdicts: &Verdicts) {
         count => counted(count, "fairness assumption"),
     };
     let environment = if verdicts.is_open { ", open environment" } else { "" };
-    let text = format!("{subject}{environment}  ·  {states}  ·  {fairness}");
-    let response = widgets::line(ui, RichText::new(text).small().weak());
+    let bounds = session.project().constants.iter().map(|constant| format!("{} = {}", constant.name, constant.value));
+    let bounds = around("  ·  ", &bounds.collect::<Vec<_>>().join(", "), "");
+    let text = format!("{subject}{environment}  ·  {states}  ·  {fairness}{bounds}");
+    let response = ui.label(RichText::new(text).small().weak());
     if !model.fairness.is_empty() {
         response.on_hover_ui(|ui| assumptions(session, model).iter().take(30).for_each(|line| drop(ui.label(line))));
     }
@@ -146,7 +158,14 @@ fn fault_line(ui: &mut Ui, session: &Session, fault: &FaultFound, is_current: bo
     });
 }
 
-fn property_line(ui: &mut Ui, session: &Session, index: usize, property: &Property, requests: &mut Vec<Request>) {
+fn property_line(
+    ui: &mut Ui,
+    session: &Session,
+    index: usize,
+    property: &Property,
+    name_width: f32,
+    requests: &mut Vec<Request>,
+) {
     let is_generated = index >= session.project().properties.len();
     let element = Element::Property(index);
     let answer = session.verdicts().and_then(|verdicts| {
@@ -160,8 +179,14 @@ fn property_line(ui: &mut Ui, session: &Session, index: usize, property: &Proper
         false => "not checked",
     };
     let about = if property.description.is_empty() { &property.formula } else { &property.description };
-    let entry =
-        Entry { name: &property.name, about, answer, waiting, is_selected: session.selection.contains(&element) };
+    let entry = Entry {
+        name: &property.name,
+        about,
+        answer,
+        waiting,
+        is_selected: session.selection.contains(&element),
+        name_width,
+    };
     let mut on = !property.off;
     let response = entry.show(ui, session, requests, |ui| {
         ui.spacing_mut().interact_size.y = 0.0;
@@ -208,8 +233,8 @@ impl Entry<'_> {
                 if is_stale { 128.0 } else { 100.0 },
                 RichText::new(format!("{icon} {word}")).color(color),
             );
-            let name_width = widgets::line(ui, self.name).rect.width();
-            ui.add_space((if session.is_editable() { 84.0 } else { 16.0 } - name_width).max(0.0));
+            let taken = widgets::line(ui, self.name).rect.width();
+            ui.add_space((if session.is_editable() { self.name_width } else { 16.0 } - taken).max(0.0));
             widgets::right_aligned(ui, |ui| {
                 if evidence.is_some() {
                     ui.colored_label(palette.accent, icon::PLAY_CIRCLE).on_hover_text("Click to play the evidence");
@@ -257,7 +282,7 @@ fn remarks(ui: &mut Ui, session: &Session, answer: &Answer) {
         Verdict::Unknown(reason) if verdicts.and_then(|verdicts| verdicts.failure.as_ref()) != Some(reason) => {
             Some(reason.clone())
         }
-        Verdict::Error(error) if !has_fault => Some(error.to_string()),
+        Verdict::Error(error) if !has_fault => Some(problems::wording(error)),
         _ => None,
     };
     for text in reason.iter().chain(&answer.warnings) {

@@ -102,7 +102,7 @@ fn commands(ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
                 ui.menu_button("Export", |ui| format = FORMATS.iter().find(|(_, name)| ui.button(*name).clicked()));
             menu.response.on_disabled_hover_text(unchecked.unwrap_or_default());
         });
-        command(ui, "Clear", "Put these settings aside. Previous brings them back.", None, Tuning::Discard);
+        command(ui, "Clear", "Put these settings aside. Previous brings them back.", None, Tuning::TakeUp(Vec::new()));
     }
     if session.draft.has_earlier() {
         let name = if session.draft.lines.is_empty() { "Previous settings" } else { "Previous" };
@@ -130,7 +130,7 @@ fn configuration(
         requests.extend(delete.clicked().then_some(Request::Tune(Tuning::Delete(index))));
         if !is_in_hand {
             let load = named(ui.button("Load"), &format!("Load {}", kept.name));
-            requests.extend(load.clicked().then_some(Request::Tune(Tuning::Load(index))));
+            requests.extend(load.clicked().then(|| Request::Tune(Tuning::TakeUp(kept.settings.clone()))));
         }
         if !is_in_hand && !session.draft.lines.is_empty() {
             let replace = named(ui.button("Replace"), &format!("Replace {}", kept.name))

@@ -1,11 +1,11 @@
 //! What synthesis has answered, and how the settings in hand stand.
 
-use cellwright_engine::check::{Evidence, Verdict};
+use cellwright_engine::check::Evidence;
 use egui::{Color32, Ui};
 use egui_phosphor::regular as icon;
 
 use crate::studio::request::Request;
-use crate::studio::session::{Applied, Finding, Outcome, Session, Trial, Tuning};
+use crate::studio::session::{Applied, Finding, Outcome, Session, Standing, Trial, Tuning};
 use crate::studio::theme::Palette;
 use crate::studio::widgets::{self, counted, sentence};
 
@@ -19,7 +19,9 @@ pub fn of_settings(ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) 
     if let Some(trial) = &session.draft.trial {
         standing(ui, session, trial, requests);
     }
-    if let Some(applied) = session.just_applied() {
+    if session.is_applying() {
+        widgets::remark(ui, Palette::of(ui).weak, icon::HOURGLASS, "Writing the settings into the guards…");
+    } else if let Some(applied) = session.just_applied() {
         application(ui, applied);
     }
 }
@@ -39,6 +41,10 @@ fn outcome(ui: &mut Ui, session: &Session, finding: &Finding, requests: &mut Vec
         widgets::remark(ui, color, icon, &text);
         if let (Some(Outcome::Impossible { warnings, .. }), true) = (&finding.outcome, is_current) {
             warn(ui, warnings);
+            if session.is_editable() && session.project().templates.iter().any(|template| !template.may_wait) {
+                let text = "Settings must also leave every agent a legal action. “May wait at any time” gives it one.";
+                ui.label(egui::RichText::new(text).small().weak());
+            }
             suggestions(ui, session, finding, requests);
         }
     });
@@ -81,8 +87,9 @@ fn suggestions(ui: &mut Ui, session: &Session, finding: &Finding, requests: &mut
 }
 
 fn standing(ui: &mut Ui, session: &Session, trial: &Trial, requests: &mut Vec<Request>) {
-    let (color, icon, text) = judgement(Palette::of(ui), session, trial);
-    let is_current = session.are_current(&trial.verdicts);
+    let standing = session.standing(trial);
+    let (color, icon, text) = judgement(Palette::of(ui), &standing, trial.is_found);
+    let is_current = standing != Standing::OutOfDate;
     widgets::banner(ui, color, |ui| {
         ui.spacing_mut().interact_size.y = 16.0;
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Min), |ui| {
@@ -90,7 +97,7 @@ fn standing(ui: &mut Ui, session: &Session, trial: &Trial, requests: &mut Vec<Re
             requests.extend(ui.checkbox(&mut on, "With settings").changed().then_some(Request::UseSettings(on)));
             if session.draft.is_trying() {
                 requests.extend(ui.link("Stop").clicked().then_some(Request::Tune(Tuning::Stop)));
-            } else if !is_current || (trial.mistakes.is_empty() && has_gaps(session, trial)) {
+            } else if standing != Standing::Mistaken && !session.are_decided(&trial.verdicts) {
                 requests.extend(ui.link("Check the settings").clicked().then_some(Request::Tune(Tuning::Check)));
             }
             ui.vertical(|ui| widgets::remark(ui, color, icon, &text));
@@ -106,31 +113,25 @@ fn standing(ui: &mut Ui, session: &Session, trial: &Trial, requests: &mut Vec<Re
     });
 }
 
-fn has_gaps(session: &Session, trial: &Trial) -> bool {
-    let properties = session.properties();
-    let mut standings = trial.verdicts.standings(&properties);
-    trial.verdicts.failure.is_some()
-        || standings.any(|(_, verdict)| matches!(verdict, None | Some(Verdict::Unknown(_))))
-}
-
-fn judgement(palette: &Palette, session: &Session, trial: &Trial) -> (Color32, &'static str, String) {
-    let properties = session.properties();
-    let standings = trial.verdicts.standings(&properties);
-    let unmet = standings.filter(|(_, verdict)| matches!(verdict, Some(Verdict::Fails | Verdict::Error(_))));
-    let unmet: Vec<&str> = unmet.map(|(property, _)| property.name.as_str()).collect();
-    let (color, icon, text) = match &trial.flaw {
-        _ if !session.are_current(&trial.verdicts) => {
-            (palette.weak, icon::CLOCK_COUNTDOWN, "The settings' check is out of date.")
+fn judgement(palette: &Palette, standing: &Standing, is_found: bool) -> (Color32, &'static str, String) {
+    let (color, icon, text) = match standing {
+        Standing::OutOfDate => (palette.weak, icon::CLOCK_COUNTDOWN, "The settings' check is out of date."),
+        Standing::BeingChecked => (palette.weak, icon::HOURGLASS, "Checking the settings…"),
+        Standing::Mistaken => (palette.bad, icon::X_CIRCLE, "The settings have a mistake."),
+        Standing::Flawed(why) => {
+            return (palette.bad, icon::HAND_PALM, format!("These settings are no solution: {why}."));
         }
-        _ if session.draft.is_trying() => (palette.weak, icon::HOURGLASS, "Checking the settings…"),
-        _ if !trial.mistakes.is_empty() => (palette.bad, icon::X_CIRCLE, "The settings have a mistake."),
-        Some(flaw) => return (palette.bad, icon::HAND_PALM, format!("These settings are no solution: {}.", flaw.text)),
-        None if !unmet.is_empty() => {
-            return (palette.bad, icon::X_CIRCLE, format!("These settings do not meet {}.", unmet.join(", ")));
+        Standing::Unmet(names) => {
+            return (palette.bad, icon::X_CIRCLE, format!("These settings do not meet {}.", names.join(", ")));
         }
-        None if has_gaps(session, trial) => (palette.doubt, icon::QUESTION, "The settings are not fully checked."),
-        None if trial.is_found => (palette.setting, icon::SLIDERS_HORIZONTAL, "Configurable: settings were found."),
-        None => (palette.setting, icon::SLIDERS_HORIZONTAL, "These settings meet every property."),
+        Standing::Incomplete => (palette.doubt, icon::QUESTION, "The settings are not fully checked."),
+        Standing::Deadlocks => (
+            palette.bad,
+            icon::HAND_PALM,
+            "The agents can deadlock under these settings, although the properties hold.",
+        ),
+        Standing::Met if is_found => (palette.setting, icon::SLIDERS_HORIZONTAL, "Configurable: settings were found."),
+        Standing::Met => (palette.setting, icon::SLIDERS_HORIZONTAL, "These settings meet every property."),
     };
     (color, icon, text.to_owned())
 }

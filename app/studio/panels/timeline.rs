@@ -29,10 +29,12 @@ enum Row {
 }
 
 impl Timeline {
+    pub fn title(player: &Player) -> &'static str {
+        if player.loop_start().is_some() { "Lead-in" } else { "Steps" }
+    }
+
     pub fn show(&mut self, ui: &mut Ui, session: &Session, player: &Player, requests: &mut Vec<Request>) {
         let (run, position) = (player.run(), player.position());
-        let is_lasso = player.loop_start().is_some();
-        widgets::caption(ui, if is_lasso { "Lead-in" } else { "Steps" });
         let count = run.last_step() + 1 + usize::from(*run.ending() != Ending::Open);
         let has_moved = std::mem::replace(&mut self.followed, (position, count)) != (position, count);
         let row_of_position = match *run.ending() {

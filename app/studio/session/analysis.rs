@@ -2,10 +2,9 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
-use std::time::Duration;
 
 use cellwright_engine::check::Report;
-use cellwright_engine::control::{Progress, Stopped};
+use cellwright_engine::control::Stopped;
 use cellwright_engine::diagnostic::{Diagnostic, Place, Severity};
 use cellwright_engine::model::Model;
 use cellwright_engine::project::Element;
@@ -15,7 +14,7 @@ use super::finding::Finding;
 use super::verdicts::{News, Snapshot, Verdicts, first_error};
 use crate::studio::document::Revision;
 use crate::studio::elements;
-use crate::studio::worker::Job;
+use crate::studio::worker::{Job, Status};
 
 #[derive(Default)]
 pub struct Analysis {
@@ -67,7 +66,7 @@ impl Analysis {
         self.progress().is_some()
     }
 
-    pub fn progress(&self) -> Option<(&'static str, Progress, Duration)> {
+    pub fn progress(&self) -> Option<Status> {
         self.checking.as_ref().map(|job| job.status("Checking")).or_else(|| self.finding.as_ref()?.progress())
     }
 

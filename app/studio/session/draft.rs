@@ -1,16 +1,14 @@
 //! The config-settings in hand: found, loaded or edited. They outlive edits to the model, and
 //! whatever replaces them can be taken back.
 
-use std::time::Duration;
-
-use cellwright_engine::control::{Progress, Stopped};
+use cellwright_engine::control::Stopped;
 use cellwright_engine::project::Setting;
 use egui::{Context, Id};
 use serde::{Deserialize, Serialize};
 
 use super::trial::Trial;
 use super::verdicts::{News, Snapshot};
-use crate::studio::worker::Job;
+use crate::studio::worker::{Job, Status};
 
 /// The words that stand for constant guards.
 const WORDS: [(&str, &str); 2] = [("always", "true"), ("never", "false")];
@@ -82,12 +80,17 @@ impl Draft {
         !self.earlier.is_empty()
     }
 
-    pub fn progress(&self) -> Option<(&'static str, Progress, Duration)> {
+    pub fn progress(&self) -> Option<Status> {
         self.trying.as_ref().map(|job| job.status("Checking the settings"))
     }
 
     pub fn is_trying(&self) -> bool {
         self.trying.is_some()
+    }
+
+    /// The present lines, and the earlier ones.
+    pub(super) fn all_mut(&mut self) -> impl Iterator<Item = &mut Vec<Line>> {
+        self.earlier.iter_mut().chain([&mut self.lines])
     }
 
     pub(super) fn replace(&mut self, lines: Vec<Line>) {

@@ -1,10 +1,9 @@
 //! One run of synthesis, and the search for a change that would make an impossible task possible.
 
 use std::collections::BTreeSet;
-use std::time::Duration;
 
 use cellwright_engine::check::Question;
-use cellwright_engine::control::{Control, Progress, Stopped};
+use cellwright_engine::control::{Control, Stopped};
 use cellwright_engine::model::Model;
 use cellwright_engine::project::Setting;
 use cellwright_engine::synthesis::{self, Change, Synthesis, Task};
@@ -12,7 +11,7 @@ use egui::Context;
 
 use super::trial::Trial;
 use super::verdicts::{Snapshot, first_error, options};
-use crate::studio::worker::Job;
+use crate::studio::worker::{Job, Status};
 
 /// All that the answer of synthesis depends on.
 #[derive(Clone, PartialEq)]
@@ -85,7 +84,7 @@ impl Finding {
         self.suggesting.is_some()
     }
 
-    pub fn progress(&self) -> Option<(&'static str, Progress, Duration)> {
+    pub fn progress(&self) -> Option<Status> {
         let synthesis = self.synthesizing.as_ref().map(|job| job.status("Synthesizing"));
         synthesis.or_else(|| self.suggesting.as_ref().map(|job| job.status("Trying changes")))
     }

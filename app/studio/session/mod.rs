@@ -3,11 +3,13 @@
 
 mod addition;
 mod analysis;
+mod applying;
 mod draft;
 mod finding;
 mod layouts;
 mod player;
 mod recheck;
+mod renames;
 mod settings;
 mod sharing;
 mod storage;
@@ -27,20 +29,23 @@ use super::document::{Command, Document, Positions, Revision};
 use super::elements;
 use super::request::Request;
 use super::views::{Pane, VIEWS};
-use super::worker::Job;
-use super::{chance, charts, evidence, explorer, floor, proof, strategy, sweep};
+use super::worker::{Job, Status};
+use super::{chance, evidence, explorer, floor, proof, strategy, sweep};
 use crate::history::Way;
 pub use crate::text::{Replacement, Text};
 pub use addition::Addition;
 pub use analysis::Analysis;
+use applying::Application;
+pub use applying::Applied;
 pub use draft::{Draft, Line};
 pub use finding::{Finding, Outcome};
 pub use player::*;
 pub use recheck::Recheck;
-pub use storage::{Edition, Extras, Opened, Saved, Storage};
+pub use sharing::PrismFile;
+pub use storage::{Edition, Extras, Opened, Saved, Setup, Storage};
 pub use tab::Tab;
 pub use trial::Trial;
-pub use tuning::{Applied, ExportFormat, Tuning};
+pub use tuning::{ExportFormat, Standing, Tuning};
 pub use verdicts::{Snapshot, Verdicts};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,7 +79,6 @@ pub struct Session {
     pub tab: Tab,
     /// What stands in the inspector's place.
     pub pane: Option<Pane>,
-    pub charts: charts::ChartsState,
     pub evidence: evidence::EvidenceState,
     pub strategy: strategy::StrategyState,
     pub chance: chance::ChanceState,
@@ -87,7 +91,10 @@ pub struct Session {
     pub wants_focus: bool,
     /// An ISPL file has no place for its configurable actions, which are named with their agent.
     ispl_ticks: BTreeSet<(String, String)>,
+    /// The project in whose names the settings in hand and the watches are written.
+    spelt_for: Option<(Revision, Project)>,
     applied: Option<Applied>,
+    applying: Option<Job<Application>>,
     /// Counts what changes the drawing without being an edit.
     redraws: u64,
     suggesting: Option<Job<Positions>>,
@@ -102,14 +109,14 @@ pub struct Session {
 impl Session {
     pub fn new(window: &Context, opened: Opened) -> Self {
         let suggesting = layouts::suggest_if_needed(window, &opened.project);
-        let tab = if opened.project.floor.is_some() { Tab::Floor } else { Tab::All };
+        let tab = Tab::to_open(&opened.project, &opened.extras.setup.tab);
         let mut session = Self {
             document: Document::new(opened.project),
             storage: opened.storage,
             analysis: Analysis::default(),
             draft: Draft::default(),
             recheck: Recheck::default(),
-            is_open: opened.extras.is_open,
+            is_open: opened.extras.setup.is_open,
             player: None,
             simulation: SimulationState::default(),
             start_failure: None,
@@ -119,7 +126,6 @@ impl Session {
             lit: BTreeSet::new(),
             tab,
             pane: None,
-            charts: Default::default(),
             evidence: Default::default(),
             strategy: Default::default(),
             chance: Default::default(),
@@ -129,8 +135,10 @@ impl Session {
             explorer: Default::default(),
             results_tab: ResultsTab::Properties,
             wants_focus: false,
-            ispl_ticks: opened.extras.ispl_ticks.into_iter().collect(),
+            ispl_ticks: opened.extras.setup.ispl_ticks.into_iter().collect(),
+            spelt_for: None,
             applied: None,
+            applying: None,
             redraws: 0,
             suggesting,
             arranging: None,
@@ -138,6 +146,7 @@ impl Session {
             drawn_version: None,
             window: window.clone(),
         };
+        session.simulation.watching.watches = opened.extras.setup.watches;
         session.take_up(opened.extras.settings);
         session
     }
@@ -169,7 +178,12 @@ impl Session {
     }
 
     pub fn has_unsaved_work(&self) -> bool {
-        self.storage.saved_version != Some(self.revision().file)
+        self.storage.saved_version != Some(self.revision().file) || self.storage.is_missing
+    }
+
+    /// Whether leaving would lose anything.
+    pub fn is_at_risk(&self) -> bool {
+        self.has_unsaved_work() || self.has_loose_settings()
     }
 
     pub fn is_laying_out(&self) -> bool {
@@ -179,6 +193,7 @@ impl Session {
     pub fn is_busy(&self) -> bool {
         self.analysis.is_busy(self.revision())
             || self.draft.is_trying()
+            || self.is_applying()
             || self.simulation.is_busy()
             || self.drawing.is_some()
             || self.is_laying_out()
@@ -220,6 +235,7 @@ impl Session {
     /// Takes in what the jobs have sent, starts those that are due, and advances playback.
     pub fn update(&mut self) {
         self.poll_layout();
+        self.follow_renames();
         if self.analysis.poll_compiler() && self.player.as_ref().is_none_or(Player::is_untouched) {
             self.restart();
         }
@@ -228,6 +244,7 @@ impl Session {
         }
         self.analysis.poll_check();
         self.poll_settings();
+        self.poll_application();
         self.follow_text();
         self.recheck_if_due();
         VIEWS.iter().for_each(|view| (view.update)(self));
@@ -254,7 +271,6 @@ impl Session {
             Request::FocusInspector => (self.wants_focus, self.pane) = (true, None),
             Request::ShowTab(tab) => self.tab = tab,
             Request::ShowPane(pane) => self.pane = pane,
-            Request::Charts(request) => charts::handle(self, request),
             Request::Evidence(request) => evidence::handle(self, request),
             Request::Strategy(request) => strategy::handle(self, request),
             Request::Chance(request) => chance::handle(self, request),
@@ -306,6 +322,18 @@ impl Session {
         self.note_asked();
         self.results_tab = ResultsTab::Properties;
         self.use_settings(false);
+    }
+
+    /// How far the job has come that the user waits for.
+    pub fn progress(&self) -> Option<Status> {
+        self.analysis.progress().or_else(|| self.draft.progress())
+    }
+
+    /// Also ends what runs unasked, which would otherwise take the processor as soon as it is free.
+    pub fn cancel(&mut self) {
+        self.analysis.cancel();
+        self.draft.cancel();
+        self.rest_until_edited();
     }
 
     fn use_settings(&mut self, on: bool) {

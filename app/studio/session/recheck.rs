@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use cellwright_engine::assist;
-use cellwright_engine::control::Progress;
+use cellwright_engine::check::Verdict;
 use cellwright_engine::diagnostic::Diagnostic;
 use cellwright_engine::project::Setting;
 
 use super::{Session, Trial, Verdicts};
-use crate::studio::worker::Job;
+use crate::studio::worker::{Job, Status};
 
 /// In seconds, from the last edit to the check of a quick model.
 const SHORTEST_PAUSE: f64 = 0.7;
@@ -31,6 +31,10 @@ pub struct Recheck {
     job: Option<Job<Option<(Answers, Duration)>>>,
     /// With the meaning that is surveyed. There are no warnings if it took too long.
     survey: Option<Job<(u64, Option<Vec<Diagnostic>>)>>,
+    /// The user has cancelled a job, and nothing starts until the question changes.
+    is_resting: bool,
+    /// The verdicts that the first recheck after the user's own check displaced.
+    asked: Option<Verdicts>,
 }
 
 /// All that the verdicts depend on, besides the settings.
@@ -58,6 +62,8 @@ impl Default for Recheck {
             due_at: None,
             job: None,
             survey: None,
+            is_resting: false,
+            asked: None,
         }
     }
 }
@@ -67,7 +73,7 @@ impl Recheck {
         self.job.is_some()
     }
 
-    pub fn progress(&self) -> Option<(&'static str, Progress, Duration)> {
+    pub fn progress(&self) -> Option<Status> {
         self.job.as_ref().map(|job| job.status("Rechecking"))
     }
 
@@ -83,9 +89,11 @@ impl Session {
         let (now, subject) = (self.window.input(|input| input.time), self.subject());
         if self.recheck.subject.as_ref().is_some_and(|earlier| *earlier != subject) {
             (self.recheck.due_at, self.recheck.job, self.recheck.survey) = (Some(now + self.recheck.pause), None, None);
+            self.recheck.is_resting = false;
+            self.bring_back_asked();
         }
         self.recheck.subject = Some(subject);
-        if !self.recheck.is_on {
+        if !self.recheck.is_on || self.recheck.is_resting {
             (self.recheck.job, self.recheck.survey) = (None, None);
             return;
         }
@@ -115,7 +123,12 @@ impl Session {
     /// Counts the present question as asked, so that an edit just before it brings no second check.
     pub(super) fn note_asked(&mut self) {
         self.recheck.subject = Some(self.subject());
-        (self.recheck.due_at, self.recheck.job) = (None, None);
+        (self.recheck.due_at, self.recheck.job, self.recheck.asked) = (None, None, None);
+        self.recheck.is_resting = false;
+    }
+
+    pub(super) fn rest_until_edited(&mut self) {
+        (self.recheck.due_at, self.recheck.is_resting) = (None, true);
     }
 
     fn subject(&self) -> Subject {
@@ -157,32 +170,78 @@ impl Session {
         }));
     }
 
-    /// As after an undo, or when only a property was switched off.
-    fn are_complete(&self, verdicts: &Verdicts) -> bool {
-        let has_deadlock_answer = verdicts.report.as_ref().map(|report| report.deadlock.is_some());
-        self.are_current(verdicts)
-            && has_deadlock_answer == Some(!self.project().allow_deadlocks)
-            && verdicts.standings(&self.properties()).all(|(_, verdict)| verdict.is_some())
-    }
-
+    /// The last verdicts that the user asked for may have taken hours, so they are kept for an undo to bring back.
     fn take_in(&mut self, answers: Answers) {
         match answers {
-            Answers::AsDrawn(verdicts) => self.analysis.verdicts = Some(*verdicts),
-            Answers::WithSettings(trial) if trial.verdicts.settings == self.draft.settings() => {
+            Answers::AsDrawn(verdicts) if self.is_worse(&verdicts, self.analysis.verdicts.as_ref()) => {}
+            Answers::AsDrawn(verdicts) => {
+                let displaced = self.analysis.verdicts.replace(*verdicts);
+                self.recheck.asked = self.recheck.asked.take().or(displaced);
+            }
+            Answers::WithSettings(trial)
+                if trial.verdicts.settings != self.draft.settings()
+                    || self.is_worse(&trial.verdicts, self.draft.trial.as_ref().map(|shown| &shown.verdicts)) => {}
+            Answers::WithSettings(trial) => {
                 self.draft.trial = Some(*trial);
                 self.redraws += 1;
                 if self.player.as_ref().is_none_or(super::Player::is_untouched) {
                     self.restart();
                 }
             }
-            Answers::WithSettings(_) => {}
+        }
+    }
+
+    /// Whether a check that ran out of time would replace an answer that still stands by `unknown`.
+    fn is_worse(&self, new: &Verdicts, shown: Option<&Verdicts>) -> bool {
+        let Some(shown) = shown.filter(|shown| self.are_current(shown)) else { return false };
+        let is_decided = |verdict: Option<&Verdict>| !matches!(verdict, None | Some(Verdict::Unknown(_)));
+        let properties = self.properties();
+        let mut pairs = shown.standings(&properties).zip(new.standings(&properties));
+        pairs.any(|((_, before), (_, after))| is_decided(before) && !is_decided(after))
+    }
+
+    fn bring_back_asked(&mut self) {
+        if self.recheck.asked.as_ref().is_some_and(|asked| self.are_decided(asked)) {
+            self.analysis.verdicts = self.recheck.asked.take();
         }
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use cellwright_engine::control::Control;
+    use cellwright_engine::project::{Element, MachineId};
+
     use super::*;
+    use crate::history::Way;
+    use crate::samples::SAMPLES;
+    use crate::studio::document::Command;
+    use crate::studio::session::Opened;
+
+    fn checked(session: &Session, control: &Control) -> Box<Verdicts> {
+        let snapshot = session.snapshot();
+        let model = snapshot.compile(&[]).unwrap();
+        let report = snapshot.check(&model, control, drop);
+        Box::new(Verdicts::of_report(&snapshot, Vec::new(), model, report))
+    }
+
+    #[test]
+    fn a_recheck_that_runs_out_of_time_costs_no_verdict() {
+        let mut session = Session::new(&egui::Context::default(), Opened::sample(&SAMPLES[0]).unwrap());
+        session.analysis.verdicts = Some(*checked(&session, &Control::default()));
+        session.note_asked();
+        let recheck_after = |session: &mut Session, doomed| {
+            session.document.apply(Command::Delete([doomed].into()), None);
+            session.recheck_if_due();
+            session.take_in(Answers::AsDrawn(checked(session, &Control::default().with_time_limit(Duration::ZERO))));
+            session.are_decided(session.verdicts().unwrap())
+        };
+        assert!(recheck_after(&mut session, Element::Property(0)));
+        assert!(!recheck_after(&mut session, Element::Transition(MachineId::Template(0), 0)));
+        session.go(Way::Back);
+        session.recheck_if_due();
+        assert!(session.are_decided(session.verdicts().unwrap()));
+    }
 
     #[test]
     fn the_pause_grows_with_slow_checks_and_shrinks_after_a_quick_one() {

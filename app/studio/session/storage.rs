@@ -13,6 +13,8 @@ use super::draft::Line;
 use crate::files::{self, Fingerprint, Format};
 use crate::layouts;
 use crate::samples::Sample;
+use crate::studio::document::Command;
+use crate::studio::floor;
 use crate::text::Text;
 
 #[derive(Default)]
@@ -24,10 +26,14 @@ pub struct Storage {
     pub ispl: Option<Text>,
     /// What the import of a layout dropped or changed.
     pub import_notes: Vec<String>,
+    /// What to try on a sample.
+    pub suggestion: Option<&'static str>,
     /// The RON that was last read or written, which lends its comments to the next save.
     ron: Option<String>,
     /// Nothing if no version of the document is what the file holds.
     pub(super) saved_version: Option<u64>,
+    /// The file has disappeared, so the window may hold the only copy.
+    pub is_missing: bool,
 }
 
 pub struct Opened {
@@ -40,14 +46,27 @@ pub struct Opened {
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Extras {
     pub(super) settings: Vec<Line>,
+    #[serde(flatten)]
+    pub(super) setup: Setup,
+}
+
+/// How the user has set the studio up for one file. It is remembered from one opening to the next.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Setup {
     pub(super) ispl_ticks: Vec<(String, String)>,
     pub(super) is_open: bool,
+    pub(super) watches: Vec<String>,
+    /// The name of the open tab.
+    pub(super) tab: String,
 }
 
 /// One version of the document, to be written out off the UI thread.
 pub struct Edition {
     version: u64,
     content: Content,
+    /// The floor plan's path from the file's new folder, if that differs.
+    moved_plan: Option<String>,
 }
 
 enum Content {
@@ -55,9 +74,11 @@ enum Content {
     Ispl(Vec<u8>),
 }
 
+/// An edition as the bytes of a file.
 pub struct Saved {
     path: PathBuf,
     version: u64,
+    moved_plan: Option<String>,
     bytes: Vec<u8>,
 }
 
@@ -99,7 +120,10 @@ impl Opened {
         let describe = |diagnostics: Vec<Diagnostic>| {
             files::FileError { path: sample.name.into(), text: text.clone(), diagnostics }.to_string()
         };
-        Ok(Self::new(project::read(&text).map_err(describe)?, Storage { ron: Some(text), ..Default::default() }))
+        Ok(Self::new(
+            project::read(&text).map_err(describe)?,
+            Storage { ron: Some(text), suggestion: Some(sample.summary), ..Default::default() },
+        ))
     }
 
     /// An ISPL file opens whatever its mistakes, and is drawn once it compiles. A layout becomes a project
@@ -125,19 +149,31 @@ impl Opened {
         self
     }
 
+    /// Brings back how the studio was set up for this file. Recovered work has its own setup.
+    pub fn set_up(mut self, remembered: impl FnOnce(&Path) -> Option<Setup>) -> Self {
+        let path = self.storage.path.as_deref().filter(|_| self.storage.saved_version.is_some());
+        self.extras.setup = path.and_then(remembered).unwrap_or(self.extras.setup);
+        self
+    }
+
     fn new(project: Project, storage: Storage) -> Self {
         Self { project, storage: Storage { saved_version: Some(0), ..storage }, extras: Extras::default() }
     }
 }
 
 impl Edition {
-    pub fn write(self, path: PathBuf) -> Result<Saved, String> {
+    pub fn into_file(self, path: PathBuf) -> Saved {
         let bytes = match self.content {
             Content::Ron { project, previous } => project::write(&project, previous.as_deref()).into_bytes(),
             Content::Ispl(bytes) => bytes,
         };
-        files::write_atomically(&path, &bytes).map_err(|error| format!("{}: {error}", path.display()))?;
-        Ok(Saved { path, version: self.version, bytes })
+        Saved { path, version: self.version, moved_plan: self.moved_plan, bytes }
+    }
+}
+
+impl Saved {
+    pub fn write(&self) -> Result<(), String> {
+        files::write_atomically(&self.path, &self.bytes).map_err(|error| format!("{}: {error}", self.path.display()))
     }
 }
 
@@ -153,25 +189,54 @@ impl Session {
             Some(text) => Content::Ispl(text.bytes().to_vec()),
             None => Content::Ron { project: Box::new(self.project().clone()), previous: self.storage.ron.clone() },
         };
-        Edition { version: self.revision().file, content }
+        Edition { version: self.revision().file, content, moved_plan: None }
     }
 
     /// Typing that goes on is a new step, so that undo can return to what was saved.
-    pub fn edition_to_save(&mut self) -> Edition {
+    pub fn edition_to_save(&mut self, path: &Path) -> Edition {
         self.document.end_gesture();
         self.storage.ispl.iter_mut().for_each(Text::end_typing);
-        self.edition()
+        let mut edition = Edition { moved_plan: self.plan_seen_from(path), ..self.edition() };
+        if let (Content::Ron { project, .. }, Some(plan)) = (&mut edition.content, &edition.moved_plan) {
+            link_plan(project, plan);
+        }
+        edition
     }
 
+    /// The project follows the file to its new folder only now, as a save can fail or be declined.
     pub fn note_saved(&mut self, saved: Saved) {
+        if let Some(plan) = &saved.moved_plan {
+            let (mut project, is_as_saved) = (self.project().clone(), saved.version == self.revision().file);
+            link_plan(&mut project, plan);
+            self.document.apply(Command::Become(Box::new(project)), None);
+            self.storage.saved_version = is_as_saved.then_some(self.revision().file);
+        } else {
+            self.storage.saved_version = Some(saved.version);
+        }
         let storage = &mut self.storage;
-        (storage.path, storage.saved_version) = (Some(saved.path), Some(saved.version));
+        (storage.path, storage.is_missing) = (Some(saved.path), false);
         storage.on_disk = Some(Fingerprint::of(&saved.bytes));
         storage.ron = String::from_utf8(saved.bytes).ok().filter(|_| storage.ispl.is_none());
     }
 
     pub fn extras(&self) -> Extras {
-        let ispl_ticks = self.ispl_ticks.iter().cloned().collect();
-        Extras { settings: self.draft.lines.clone(), ispl_ticks, is_open: self.is_open }
+        Extras { settings: self.draft.lines.clone(), setup: self.setup() }
     }
+
+    pub fn setup(&self) -> Setup {
+        let (ispl_ticks, watches) =
+            (self.ispl_ticks.iter().cloned().collect(), self.simulation.watching.watches.clone());
+        Setup { ispl_ticks, is_open: self.is_open, watches, tab: self.tab.name(self.project()).to_owned() }
+    }
+
+    /// The floor plan's path as another file would have to name it, if that is not as it stands.
+    fn plan_seen_from(&self, file: &Path) -> Option<String> {
+        let (own, plan) = (self.storage.path.as_deref(), &self.project().floor.as_ref()?.picture.as_ref()?.path);
+        let moved = floor::backdrop::relative(&floor::backdrop::folder(own).join(plan), Some(file));
+        (own != Some(file) && !plan.is_empty() && moved != *plan).then_some(moved)
+    }
+}
+
+fn link_plan(project: &mut Project, path: &str) {
+    project.floor.iter_mut().flat_map(|floor| &mut floor.picture).for_each(|plan| path.clone_into(&mut plan.path));
 }

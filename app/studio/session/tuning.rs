@@ -2,8 +2,7 @@
 
 use cellwright_engine::check::{Question, Verdict};
 use cellwright_engine::diagnostic::Diagnostic;
-use cellwright_engine::project::{self, Configuration, Project, Setting};
-use cellwright_engine::source::Source;
+use cellwright_engine::project::{Configuration, Setting};
 use cellwright_engine::synthesis::{Change, Task};
 use cellwright_engine::{export, ispl};
 
@@ -24,13 +23,13 @@ pub enum Tuning {
     Pin(usize, bool),
     Remove(usize),
     GoBack,
-    Discard,
+    /// Takes these in hand, or puts the present ones aside if there are none.
+    TakeUp(Vec<Setting>),
     Check,
     Stop,
     ApplyToGuards,
     Keep,
     /// These name a configuration of the project by its position.
-    Load(usize),
     Overwrite(usize),
     Rename(usize, String, Gesture),
     Delete(usize),
@@ -43,14 +42,20 @@ pub enum ExportFormat {
     Ispl,
 }
 
-/// Settings that have been written into the guards.
-pub struct Applied {
-    /// The meanings of the model before and after.
-    before: u64,
-    after: u64,
-    /// The formulas in which `allowed` was spelt out.
-    pub rewritten: Vec<String>,
-    pub failure: Option<String>,
+/// What the trial of some settings says of them, the worst first.
+#[derive(PartialEq)]
+pub enum Standing<'a> {
+    OutOfDate,
+    BeingChecked,
+    Mistaken,
+    /// They do not keep the model running, for this reason.
+    Flawed(&'a str),
+    /// With the names of the properties.
+    Unmet(Vec<String>),
+    Incomplete,
+    /// Every property holds, but the agents can get stuck for good.
+    Deadlocks,
+    Met,
 }
 
 impl Session {
@@ -88,10 +93,6 @@ impl Session {
         self.project().configurations.iter().position(|kept| kept.settings == settings)
     }
 
-    pub fn just_applied(&self) -> Option<&Applied> {
-        self.applied.as_ref().filter(|applied| self.is_current(applied.after))
-    }
-
     pub fn note_exported(&mut self, settings: Vec<Setting>) {
         self.draft.exported = settings;
     }
@@ -106,7 +107,11 @@ impl Session {
             ExportFormat::StructuredText => ("Export the settings as Structured Text", "st"),
             ExportFormat::Ispl => ("Export the configured model as ISPL", "ispl"),
         };
-        let caution = (!self.is_solution(trial)).then_some("These settings are not known to meet every property.");
+        let caution = match self.standing(trial) {
+            Standing::Met => None,
+            Standing::Deadlocks => Some("The agents can deadlock under these settings."),
+            _ => Some("These settings are not known to meet every property."),
+        };
         let mut export = Export::new(title, extension, move |control| {
             let (text, remarks) = match (format, &ispl) {
                 (ExportFormat::Csv, _) => (export::csv(&tables), Vec::new()),
@@ -124,16 +129,25 @@ impl Session {
             Ok((text.into_bytes(), remarks))
         });
         (export.caution, export.settings) = (caution, Some(trial.verdicts.settings.clone()));
+        export.part = "settings".to_owned();
         Some(export)
     }
 
-    /// Whether the settings keep the model running and make every property that is on hold.
-    pub fn is_solution(&self, trial: &Trial) -> bool {
-        let properties = self.properties();
-        let mut standings = trial.verdicts.standings(&properties);
-        self.are_current(&trial.verdicts)
-            && trial.flaw.is_none()
-            && standings.all(|(_, verdict)| verdict == Some(&Verdict::Holds))
+    pub fn standing<'t>(&self, trial: &'t Trial) -> Standing<'t> {
+        let (verdicts, properties) = (&trial.verdicts, self.properties());
+        let is_unmet = |verdict: Option<&Verdict>| matches!(verdict, Some(Verdict::Fails | Verdict::Error(_)));
+        let unmet = verdicts.standings(&properties).filter(|(_, verdict)| is_unmet(*verdict));
+        let unmet = Vec::from_iter(unmet.map(|(property, _)| property.name.clone()));
+        match &trial.flaw {
+            _ if !self.are_current(verdicts) => Standing::OutOfDate,
+            _ if self.draft.is_trying() => Standing::BeingChecked,
+            _ if !trial.mistakes.is_empty() => Standing::Mistaken,
+            Some(flaw) => Standing::Flawed(&flaw.text),
+            None if !unmet.is_empty() => Standing::Unmet(unmet),
+            None if !self.are_decided(verdicts) => Standing::Incomplete,
+            None if is_unmet(self.deadlock_answer(verdicts).map(|answer| &answer.verdict)) => Standing::Deadlocks,
+            None => Standing::Met,
+        }
     }
 
     pub fn tune(&mut self, tuning: Tuning) {
@@ -159,14 +173,12 @@ impl Session {
                 self.draft.go_back();
                 self.try_settings();
             }
-            Tuning::Discard => self.take_up(Vec::new()),
+            Tuning::TakeUp(settings) => {
+                self.take_up(settings.iter().map(|setting| Line::new(setting, false)).collect())
+            }
             Tuning::Check => self.try_settings(),
             Tuning::Stop => self.draft.cancel(),
             Tuning::ApplyToGuards => self.apply_to_guards(),
-            Tuning::Load(index) => {
-                let kept = self.project().configurations.get(index).into_iter().flat_map(|kept| &kept.settings);
-                self.take_up(kept.map(|setting| Line::new(setting, false)).collect());
-            }
             Tuning::Keep | Tuning::Overwrite(_) | Tuning::Rename(..) | Tuning::Delete(_) => self.file_away(tuning),
         }
     }
@@ -184,13 +196,6 @@ impl Session {
         self.redraws += u64::from(has_ended);
         if has_new_model && self.with_settings {
             self.restart();
-        }
-        // Undoing the edit that applied the settings gives them back.
-        let meaning = self.revision().meaning;
-        if self.applied.take_if(|applied| applied.before == meaning && applied.after != meaning).is_some()
-            && self.draft.lines.is_empty()
-        {
-            self.tune(Tuning::GoBack);
         }
     }
 
@@ -232,22 +237,6 @@ impl Session {
         self.pursue(0);
     }
 
-    fn apply_to_guards(&mut self) {
-        let Some(settings) = self.tried_settings().map(|trial| trial.verdicts.settings.clone()) else { return };
-        let (before, drawn) = (self.revision().meaning, self.project().clone());
-        let outcome = match &mut self.storage.ispl {
-            Some(text) => ispl::configuring_edits(text.as_str(), &settings).map(|edits| text.replace_parts(edits)),
-            None => project::apply_settings(&drawn, &settings)
-                .map(|project| self.become_source(Source::Project(Box::new(project)))),
-        };
-        let failure = outcome.err().map(list);
-        if failure.is_none() {
-            self.take_up(Vec::new());
-        }
-        let rewritten = rewritten_formulas(&drawn, self.project());
-        self.applied = Some(Applied { before, after: self.revision().meaning, rewritten, failure });
-    }
-
     fn file_away(&mut self, tuning: Tuning) {
         let (mut project, settings, mut gesture) = (self.project().clone(), self.draft.settings(), None);
         let kept = &mut project.configurations;
@@ -267,13 +256,6 @@ impl Session {
     }
 }
 
-fn rewritten_formulas(old: &Project, new: &Project) -> Vec<String> {
-    let properties = old.properties.iter().zip(&new.properties).filter(|(old, new)| old.formula != new.formula);
-    let conditions = (1..).zip(old.fairness.iter().zip(&new.fairness)).filter(|(_, (old, new))| old != new);
-    let conditions = conditions.map(|(number, _)| format!("fairness condition {number}"));
-    properties.map(|(old, _)| old.name.clone()).chain(conditions).collect()
-}
-
-fn list(mistakes: Vec<Diagnostic>) -> String {
+pub(super) fn list(mistakes: Vec<Diagnostic>) -> String {
     mistakes.iter().map(Diagnostic::to_string).collect::<Vec<_>>().join("\n")
 }

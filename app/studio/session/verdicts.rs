@@ -10,6 +10,7 @@ use cellwright_engine::model::{Language, Model, PropertyId};
 use cellwright_engine::project::{Property, Setting};
 use cellwright_engine::source::{Options, Source};
 
+use super::Session;
 use crate::studio::document::Revision;
 
 /// What a job works on while the user goes on editing.
@@ -129,6 +130,28 @@ impl Verdicts {
                 self.failure = Some(reason);
             }
         }
+    }
+}
+
+impl Session {
+    /// Nothing while the project allows deadlocks.
+    pub fn deadlock_answer<'v>(&self, verdicts: &'v Verdicts) -> Option<&'v Answer> {
+        verdicts.report.as_ref()?.deadlock.as_ref().filter(|_| !self.project().allow_deadlocks)
+    }
+
+    /// Whether a finished check has an answer, if only `unknown`, to all that Check would ask now.
+    pub fn are_complete(&self, verdicts: &Verdicts) -> bool {
+        self.are_current(verdicts)
+            && verdicts.report.is_some()
+            && (self.project().allow_deadlocks || self.deadlock_answer(verdicts).is_some())
+            && verdicts.standings(&self.properties()).all(|(_, verdict)| verdict.is_some())
+    }
+
+    /// Whether they are complete, and none is `unknown`.
+    pub fn are_decided(&self, verdicts: &Verdicts) -> bool {
+        let (properties, deadlock) = (self.properties(), self.deadlock_answer(verdicts).map(|answer| &answer.verdict));
+        let mut all = verdicts.standings(&properties).filter_map(|(_, verdict)| verdict).chain(deadlock);
+        self.are_complete(verdicts) && all.all(|verdict| !matches!(verdict, Verdict::Unknown(_)))
     }
 }
 

@@ -9,9 +9,10 @@ use crate::history::Way;
 use crate::studio::canvas::label::around;
 use crate::studio::canvas::placing::Alignment;
 use crate::studio::floor::{FloorAction, actions as on_floor};
+use crate::studio::panels::problems;
 use crate::studio::proof;
 use crate::studio::request::Request;
-use crate::studio::session::{Session, Tab};
+use crate::studio::session::{PrismFile, ResultsTab, Session, Tab};
 use crate::studio::widgets::named;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,6 +46,7 @@ pub enum Action {
     Snap,
     ExportPicture,
     ExportReport,
+    ExportPrism(PrismFile),
     Find,
     Panels,
     Larger,
@@ -67,6 +69,9 @@ pub enum Action {
     Help,
     Tour,
 }
+
+const HAS_ERRORS: &str = "The model has errors. A click goes to the first.";
+const NOTHING_TICKED: &str = "Tick an action as configurable in the Settings tab.";
 
 const NONE: Modifiers = Modifiers::NONE;
 const COMMAND: Modifiers = Modifiers::COMMAND;
@@ -124,6 +129,8 @@ const TABLE: &[(Action, &str, &str, Modifiers, Key)] = &[
 
 const WITHOUT_KEYS: &[(Action, &str, &str)] = &[
     (Action::ExportReport, icon::FILE_HTML, "Export a report…"),
+    (Action::ExportPrism(PrismFile::Model), icon::EXPORT, "Export the model for PRISM…"),
+    (Action::ExportPrism(PrismFile::Properties), icon::EXPORT, "Export the properties for PRISM…"),
     (Action::Tour, icon::SIGNPOST, "Take the tour"),
     (Action::AddTemplate, icon::ROBOT, "Add a template"),
     (Action::AddSharedVariable, icon::CUBE, "Add a variable to the environment"),
@@ -154,16 +161,20 @@ impl Action {
         all
     }
 
-    /// Takes the shortcuts out of the input before a text field can act on them.
+    /// Takes the shortcuts out of the input before a text field can act on them. During a drag, which has
+    /// hold of elements by their positions, they only zoom.
     pub fn pressed(window: &Context) -> Vec<Self> {
-        let is_typing = window.text_edit_focused();
+        let (is_typing, is_dragging) = (window.text_edit_focused(), window.dragged_id().is_some());
         let usable = with_keys().filter(|(action, .., modifiers, key)| {
             let is_character = modifiers.is_none() && key.symbol_or_name().chars().count() == 1;
             !(is_typing && (is_character || action.key_belongs_to_text()))
         });
         let pressed =
             usable.filter(|(.., modifiers, key)| window.input_mut(|input| input.consume_key(*modifiers, *key)));
-        pressed.map(|(action, ..)| *action).collect()
+        pressed
+            .map(|(action, ..)| *action)
+            .filter(|action| !is_dragging || matches!(action, Self::ZoomIn | Self::ZoomOut))
+            .collect()
     }
 
     /// Why the command cannot be used now.
@@ -177,23 +188,28 @@ impl Action {
         }
         let Some(session) = session else { return Some("No project is open.") };
         let (analysis, player) = (&session.analysis, session.current_player());
-        let is_broken = analysis.refuses(session.revision());
         Some(match self {
             Self::Undo if !session.can_go(Way::Back) => "There is nothing to undo.",
             Self::Redo if !session.can_go(Way::Forward) => "There is nothing to redo.",
             Self::Arrange if session.is_laying_out() => "A layout is being worked out.",
+            Self::Check
+            | Self::Synthesize
+            | Self::Prove
+            | Self::Restart
+            | Self::Step
+            | Self::Play
+            | Self::ExportPrism(_)
+                if analysis.refuses(session.revision()) =>
+            {
+                HAS_ERRORS
+            }
             Self::Prove => return proof::obstacle(session),
             Self::ExportReport if session.reportable().is_none() => {
                 "Check first: a report needs a current verdict for each property."
             }
-            Self::Cancel if !analysis.is_running() && !session.proof.is_running() => "No job is running.",
+            Self::Cancel if session.progress().is_none() && !session.proof.is_running() => "No job is running.",
             Self::Check | Self::Synthesize if analysis.is_running() => "A job is running. Wait for it or cancel it.",
-            Self::Check | Self::Synthesize | Self::Restart | Self::Step | Self::Play if is_broken => {
-                "The model has errors. The Problems tab leads to them."
-            }
-            Self::Synthesize if session.ticked_actions().is_empty() => {
-                "Tick an action as configurable in the Settings tab."
-            }
+            Self::Synthesize if session.ticked_actions().is_empty() => NOTHING_TICKED,
             Self::Step | Self::Back | Self::Forward | Self::Play if player.is_none() => {
                 "There is no run of the current model. Restart."
             }
@@ -202,6 +218,15 @@ impl Action {
             _ if on_floor::takes_over(self, session) => return on_floor::obstacle(self, session),
             _ => return self.drawing_obstacle(session),
         })
+    }
+
+    /// Takes the user who tries a disabled command to where its obstacle can be removed.
+    pub fn lead_to_obstacle(self, session: &Session, requests: &mut Vec<Request>) {
+        match self.obstacle(Some(session)) {
+            Some(HAS_ERRORS) => problems::go_to_first(session, requests),
+            Some(NOTHING_TICKED) => requests.push(Request::ShowResults(ResultsTab::Settings)),
+            _ => {}
+        }
     }
 
     fn drawing_obstacle(self, session: &Session) -> Option<&'static str> {
@@ -264,7 +289,10 @@ impl Action {
             ui.ctx().accesskit_node_builder(response.id, |node| node.set_description(reason));
         }
         tour::spotlight(ui, self, response.rect);
-        requests.extend(response.clicked().then_some(Request::Do(self)));
+        // A disabled button senses no click, but trying it brings an explanation.
+        let is_tried =
+            obstacle.is_some() && response.contains_pointer() && ui.input(|input| input.pointer.primary_clicked());
+        requests.extend((response.clicked() || is_tried).then_some(Request::Do(self)));
     }
 
     /// The icon and the name.

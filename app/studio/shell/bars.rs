@@ -11,8 +11,9 @@ use egui_phosphor::regular as icon;
 use super::{Action, Departure};
 use crate::samples::SAMPLES;
 use crate::studio::floor::{self, FloorAction};
+use crate::studio::panels::problems;
 use crate::studio::request::Request;
-use crate::studio::session::{ResultsTab, Session, Tab};
+use crate::studio::session::{PrismFile, Session, Tab};
 use crate::studio::theme::Palette;
 use crate::studio::widgets::{self, counted, named};
 
@@ -28,6 +29,8 @@ const MENUS: &[(&str, &[&[Action]])] = &[
                 Action::ExportPicture,
                 Action::ExportReport,
                 Action::Floor(FloorAction::ExportLif),
+                Action::ExportPrism(PrismFile::Model),
+                Action::ExportPrism(PrismFile::Properties),
             ],
             &[Action::Close, Action::Quit],
         ],
@@ -134,7 +137,7 @@ pub fn menu(ui: &mut Ui, groups: &[&[Action]], session: Option<&Session>, reques
     }
 }
 
-pub fn status(ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
+pub fn status(ui: &mut Ui, session: &Session, notice: Option<&str>, requests: &mut Vec<Request>) {
     ui.spacing_mut().interact_size.y = 18.0;
     ui.style_mut().override_text_style = Some(egui::TextStyle::Small);
     ui.horizontal(|ui| {
@@ -145,13 +148,15 @@ pub fn status(ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
             _ => (palette.bad, format!("{} {}", icon::X_CIRCLE, counted(errors, "error"))),
         };
         if ui.add(egui::Button::new(RichText::new(text).color(color)).frame(false)).clicked() {
-            requests.push(Request::ShowResults(ResultsTab::Problems));
+            problems::go_to_first(session, requests);
         }
         ui.separator();
-        let (asked, unasked) =
-            (session.analysis.progress().or_else(|| session.draft.progress()), session.recheck.progress());
+        let (asked, unasked) = (session.progress(), session.recheck.progress());
         if asked.is_some() || unasked.is_some() {
             ui.ctx().request_repaint_after(PROGRESS_INTERVAL);
+        }
+        if let Some(notice) = notice {
+            ui.colored_label(palette.doubt, format!("{} {notice}", icon::INFO));
         }
         // A quick recheck would only make the bar flicker.
         if let Some((job, progress, elapsed)) =
@@ -164,7 +169,7 @@ pub fn status(ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
             );
         } else if session.is_laying_out() {
             ui.weak("Working out a layout…");
-        } else {
+        } else if notice.is_none() {
             let editing = if session.is_editable() { hint(session) } else { "" };
             widgets::line(
                 ui,
@@ -180,6 +185,7 @@ fn hint(session: &Session) -> &'static str {
         _ if session.tab == Tab::System => {
             "Drag a variable to a template to show it  ·  Drag a link off to hide it  ·  "
         }
+        _ if matches!(session.tab, Tab::Explorer | Tab::SideBySide | Tab::Breach) => "",
         Some(Element::Transition(..)) => {
             "Drag an end to reconnect, the line to bend, or the label  ·  Double-click to type action [guard] / effects  ·  "
         }
@@ -191,13 +197,13 @@ pub fn describe(progress: &Progress, elapsed: Duration) -> String {
     let states =
         if progress.states < 1e12 { format!("{:.0}", progress.states) } else { format!("{:.2e}", progress.states) };
     let parts = [
-        Some(if progress.phase.is_empty() { "preparing".to_owned() } else { progress.phase.clone() }),
+        Some(progress.phase.clone()).filter(|phase| !phase.is_empty()),
         (progress.depth > 0).then(|| format!("depth {}", progress.depth)),
-        Some(format!("{states} states")),
+        (!progress.phase.is_empty()).then(|| format!("{states} states")),
         (progress.nodes > 0).then(|| counted(progress.nodes, "node")),
         (progress.candidates > 0).then(|| counted(progress.candidates, "candidate")),
         Some(format!("{:.1} s", elapsed.as_secs_f32())),
-        Some(format!("{} MB", progress.memory >> 20)),
+        (!progress.phase.is_empty()).then(|| format!("{} MB", progress.memory >> 20)),
     ];
     parts.into_iter().flatten().collect::<Vec<_>>().join("  ·  ")
 }

@@ -30,6 +30,8 @@ pub enum Dialog {
         purpose: Purpose,
         typed: String,
         recent: Vec<PathBuf>,
+        /// Browsing gave no path, because it was cancelled or because the system has no such window.
+        browsed_in_vain: bool,
     },
     Overwrite {
         purpose: Purpose,
@@ -93,7 +95,13 @@ impl Dialog {
                 ui.label("An ISPL file has no place for them. The Settings tab can export them or apply them.");
                 buttons(ui, &[CANCEL, DISCARD])
             }
-            Self::Path { purpose, typed, recent } => path_question(ui, purpose, typed, recent),
+            Self::Path { purpose, typed, recent, browsed_in_vain } => {
+                let reply = path_question(ui, purpose, typed, recent);
+                if *browsed_in_vain {
+                    ui.weak("Nothing was picked. If no window opened, type the path, or install a desktop portal or zenity.");
+                }
+                reply
+            }
             Self::Overwrite { path, is_own, .. } => {
                 ui.heading(if *is_own { "The file has changed on disk" } else { "The file already exists" });
                 ui.label(format!("Overwriting {} loses what it holds now.", path.display()));
@@ -125,12 +133,12 @@ impl Dialog {
 }
 
 impl Purpose {
-    /// Of the file to write. Nothing for one to open.
-    pub fn extension(&self, session: Option<&Session>) -> Option<&'static str> {
+    /// Those that the file to write may have, the usual one first. A file to open has none.
+    pub fn extensions(&self, session: Option<&Session>) -> Vec<&'static str> {
         match self {
-            Self::Open => None,
-            Self::Save => Some(session?.storage.format().extension()),
-            Self::Export(export) => Some(export.extension),
+            Self::Open => Vec::new(),
+            Self::Save => Vec::from_iter(session.map(|session| session.storage.format().extension())),
+            Self::Export(export) => export.extensions.clone(),
         }
     }
 }
@@ -149,7 +157,10 @@ fn path_question(ui: &mut Ui, purpose: &Purpose, typed: &mut String, recent: &[P
                 (*typed, is_entered) = (path.display().to_string(), true);
             }
         }
-        Purpose::Export(export) => export.caution.into_iter().for_each(|text| caution(ui, text)),
+        Purpose::Export(export) => {
+            export.about.into_iter().for_each(|text| drop(ui.weak(text)));
+            export.caution.into_iter().for_each(|text| caution(ui, text));
+        }
         Purpose::Save => {}
     }
     let reply = buttons(ui, &[(verb, Reply::Confirm), ("Browse…", Reply::Browse), CANCEL]);

@@ -13,6 +13,7 @@ use super::notices;
 use super::recovery::{Leftover, Shelter};
 use super::watch::Watch;
 use crate::samples::Sample;
+use crate::studio::canvas::label::around;
 use crate::studio::request::Request;
 use crate::studio::session::{Opened, Session, Tuning};
 use crate::studio::worker::Job;
@@ -97,12 +98,12 @@ impl Filing {
             match &purpose {
                 Purpose::Open => String::new(),
                 Purpose::Save => format!("{stem}.{}", session.storage.format().extension()),
-                Purpose::Export(export) if export.settings.is_some() => format!("{stem}-settings.{}", export.extension),
-                Purpose::Export(export) => format!("{stem}.{}", export.extension),
+                Purpose::Export(export) => format!("{stem}{}.{}", around("-", &export.part, ""), export.extensions[0]),
             }
         });
         let typed = folder.join(name.unwrap_or_default()).display().to_string();
-        self.dialog = Some(Dialog::Path { purpose, typed, recent: self.home.preferences.recent.clone() });
+        self.dialog =
+            Some(Dialog::Path { purpose, typed, recent: self.home.preferences.recent.clone(), browsed_in_vain: false });
     }
 
     pub fn ask_to_delete(&mut self, leftover: Leftover) {
@@ -120,8 +121,12 @@ impl Filing {
         let (closing, dropped) = self.window.input(|input| {
             (input.viewport().close_requested(), input.raw.dropped_files.first().map(|file| file.path().to_owned()))
         });
-        let is_at_risk = |session: &mut Session| session.has_unsaved_work() || session.has_loose_settings();
-        if closing && !self.may_quit && (self.writing.is_saving() || session(workspace).is_some_and(is_at_risk)) {
+        if let (Some(contents), Some(session)) = (self.watch.as_mut().and_then(Watch::update), session(workspace)) {
+            session.storage.is_missing = contents.is_none();
+        }
+        let is_at_risk =
+            closing && (self.writing.is_saving() || session(workspace).is_some_and(|open| open.is_at_risk()));
+        if is_at_risk && !self.may_quit {
             self.window.send_viewport_cmd(ViewportCommand::CancelClose);
             self.leave(Departure::Quit, workspace);
         } else if let Some(path) = dropped {
@@ -129,17 +134,20 @@ impl Filing {
         }
         self.poll_opening(workspace);
         self.poll_writing(workspace);
-        if let (Some(Ok(Some(path))), Some(Dialog::Path { purpose, .. })) =
-            (Job::poll(&mut self.browsing), &self.dialog)
+        if let (Some(picked), Some(Dialog::Path { purpose, browsed_in_vain, .. })) =
+            (Job::poll(&mut self.browsing), &mut self.dialog)
         {
-            self.use_path(purpose.clone(), path, workspace);
+            match (picked.ok().flatten(), purpose.clone()) {
+                (Some(path), purpose) => self.use_path(purpose, path, workspace),
+                (None, _) => *browsed_in_vain = true,
+            }
         }
-        self.watch.iter_mut().for_each(Watch::update);
     }
 
     pub fn autosave(&mut self, session: &Session) {
         if !self.may_quit {
             self.home.autosave(&self.window, session);
+            self.home.remember_setup(session);
         }
     }
 
@@ -163,10 +171,9 @@ impl Filing {
             (Some(Dialog::Path { purpose, typed, .. }), Reply::Confirm) => {
                 self.use_path(purpose, typed.trim().into(), workspace)
             }
-            (Some(Dialog::Path { purpose, typed, recent }), Reply::Browse) => {
-                let extension = purpose.extension(session(workspace).as_deref());
-                self.browse(extension, PathBuf::from(&typed));
-                self.dialog = Some(Dialog::Path { purpose, typed, recent });
+            (Some(Dialog::Path { purpose, typed, recent, .. }), Reply::Browse) => {
+                self.browse(purpose.extensions(session(workspace).as_deref()), PathBuf::from(&typed));
+                self.dialog = Some(Dialog::Path { purpose, typed, recent, browsed_in_vain: false });
             }
             (Some(Dialog::Overwrite { path, purpose, .. }), Reply::Confirm) => {
                 self.write(purpose, path, true, workspace)
@@ -190,12 +197,12 @@ impl Filing {
 
     fn use_path(&mut self, purpose: Purpose, path: PathBuf, workspace: &mut Option<Workspace>) {
         self.browsing = None;
-        match purpose.extension(session(workspace).as_deref()) {
+        let extensions = purpose.extensions(session(workspace).as_deref());
+        let fits = |wanted: &&str| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(wanted));
+        match extensions.first() {
             None => self.leave(Departure::File(path), workspace),
-            Some(wanted) if path.is_dir() || path.extension().is_some_and(|own| own.eq_ignore_ascii_case(wanted)) => {
-                self.write(purpose, path, false, workspace);
-            }
-            Some(wanted) => self.write(purpose, path.with_added_extension(wanted), false, workspace),
+            Some(_) if path.is_dir() || extensions.iter().any(fits) => self.write(purpose, path, false, workspace),
+            Some(usual) => self.write(purpose, path.with_added_extension(usual), false, workspace),
         }
     }
 
@@ -241,6 +248,7 @@ impl Filing {
     }
 
     fn install(&mut self, opened: Option<Opened>, shelter: Option<Shelter>, workspace: &mut Option<Workspace>) {
+        let opened = opened.map(|opened| opened.set_up(|path| self.home.preferences.setup_of(path).cloned()));
         *workspace = opened.map(|opened| Workspace::new(&self.window, opened));
         self.home.turn_over(shelter);
         self.watch = None;
@@ -257,18 +265,18 @@ impl Filing {
         }
     }
 
-    /// For a file to write, with its extension, or else for one to open.
-    fn browse(&mut self, extension: Option<&'static str>, typed: PathBuf) {
+    /// For a file to write, with the extensions that it may have, or else for one to open.
+    fn browse(&mut self, extensions: Vec<&'static str>, typed: PathBuf) {
         self.browsing.get_or_insert_with(|| {
             Job::spawn(&self.window, move |_| {
                 let folder = typed.ancestors().find(|folder| folder.is_dir()).unwrap_or(Path::new("."));
                 let dialog = rfd::FileDialog::new().set_directory(folder);
                 let name = typed.file_name().unwrap_or_default().to_string_lossy();
-                match extension {
-                    None => dialog
+                match &extensions[..] {
+                    [] => dialog
                         .add_filter("Models and layouts", &[&["ron", "ispl"][..], &crate::layouts::EXTENSIONS].concat())
                         .pick_file(),
-                    Some(extension) => dialog.add_filter(extension, &[extension]).set_file_name(name).save_file(),
+                    some => dialog.add_filter(some.join(", "), some).set_file_name(name).save_file(),
                 }
             })
         });

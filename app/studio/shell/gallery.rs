@@ -9,7 +9,7 @@ use egui::{
 
 use crate::samples::{SAMPLES, Sample};
 use crate::studio::canvas::Picture;
-use crate::studio::theme::{LIGHT, Palette};
+use crate::studio::theme::Palette;
 use crate::studio::worker::Job;
 
 const NARROWEST_CARD: f32 = 420.0;
@@ -23,6 +23,8 @@ pub struct Gallery {
     /// Of the first samples, as far as they are drawn.
     thumbnails: Vec<Option<TextureHandle>>,
     drawing: Option<Job<(), Option<ColorImage>>>,
+    /// The theme that they are drawn in.
+    is_dark: bool,
 }
 
 impl Gallery {
@@ -50,26 +52,23 @@ impl Gallery {
     }
 
     fn keep_drawing(&mut self, ui: &Ui) {
+        if self.is_dark != ui.visuals().dark_mode {
+            *self = Self { is_dark: ui.visuals().dark_mode, ..Self::default() };
+        }
         let load = |image| ui.ctx().load_texture("thumbnail", image, egui::TextureOptions::LINEAR);
         if Job::poll_with(&mut self.drawing, |image| self.thumbnails.push(image.map(load))).is_some() {
             self.thumbnails.resize(SAMPLES.len(), None);
         }
-        let (rest, room) = (&SAMPLES[self.thumbnails.len()..], THUMBNAIL * 2.0);
+        let (rest, palette) = (&SAMPLES[self.thumbnails.len()..], Palette::of(ui));
         if self.drawing.is_none() && !rest.is_empty() {
             self.drawing = Some(Job::spawn(ui.ctx(), move |line| {
                 let wanted = rest.iter().take_while(|_| line.control.proceed().is_ok());
-                wanted.for_each(|sample| line.send(thumbnail(sample, room)));
+                let draw =
+                    |sample: &Sample| Picture::thumbnail(&project::read(sample.text).ok()?, THUMBNAIL * 2.0, palette);
+                wanted.for_each(|sample| line.send(draw(sample)));
             }));
         }
     }
-}
-
-/// The floor, or else the machine with the most arrows.
-fn thumbnail(sample: &Sample, room: Vec2) -> Option<ColorImage> {
-    let project = project::read(sample.text).ok()?;
-    let busiest = project.templates.iter().max_by_key(|template| template.transitions.len());
-    let diagram = if project.floor.is_some() { "floor" } else { &busiest?.name };
-    Some(Picture::of(&project, Some(diagram)).ok()?.thumbnail(room))
 }
 
 /// Whether it was clicked.
@@ -83,7 +82,7 @@ fn card(ui: &mut Ui, width: f32, sample: &Sample, thumbnail: Option<&TextureHand
     let rim = if response.hovered() || response.has_focus() { palette.accent } else { palette.border };
     painter.rect(rect, 8, palette.surface, Stroke::new(1.0, rim), StrokeKind::Inside);
     let frame = Rect::from_min_size(rect.min + Vec2::splat(PADDING), THUMBNAIL);
-    painter.rect_filled(frame, 4, LIGHT.canvas);
+    painter.rect_filled(frame, 4, palette.canvas);
     if let Some(texture) = thumbnail {
         let whole = Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0));
         painter.image(

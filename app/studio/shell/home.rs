@@ -11,9 +11,10 @@ use serde::{Deserialize, Serialize};
 
 use super::recovery::{self, About, Leftover, Shelter};
 use crate::files;
-use crate::studio::session::{Edition, Extras, Session};
+use crate::studio::session::{Edition, Extras, Session, Setup};
 
 const MOST_RECENT_FILES: usize = 6;
+const MOST_SETUPS: usize = 100;
 /// In seconds, from an edit to its recovery copy.
 const AUTOSAVE_DELAY: f64 = 1.0;
 
@@ -28,6 +29,8 @@ pub struct Preferences {
     /// The theme follows the system's until the user picks one.
     pub is_dark: Option<bool>,
     pub scale: Option<f32>,
+    /// By file, the newest first.
+    setups: Vec<(PathBuf, Setup)>,
 }
 
 #[derive(Default)]
@@ -59,6 +62,12 @@ enum Errand {
     Replace(Option<Shelter>),
 }
 
+impl Preferences {
+    pub fn setup_of(&self, path: &Path) -> Option<&Setup> {
+        self.setups.iter().find(|(file, _)| file == path).map(|(_, setup)| setup)
+    }
+}
+
 impl Home {
     pub fn new(window: &Context, folder: Option<PathBuf>) -> Self {
         let mut home = Self::default();
@@ -82,30 +91,48 @@ impl Home {
         });
     }
 
+    pub fn remember_setup(&mut self, session: &Session) {
+        let (Some(path), setup) = (session.storage.path.clone(), session.setup()) else { return };
+        if setup != *self.preferences.setup_of(&path).unwrap_or(&Setup::default()) {
+            self.prefer(move |preferences| {
+                preferences.setups.retain(|(other, _)| *other != path);
+                preferences.setups.insert(0, (path.clone(), setup.clone()));
+                preferences.setups.truncate(MOST_SETUPS);
+            });
+        }
+    }
+
     pub fn look_for_leftovers(&mut self) {
         self.leftovers = self.scribe.as_ref().map(|scribe| recovery::leftovers(&scribe.folder)).unwrap_or_default();
     }
 
     pub fn leftover_of(&mut self, path: &Path) -> Option<Leftover> {
         self.look_for_leftovers();
-        let path = std::path::absolute(path).ok();
-        self.leftovers.iter().find(|leftover| leftover.about.path == path).cloned()
+        let resolved = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
+        self.leftovers
+            .iter()
+            .find(|leftover| leftover.about.path.as_deref().and_then(resolved) == resolved(path))
+            .cloned()
     }
 
     /// The work of the session before is saved or given up. A recovered one brings its own copy.
     pub fn turn_over(&mut self, shelter: Option<Shelter>) {
-        // No work equals this, so the copy that comes along is rewritten or deleted in due course.
-        self.sheltered = shelter.is_some().then(|| (u64::MAX, Extras::default()));
-        self.due_at = None;
+        (self.sheltered, self.due_at) = (shelter.is_some().then(Default::default), None);
+        self.renew_copy();
         self.send(Errand::Replace(shelter));
+    }
+
+    /// Has the recovery copy rewritten or deleted in due course, as when the file that it names has changed.
+    pub fn renew_copy(&mut self) {
+        // No work has this version.
+        self.sheltered.iter_mut().for_each(|(version, _)| *version = u64::MAX);
     }
 
     /// Keeps a recovery copy for as long as the session has work that could be lost.
     pub fn autosave(&mut self, window: &Context, session: &Session) {
         let Some(scribe) = &self.scribe else { return };
         self.failure = scribe.outcomes.try_iter().last().unwrap_or(self.failure.take());
-        let is_at_risk = session.has_unsaved_work() || session.has_loose_settings();
-        let work = is_at_risk.then(|| (session.revision().file, session.extras()));
+        let work = session.is_at_risk().then(|| (session.revision().file, session.extras()));
         if work == self.sheltered {
             self.due_at = None;
             return;

@@ -3,8 +3,8 @@
 use egui::{Frame, Margin, Panel, Ui};
 use egui_phosphor::regular as icon;
 
-use super::Departure;
 use super::watch::Alteration;
+use super::{Action, Departure};
 use crate::studio::request::Request;
 use crate::studio::session::Session;
 use crate::studio::theme::Palette;
@@ -18,11 +18,14 @@ pub fn show(
 ) {
     if let (Some(alteration), Some(path)) = (alteration, &session.storage.path) {
         let what = if alteration == Alteration::Changed { "has changed on disk" } else { "is no longer on disk" };
-        strip(ui, "alteration", &format!("{} {what}.", session.title()), |ui| {
-            if alteration == Alteration::Changed && ui.button("Reload").clicked() {
-                requests.push(Request::Leave(Departure::File(path.clone())));
+        strip(ui, "alteration", &format!("{} {what}.", session.title()), |ui| match alteration {
+            Alteration::Changed => {
+                requests.extend(ui.button("Reload").clicked().then(|| Request::Leave(Departure::File(path.clone()))));
+                requests.extend(ui.button("Keep my version").clicked().then_some(Request::IgnoreAlteration));
             }
-            requests.extend(ui.button("Keep my version").clicked().then_some(Request::IgnoreAlteration));
+            Alteration::Removed => {
+                requests.extend(ui.button("Save it again").clicked().then_some(Request::Do(Action::Save)));
+            }
         });
     }
     if let Some(cause) = autosave_failure {

@@ -44,8 +44,11 @@ impl Watch {
         Self { accepted: known, seen: known, looking: Some(looking) }
     }
 
-    pub fn update(&mut self) {
+    /// What the file holds, if that has just changed.
+    pub fn update(&mut self) -> Option<Contents> {
+        let before = self.seen;
         Job::poll_with(&mut self.looking, |contents| self.seen = contents);
+        (self.seen != before).then_some(self.seen)
     }
 
     pub fn alteration(&self) -> Option<Alteration> {

@@ -59,7 +59,8 @@ impl Workspace {
 
     /// The window turns the clipboard's keys into events of their own.
     pub(super) fn take_clipboard_events(&mut self, requests: &mut Vec<Request>) {
-        if self.window.text_edit_focused() || self.window.memory(|memory| memory.top_modal_layer().is_some()) {
+        let has_dialog = self.window.memory(|memory| memory.top_modal_layer().is_some());
+        if has_dialog || self.window.text_edit_focused() || self.window.dragged_id().is_some() {
             return;
         }
         for event in self.window.input(|input| input.events.clone()) {
@@ -89,7 +90,7 @@ impl Workspace {
                 let requests = floor.map(|floor| on_floor::paste(&self.session, floor, spot));
                 requests.into_iter().flatten().for_each(|request| self.session.handle(request));
             }
-            Err(_) => self.canvas.notice = Some("The clipboard holds no part of a project."),
+            Err(_) => self.notice = Some("The clipboard holds no part of a project."),
         }
         self.window.request_repaint();
     }

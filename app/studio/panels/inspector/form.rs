@@ -111,7 +111,9 @@ impl<'a> Form<'a> {
 
     pub fn state(&mut self, label: &str, field: Field, name: &mut String, machine: &Machine) {
         self.menu(label, &name.clone(), |ui| {
-            machine.states.iter().for_each(|state| drop(ui.selectable_value(name, state.name.clone(), &state.name)));
+            widgets::long_menu(ui, machine.states.len(), |ui, index| {
+                ui.selectable_value(name, machine.states[index].name.clone(), &machine.states[index].name);
+            });
         });
         self.field_remarks(field);
     }

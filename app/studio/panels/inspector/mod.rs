@@ -19,6 +19,7 @@ use crate::studio::floor;
 use crate::studio::request::Request;
 use crate::studio::session::{Session, Tab};
 use crate::studio::shell::Action;
+use crate::studio::theme::Palette;
 use crate::studio::widgets;
 use form::Form;
 
@@ -31,6 +32,10 @@ pub fn show(ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
     egui::ScrollArea::vertical().id_salt(("inspector", only)).auto_shrink(false).min_scrolled_height(0.0).show(
         ui,
         |ui| {
+            if let Some(suggestion) = session.storage.suggestion.filter(|_| session.selection.is_empty()) {
+                let color = Palette::of(ui).accent;
+                widgets::banner(ui, color, |ui| widgets::remark(ui, color, icon::LIGHTBULB, suggestion));
+            }
             let mut form = Form::new(ui, session, only, requests);
             let command = match only {
                 None if session.selection.is_empty() && session.tab == Tab::Floor => {
@@ -186,8 +191,6 @@ fn part(form: &mut Form, element: Element) -> Option<Command> {
     }
     form.element = Some(element);
     form.values(element);
-    if let Some(colour) = several::colour_of(&mut part).filter(|_| form.session.is_editable()) {
-        *colour = form.colour(Some(*colour)).unwrap_or(*colour);
-    }
+    several::colours(form);
     (part != before).then_some(Command::Set(element, part))
 }

@@ -6,31 +6,21 @@ use egui::Checkbox;
 
 use super::editor::Editor;
 use super::form::Form;
-use crate::studio::document::{Command, Part};
+use crate::studio::document::Command;
 use crate::studio::request::Request;
+use crate::studio::shell::Action;
 use crate::studio::widgets::counted;
 
 pub fn show(form: &mut Form) {
     let (project, selection) = (form.session.project(), &form.session.selection);
     let states = Vec::from_iter(selection.iter().filter_map(|element| match *element {
-        Element::State(id, index) => Some((id, index, project.machine(id)?.states.get(index)?)),
+        Element::State(id, index) => project.machine(id)?.states.get(index),
         _ => None,
     }));
     if !states.is_empty() {
         form.section(&counted(states.len(), "state"));
-        let initial = common_flag(form, "Initial", states.iter().map(|(.., state)| state.initial));
-        let is_final = common_flag(form, "Final", states.iter().map(|(.., state)| state.is_final));
-        if initial.or(is_final).is_some() {
-            change(form, |project| {
-                for (id, index, old) in &states {
-                    let Some(state) = project.machine_mut(*id).map(|machine| &mut machine.states[*index]) else {
-                        continue;
-                    };
-                    (state.initial, state.is_final) =
-                        (initial.unwrap_or(old.initial), is_final.unwrap_or(old.is_final));
-                }
-            });
-        }
+        common_flag(form, "Initial", states.iter().map(|state| state.initial), Action::ToggleInitial);
+        common_flag(form, "Final", states.iter().map(|state| state.is_final), Action::ToggleFinal);
     }
     transitions(form);
     colours(form);
@@ -54,40 +44,31 @@ fn transitions(form: &mut Form) {
     }
 }
 
-fn colours(form: &mut Form) {
-    let selection = &form.session.selection;
-    let found = selection.iter().filter_map(|element| Part::at(form.session.project(), *element));
-    let found: Vec<Option<Colour>> = found.filter_map(|mut part| colour_of(&mut part).copied()).collect();
-    let Some(first) = found.first() else { return };
-    form.section("Drawing");
-    let Some(chosen) = form.colour(found.iter().all(|other| other == first).then_some(*first)) else { return };
-    change(form, |project| {
-        for element in selection {
-            let slot = match *element {
-                Element::State(id, at) => project.machine_mut(id).map(|of| &mut of.states[at].colour),
-                Element::Transition(id, at) => project.machine_mut(id).map(|of| &mut of.transitions[at].colour),
-                Element::Note(id, at) => project.machine_mut(id).map(|of| &mut of.notes[at].colour),
-                _ => None,
-            };
-            slot.into_iter().for_each(|colour| *colour = chosen);
-        }
-    });
+/// The menu that colours the selection, be that one element or many.
+pub fn colours(form: &mut Form) {
+    let mut found = form.session.selection.iter().filter_map(|element| colour_of(form.session.project(), *element));
+    let Some(first) = found.next().filter(|_| form.session.is_editable()) else { return };
+    let common = found.all(|other| other == first).then_some(first);
+    form.ui.add_space(6.0);
+    let chosen = form.colour(common);
+    form.requests.extend(chosen.map(|colour| Request::Do(Action::Paint(colour))));
 }
 
-pub fn colour_of(part: &mut Part) -> Option<&mut Option<Colour>> {
-    match part {
-        Part::State(state) => Some(&mut state.colour),
-        Part::Transition(transition) => Some(&mut transition.colour),
-        Part::Note(note) => Some(&mut note.colour),
-        _ => None,
-    }
+/// Nothing for an element that cannot have one.
+fn colour_of(project: &Project, element: Element) -> Option<Option<Colour>> {
+    Some(match element {
+        Element::State(id, index) => project.machine(id)?.states.get(index)?.colour,
+        Element::Transition(id, index) => project.machine(id)?.transitions.get(index)?.colour,
+        Element::Note(id, index) => project.machine(id)?.notes.get(index)?.colour,
+        _ => return None,
+    })
 }
 
-/// The new value, if the box was clicked.
-fn common_flag(form: &mut Form, label: &str, mut values: impl Iterator<Item = bool> + Clone) -> Option<bool> {
+fn common_flag(form: &mut Form, label: &str, mut values: impl Iterator<Item = bool> + Clone, toggle: Action) {
     let (mut all, any) = (values.clone().all(|value| value), values.any(|value| value));
     let is_mixed = any && !all;
-    form.ui.add(Checkbox::new(&mut all, label).indeterminate(is_mixed)).changed().then_some(all)
+    let is_clicked = form.ui.add(Checkbox::new(&mut all, label).indeterminate(is_mixed)).changed();
+    form.requests.extend(is_clicked.then_some(Request::Do(toggle)));
 }
 
 fn common_text(form: &mut Form, label: &str, elements: &[Element], field: Field) {
@@ -100,16 +81,10 @@ fn common_text(form: &mut Form, label: &str, elements: &[Element], field: Field)
     let hint = if is_common { "none has one" } else { "they differ; typing replaces all" };
     let editor = Editor { hint, completer: Some(&completer), ..Editor::default() };
     if form.text(label, &mut text, editor, None).is_some_and(|response| response.changed()) {
-        change(form, |project| {
-            for site in sites {
-                site.text_mut(project).into_iter().for_each(|old| old.clone_from(&text));
-            }
-        });
+        let mut project = project.clone();
+        for site in sites {
+            site.text_mut(&mut project).into_iter().for_each(|old| old.clone_from(&text));
+        }
+        form.requests.push(Request::Edit(Command::Become(Box::new(project)), form.gesture));
     }
-}
-
-fn change(form: &mut Form, edit: impl FnOnce(&mut Project)) {
-    let mut project = form.session.project().clone();
-    edit(&mut project);
-    form.requests.push(Request::Edit(Command::Become(Box::new(project)), form.gesture));
 }

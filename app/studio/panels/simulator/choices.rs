@@ -7,11 +7,10 @@ use cellwright_engine::step::{Cause, Fork, Obstacle};
 use egui::{Button, ComboBox, RichText, Ui};
 use egui_phosphor::regular as icon;
 
-use super::controls::long_menu;
 use crate::studio::elements;
 use crate::studio::request::Request;
 use crate::studio::session::{Player, Session, Simulation};
-use crate::studio::widgets::{self, named};
+use crate::studio::widgets::{self, long_menu, named};
 
 const NAME_SHARE: f32 = 0.36;
 
@@ -20,10 +19,13 @@ enum Row<'p> {
     Outcome(&'p Fork),
 }
 
-pub fn show(ui: &mut Ui, session: &Session, player: &Player, requests: &mut Vec<Request>) {
+pub fn title(player: &Player) -> &'static str {
     let recorded = (player.position() < player.last_step()).then(|| player.run().moment(player.position() + 1).round);
     let branches = recorded.zip(player.preview()).is_some_and(|(recorded, preview)| recorded != preview.round);
-    widgets::caption(ui, if branches { "Next round: a branch" } else { "Next round" });
+    if branches { "Next round: a branch" } else { "Next round" }
+}
+
+pub fn show(ui: &mut Ui, session: &Session, player: &Player, requests: &mut Vec<Request>) {
     let rows = rows(player);
     ui.add_enabled_ui(session.is_current(player.meaning), |ui| {
         let area = egui::ScrollArea::vertical().id_salt("choices").auto_shrink(false).min_scrolled_height(0.0);

@@ -11,7 +11,7 @@ use crate::studio::request::Request;
 use crate::studio::session::{Player, SPEEDS, Session, Simulation};
 use crate::studio::shell::Action;
 use crate::studio::theme::Palette;
-use crate::studio::widgets::{self, named};
+use crate::studio::widgets::{self, long_menu, named};
 
 const FRESH_SEEDS: u64 = 100_000;
 
@@ -50,7 +50,7 @@ fn scrubber(ui: &mut Ui, player: &Player, requests: &mut Vec<Request>) {
     named(ui.add_sized([16.0 + 8.0 * digits, 20.0], field), "Go to step").on_hover_text("The step on show");
     if ui.available_width() > 40.0 {
         ui.spacing_mut().slider_width = ui.available_width() - 4.0;
-        let slider = Slider::new(&mut step, 0..=last).show_value(false).trailing_fill(last > 0).smart_aim(false);
+        let slider = Slider::new(&mut step, 0..=last.max(1)).show_value(false).trailing_fill(last > 0).smart_aim(false);
         named(ui.add_enabled(last > 0, slider), "Scrub").on_disabled_hover_text("The run has no steps yet.");
     }
     requests.extend((step != player.position()).then_some(Request::GoToStep(step)));
@@ -156,11 +156,4 @@ fn branches(ui: &mut Ui, player: &Player, asked: &mut Vec<Simulation>) {
         asked.extend(forget.on_disabled_hover_text("It is the only one.").clicked().then_some(Simulation::DropBranch));
     });
     named(menu.response, &title);
-}
-
-/// Builds only the items in sight.
-pub fn long_menu(ui: &mut Ui, count: usize, mut item: impl FnMut(&mut Ui, usize)) {
-    ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
-    let (area, height) = (egui::ScrollArea::vertical().max_height(320.0), ui.spacing().interact_size.y);
-    area.show_rows(ui, height, count, |ui, range| range.for_each(|index| item(ui, index)));
 }

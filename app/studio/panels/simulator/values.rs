@@ -28,7 +28,7 @@ pub fn show(ui: &mut Ui, session: &Session, player: &Player, new_watch: &mut Str
     let insight = watching.insight(player).and_then(Result::ok);
     let mut entries = Entry::all(model);
     // Among hidden values, the order must not give away which have changed.
-    entries.sort_by_key(|entry| match player.hides(entry.first_variable(model)) {
+    entries.sort_by_cached_key(|entry| match player.hides(entry.first_variable(model)) {
         true => 3,
         false if changed.binary_search(entry).is_ok() => 0,
         false => 1 + u8::from(entry.is_empty_mailbox(model, player.state())),

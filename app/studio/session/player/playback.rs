@@ -8,7 +8,9 @@ use super::Player;
 pub const SPEEDS: [f32; 6] = [0.5, 1.0, 2.0, 5.0, 20.0, 1000.0];
 /// Playback pauses at each multiple of this, so that a run left alone does not fill the memory.
 const LONGEST_PLAYBACK: usize = 1_000_000;
+/// A frame takes at most this many steps, and fewer of a large model: about this many values in all.
 const MOST_STEPS_PER_FRAME: usize = 50;
+const MOST_VALUES_PER_FRAME: usize = 20_000;
 /// In seconds. Playback shortens an animation to this share of a step, and drops one too short to see.
 const LONGEST_MOTION: f32 = 0.7;
 const SHORTEST_MOTION: f32 = 0.1;
@@ -88,7 +90,8 @@ impl Player {
 
     fn play_due_steps(&mut self, window: &Context, now: f64, speed: f32) {
         let waited = (now - *self.clock.last_step_at.get_or_insert(now)) as f32;
-        let due = ((waited * speed) as usize).min(MOST_STEPS_PER_FRAME);
+        let most = (MOST_VALUES_PER_FRAME / self.model().variables.len().max(1)).clamp(1, MOST_STEPS_PER_FRAME);
+        let due = ((waited * speed) as usize).min(most);
         for _ in 0..due {
             self.is_playing = self.is_playing && self.advance();
             self.clock.last_step_at = Some(now);

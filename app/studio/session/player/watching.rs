@@ -111,7 +111,7 @@ impl Watching {
     }
 
     /// What is known of them is forgotten, since it goes by their positions.
-    pub(super) fn edit(&mut self, edit: impl FnOnce(&mut Vec<String>)) {
+    pub fn edit(&mut self, edit: impl FnOnce(&mut Vec<String>)) {
         edit(&mut self.watches);
         self.begin(None);
     }
@@ -134,7 +134,14 @@ impl Watching {
 impl Session {
     pub(super) fn update_watching(&mut self) {
         self.simulation.watching.poll();
-        let Some(player) = self.player.as_ref().filter(|player| self.is_current(player.meaning)) else { return };
+        let Some(player) = &self.player else { return };
+        if !self.is_current(player.meaning) {
+            // Its model cannot be compiled any more, and probes of another would misread its states.
+            if self.simulation.watching.order.as_ref().is_some_and(|order| order.meaning != player.meaning) {
+                self.simulation.watching.begin(None);
+            }
+            return;
+        }
         let watches = &self.simulation.watching.watches;
         let propositions = self.project().propositions.iter().map(|proposition| &proposition.name);
         let texts = watches.iter().chain(propositions.filter(|name| !watches.contains(name))).cloned().collect();

@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use super::{Filing, session};
 use crate::files::Fingerprint;
-use crate::studio::floor;
 use crate::studio::session::{Saved, Session};
 use crate::studio::shell::Export;
 use crate::studio::shell::dialog::{Dialog, Purpose};
@@ -70,7 +69,8 @@ impl Filing {
                 if let (Some(settings), Dialog::Exported { .. }) = (export.settings, &dialog) {
                     session.note_exported(settings);
                 }
-                self.dialog = Some(dialog);
+                let is_plain = matches!(&dialog, Dialog::Exported { remarks, .. } if remarks.is_empty());
+                self.dialog = Some(dialog).filter(|_| !(is_plain && export.is_quiet));
             }
             Some(Err(cause)) => self.dialog = Some(export_failure(cause)),
             None => {}
@@ -78,6 +78,7 @@ impl Filing {
         let Some(ending) = Job::poll(&mut self.writing.saving) else { return };
         let setback = ending.unwrap_or_else(|cause| Err(Setback::Failed(cause))).map(|saved| session.note_saved(saved));
         self.follow_file(session);
+        self.home.renew_copy();
         match (setback, self.writing.queued.take()) {
             (Ok(()), Some((path, may_overwrite))) => self.save_to(path, may_overwrite, session),
             (Ok(()), None) => self.pending.take().into_iter().for_each(|departure| self.leave(departure, workspace)),
@@ -98,16 +99,15 @@ impl Filing {
             return;
         }
         let known = session.storage.on_disk.filter(|_| session.storage.path.as_ref() == Some(&path));
-        if session.storage.path.as_ref() != Some(&path) {
-            floor::link_picture(session, None, Some(&path));
-        }
-        let edition = session.edition_to_save();
+        let edition = session.edition_to_save(&path);
         self.watch = None;
         self.writing.saving = Some(Job::spawn(&self.window, move |_| {
+            // The bytes come first, which leaves another window the least time to save unnoticed.
+            let saved = edition.into_file(path.clone());
             if !may_overwrite && path.is_file() && (known.is_none() || Fingerprint::of_file(&path) != known) {
                 return Err(Setback::WouldOverwrite(path));
             }
-            edition.write(path).map_err(Setback::Failed)
+            saved.write().map(|()| saved).map_err(Setback::Failed)
         }));
     }
 
