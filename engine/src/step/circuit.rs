@@ -5,6 +5,7 @@ use std::sync::Arc;
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 
+use super::wiring::{Reader, Wiring};
 use crate::model::{Bounds, Expr, ExprId, Exprs};
 
 /// Its inputs are the variables, picks and fired rules, which all begin as 0.
@@ -14,43 +15,36 @@ pub(super) struct Circuit {
     values: IndexVec<ExprId, i64>,
     /// How many parts of a conjunction are false, or of a disjunction true.
     decisive: IndexVec<ExprId, u32>,
-    /// By level, so that an expression is evaluated after its operands.
-    due: Vec<Vec<ExprId>>,
-    due_count: usize,
+    /// The expressions that have a [`Reader::Peers`], by their present values.
+    holders: FxHashMap<i64, Vec<ExprId>>,
+    agenda: Agenda,
     changed_outputs: Vec<u32>,
 }
 
-struct Wiring {
-    inputs: FxHashMap<Expr, ExprId>,
-    /// Where each expression's part of `readers` begins.
-    starts: Vec<u32>,
-    readers: Vec<Reader>,
-    /// Comparisons with a constant. However many there are, a new value concerns only two.
-    tests: FxHashMap<(ExprId, i64), ExprId>,
-    levels: IndexVec<ExprId, u32>,
-}
-
-#[derive(Clone, Copy)]
-enum Reader {
-    Conjunction(ExprId),
-    Disjunction(ExprId),
-    Calculation(ExprId),
-    Tests,
-    Output(u32),
+/// The expressions that are out of date.
+#[derive(Clone)]
+struct Agenda {
+    /// By level, so that an expression is evaluated after its operands.
+    due: Vec<Vec<ExprId>>,
+    is_due: IndexVec<ExprId, bool>,
+    count: usize,
+    /// No level below this one has anything due.
+    lowest: usize,
 }
 
 impl Circuit {
     /// Keeps the values of `outputs`, whose changes are reported, and of `others`.
     pub fn new(exprs: &Exprs, outputs: &[ExprId], others: impl Iterator<Item = ExprId>) -> Self {
         let needed = needed(exprs, outputs.iter().copied().chain(others));
-        let wiring = Wiring::new(exprs, &needed, outputs);
+        let wiring = Arc::new(Wiring::new(exprs, &needed, outputs));
+        let due = vec![Vec::new(); wiring.levels.iter().max().map_or(0, |level| *level as usize + 1)];
         let mut circuit = Self {
+            wiring,
             values: index_vec![0; exprs.count()],
             decisive: index_vec![0; exprs.count()],
-            due: vec![Vec::new(); wiring.levels.iter().max().map_or(0, |level| *level as usize + 1)],
-            due_count: 0,
+            holders: FxHashMap::default(),
+            agenda: Agenda { due, is_due: index_vec![false; exprs.count()], count: 0, lowest: 0 },
             changed_outputs: Vec::new(),
-            wiring: Arc::new(wiring),
         };
         for id in needed {
             if let Expr::And(parts) | Expr::Or(parts) = &exprs[id] {
@@ -58,6 +52,11 @@ impl Circuit {
                 circuit.decisive[id] = parts.iter().filter(|part| circuit.holds(**part) == decides).count() as u32;
             }
             circuit.values[id] = circuit.evaluate(exprs, id);
+        }
+        for (id, reach) in &circuit.wiring.reaches {
+            if reach.contains(circuit.values[*id]) {
+                circuit.holders.entry(circuit.values[*id]).or_default().push(*id);
+            }
         }
         circuit
     }
@@ -70,7 +69,7 @@ impl Circuit {
         self.values[id] != 0
     }
 
-    /// What reads the input is out of date until [`Self::settle`].
+    /// What reads the input is out of date until it is settled.
     pub fn set(&mut self, input: &Expr, value: i64) {
         if let Some(&id) = self.wiring.inputs.get(input) {
             self.assign(id, value);
@@ -78,21 +77,23 @@ impl Circuit {
     }
 
     pub fn settle(&mut self, exprs: &Exprs) {
-        let mut level = 0;
-        while self.due_count > 0 {
-            match self.due[level].pop() {
-                Some(id) => {
-                    self.due_count -= 1;
-                    self.assign(id, self.evaluate(exprs, id));
-                }
-                None => level += 1,
-            }
-        }
+        self.settle_below(usize::MAX, exprs);
+    }
+
+    /// Leaves out what reads a pick or a fired rule, which the next round would change again.
+    pub fn settle_state(&mut self, exprs: &Exprs) {
+        self.settle_below(self.wiring.first_round_level as usize, exprs);
     }
 
     /// The position of an output that has changed since it was last returned.
     pub fn next_changed_output(&mut self) -> Option<usize> {
         self.changed_outputs.pop().map(|output| output as usize)
+    }
+
+    fn settle_below(&mut self, level: usize, exprs: &Exprs) {
+        while let Some(id) = self.agenda.next_below(level) {
+            self.assign(id, self.evaluate(exprs, id));
+        }
     }
 
     fn evaluate(&self, exprs: &Exprs, id: ExprId) -> i64 {
@@ -109,12 +110,9 @@ impl Circuit {
         if old == new {
             return;
         }
-        let Self { wiring, decisive, due, due_count, changed_outputs, .. } = self;
-        let mut schedule = |reader: ExprId| {
-            due[wiring.levels[reader] as usize].push(reader);
-            *due_count += 1;
-        };
-        for reader in &wiring.readers[wiring.starts[id.index()] as usize..wiring.starts[id.index() + 1] as usize] {
+        let Self { wiring, decisive, holders, agenda, changed_outputs, .. } = self;
+        let mut schedule = |reader: ExprId| agenda.add(reader, wiring.levels[reader] as usize);
+        for reader in wiring.readers_of(id) {
             match *reader {
                 Reader::Conjunction(_) | Reader::Disjunction(_) if (old == 0) == (new == 0) => {}
                 Reader::Conjunction(junction) | Reader::Disjunction(junction) => {
@@ -129,41 +127,43 @@ impl Circuit {
                 Reader::Tests => {
                     [old, new].iter().filter_map(|value| wiring.tests.get(&(id, *value))).for_each(|id| schedule(*id));
                 }
+                Reader::Peers => {
+                    let reach = wiring.reaches[&id];
+                    for value in [old, new].into_iter().filter(|value| reach.contains(*value)) {
+                        let peers = holders.entry(value).or_default();
+                        peers.retain(|peer| *peer != id);
+                        peers.iter().flat_map(|peer| wiring.comparisons(id, *peer)).for_each(&mut schedule);
+                        peers.extend((value == new).then_some(id));
+                        if peers.is_empty() {
+                            holders.remove(&value);
+                        }
+                    }
+                }
                 Reader::Output(output) => changed_outputs.push(output),
             }
         }
     }
 }
 
-impl Wiring {
-    fn new(exprs: &Exprs, needed: &[ExprId], outputs: &[ExprId]) -> Self {
-        let (mut inputs, mut tests) = (FxHashMap::default(), FxHashMap::default());
-        let mut levels: IndexVec<ExprId, u32> = index_vec![0; exprs.count()];
-        let mut is_tested: IndexVec<ExprId, bool> = index_vec![false; exprs.count()];
-        let mut wires: Vec<(ExprId, Reader)> = outputs.iter().copied().zip((0..).map(Reader::Output)).collect();
-        for &id in needed {
-            let operands = exprs[id].operands();
-            levels[id] = operands.iter().map(|operand| levels[*operand] + 1).max().unwrap_or(0);
-            let mut connect = |reader| wires.extend(operands.iter().map(|operand| (*operand, reader)));
-            match exprs[id] {
-                Expr::Variable(_) | Expr::Picked(..) | Expr::Fired(..) => drop(inputs.insert(exprs[id].clone(), id)),
-                Expr::Equal(tested, right) if let Some(constant) = exprs.as_constant(right) => {
-                    tests.insert((tested, constant), id);
-                    if !std::mem::replace(&mut is_tested[tested], true) {
-                        wires.push((tested, Reader::Tests));
-                    }
-                }
-                Expr::And(_) => connect(Reader::Conjunction(id)),
-                Expr::Or(_) => connect(Reader::Disjunction(id)),
-                _ => connect(Reader::Calculation(id)),
-            }
+impl Agenda {
+    fn add(&mut self, id: ExprId, level: usize) {
+        if !std::mem::replace(&mut self.is_due[id], true) {
+            self.due[level].push(id);
+            self.lowest = if self.count == 0 { level } else { self.lowest.min(level) };
+            self.count += 1;
         }
-        wires.retain(|(operand, _)| exprs.as_constant(*operand).is_none());
-        wires.sort_unstable_by_key(|(operand, _)| *operand);
-        let mut starts = vec![0; exprs.count() + 1];
-        wires.iter().for_each(|(operand, _)| starts[operand.index() + 1] += 1);
-        (1..starts.len()).for_each(|index| starts[index] += starts[index - 1]);
-        Self { inputs, starts, readers: wires.into_iter().map(|(_, reader)| reader).collect(), tests, levels }
+    }
+
+    fn next_below(&mut self, level: usize) -> Option<ExprId> {
+        while self.count > 0 && self.lowest < level {
+            if let Some(id) = self.due[self.lowest].pop() {
+                self.is_due[id] = false;
+                self.count -= 1;
+                return Some(id);
+            }
+            self.lowest += 1;
+        }
+        None
     }
 }
 

@@ -19,6 +19,9 @@ mod stepper;
 mod tests;
 mod trace;
 mod walk;
+mod wiring;
+
+use std::cell::LazyCell;
 
 use index_vec::{IndexVec, index_vec};
 
@@ -124,7 +127,7 @@ impl Model {
     /// The first round with these picks that has the wanted result: a successor, or else a refusal.
     pub fn complete_round(&self, state: &State, picks: Picks, successor: Option<&State>) -> Option<Round> {
         let mut round = Round { picks, fired: index_vec![None; self.updates.len()] };
-        let observed = self.observed_updates();
+        let observed = LazyCell::new(|| self.observed_updates());
         let mut untried: Vec<std::vec::IntoIter<Option<RuleId>>> = Vec::new();
         loop {
             if untried.len() < self.updates.len() {
@@ -133,7 +136,9 @@ impl Model {
                 options.retain(|rule| successor.is_none_or(|next| self.yields(update, *rule, state, &round, next)));
                 options.sort_by_key(|rule| !self.oversteps(update, *rule, state, &round));
                 // Which rule fires matters to the rest of the round only if something reads it.
-                options.truncate(if observed.contains(&update) { usize::MAX } else { 1 });
+                if options.len() > 1 && !observed.contains(&update) {
+                    options.truncate(1);
+                }
                 untried.push(options.into_iter());
             } else {
                 match (self.successor(state, &round), successor) {

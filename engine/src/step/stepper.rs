@@ -95,7 +95,8 @@ impl Stepper {
             self.state[change.variable] = change.new;
             self.circuit.set(&Expr::Variable(change.variable), change.new);
         }
-        self.settle();
+        self.circuit.settle_state(&self.model.exprs);
+        self.review_changes();
     }
 
     /// What a round with these legal picks would change. `choose` settles each update that has
@@ -153,6 +154,10 @@ impl Stepper {
 
     fn settle(&mut self) {
         self.circuit.settle(&self.model.exprs);
+        self.review_changes();
+    }
+
+    fn review_changes(&mut self) {
         while let Some(output) = self.circuit.next_changed_output() {
             self.review(self.roles[output]);
         }
