@@ -4,7 +4,7 @@ use std::path::Path;
 
 use cellwright_engine::diagnostic::Diagnostic;
 use cellwright_engine::floor::import::{self, Imported};
-use cellwright_engine::project::Project;
+use cellwright_engine::project::{self, MAX_FILE_BYTES, Project};
 
 use crate::files::{FileError, read_text};
 
@@ -31,7 +31,13 @@ pub fn import(path: &Path, vehicles: Option<usize>) -> Result<(Project, Vec<Stri
         imported.add_roaming_fleet(vehicles);
     }
     let notes = std::mem::take(&mut imported.notes);
-    Ok((imported.into_project(&path.file_stem().unwrap_or_default().to_string_lossy(), vehicles), notes))
+    let project = imported.into_project(&path.file_stem().unwrap_or_default().to_string_lossy(), vehicles);
+    // A map has a limit of its own, but LIF can keep any amount of text.
+    if is_lif(path) && project::write(&project, None).len() > MAX_FILE_BYTES {
+        let limit = MAX_FILE_BYTES >> 20;
+        return Err(FileError::about(path, format!("as a project it would pass {limit} MiB, and could not be opened")));
+    }
+    Ok((project, notes))
 }
 
 /// Its map lies beside it.

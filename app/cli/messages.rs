@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::Path;
 
 use cellwright_engine::diagnostic::{Diagnostic, Place, Severity, line_and_column};
-use cellwright_engine::project;
+use cellwright_engine::project::Locator;
 use cellwright_engine::source::Options;
 use serde_json::{Value, json};
 
@@ -31,8 +31,9 @@ pub fn printable(line: &str) -> String {
 
 impl Texts<'_> {
     pub fn describe(&self, diagnostics: &[Diagnostic]) -> String {
+        let locator = Locator::new(self.file);
         let shown: String =
-            diagnostics.iter().take(MAX_SHOWN).map(|diagnostic| self.describe_one(diagnostic)).collect();
+            diagnostics.iter().take(MAX_SHOWN).map(|diagnostic| self.describe_one(diagnostic, &locator)).collect();
         match diagnostics.len().saturating_sub(MAX_SHOWN) {
             0 => shown,
             more => format!("{shown}and {more} more\n"),
@@ -40,12 +41,12 @@ impl Texts<'_> {
     }
 
     pub fn to_json(&self, diagnostic: &Diagnostic) -> Value {
-        let (line, column) =
-            self.position(&diagnostic.place).map(|(text, offset)| line_and_column(text, offset)).unzip();
+        let position = self.position(&diagnostic.place, &Locator::new(self.file));
+        let (line, column) = position.map(|(text, offset)| line_and_column(text, offset)).unzip();
         json!({"message": diagnostic.to_string(), "line": line, "column": column})
     }
 
-    fn describe_one(&self, diagnostic: &Diagnostic) -> String {
+    fn describe_one(&self, diagnostic: &Diagnostic, locator: &Locator) -> String {
         let origin = match diagnostic.place {
             Place::Formula(..) => "--property".to_owned(),
             Place::Setting(index, _) if let Some(setting) = self.options.settings.get(index) => {
@@ -55,7 +56,7 @@ impl Texts<'_> {
         };
         let severity = if diagnostic.severity == Severity::Error { "error" } else { "warning" };
         let message = printable(&diagnostic.to_string());
-        match self.position(&diagnostic.place) {
+        match self.position(&diagnostic.place, locator) {
             None => format!("{origin}: {severity}: {message}\n"),
             Some((text, offset)) => {
                 let (line, column) = line_and_column(text, offset);
@@ -64,14 +65,14 @@ impl Texts<'_> {
         }
     }
 
-    fn position(&self, place: &Place) -> Option<(&str, usize)> {
+    fn position(&self, place: &Place, locator: &Locator) -> Option<(&str, usize)> {
         match place {
             Place::Formula(index, span) => Some((self.options.formulas.get(*index)?, span.start)),
             Place::Setting(index, span) if !span.is_empty() => {
                 Some((&self.options.settings.get(*index)?.guard, span.start))
             }
             Place::Setting(..) => None,
-            _ => Some((self.file, project::locate(self.file, place)?)),
+            _ => Some((self.file, locator.find(place)?)),
         }
     }
 }

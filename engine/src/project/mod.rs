@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 pub use configure::apply_settings;
 pub(crate) use configure::rewrite;
-pub use file::{FormatVersion, locate, locate_configuration, read, write};
+pub use file::{FormatVersion, Locator, MAX_FILE_BYTES, locate, locate_configuration, read, write};
 pub use floor::Floor;
 pub use scenario::Scenario;
 

@@ -1,26 +1,44 @@
 //! Finds the byte of a project file at which a diagnostic points.
 
+use std::cell::OnceCell;
+
 use super::outline::{Node, Outline};
 use crate::diagnostic::Place;
 use crate::project::floor::Part;
 use crate::project::{Element, Field, MachineId};
 
-/// The byte offset of a place in the text of a project file. A field that the file leaves out is
-/// found at its element.
+/// Finds places in the text of a project file, which it scans at most once.
+pub struct Locator<'t> {
+    text: &'t str,
+    outline: OnceCell<Option<Outline<'t>>>,
+}
+
+impl<'t> Locator<'t> {
+    pub fn new(text: &'t str) -> Self {
+        Self { text, outline: OnceCell::new() }
+    }
+
+    /// The byte offset of a place. A field that the file leaves out is found at its element.
+    pub fn find(&self, place: &Place) -> Option<usize> {
+        let (element, field) = match place {
+            Place::File(span) => return Some(span.start),
+            Place::Element(element) => (element, None),
+            Place::Field(element, field, span) => (element, Some((field, span.start))),
+            Place::Whole | Place::Formula(..) | Place::Setting(..) => return None,
+        };
+        let outline = self.outline.get_or_init(|| Outline::parse(self.text).ok()).as_ref()?;
+        let node = element_node(&outline.root, *element)?;
+        let within_field = field.and_then(|(field, offset)| {
+            let string = if let Element::Fairness(_) = element { node } else { child(node, key(*field))? };
+            Some(string.span.start + offset_in_literal(&self.text[string.span.clone()], offset)?)
+        });
+        Some(within_field.unwrap_or(node.span.start))
+    }
+}
+
+/// [`Locator::find`], for a single place.
 pub fn locate(text: &str, place: &Place) -> Option<usize> {
-    let (element, field) = match place {
-        Place::File(span) => return Some(span.start),
-        Place::Element(element) => (element, None),
-        Place::Field(element, field, span) => (element, Some((field, span.start))),
-        Place::Whole | Place::Formula(..) | Place::Setting(..) => return None,
-    };
-    let outline = Outline::parse(text).ok()?;
-    let node = element_node(&outline.root, *element)?;
-    let within_field = field.and_then(|(field, offset)| {
-        let string = if let Element::Fairness(_) = element { node } else { child(node, key(*field))? };
-        Some(string.span.start + offset_in_literal(&text[string.span.clone()], offset)?)
-    });
-    Some(within_field.unwrap_or(node.span.start))
+    Locator::new(text).find(place)
 }
 
 /// The byte offset of one of a project file's configurations.

@@ -11,10 +11,10 @@ mod tests;
 mod value;
 
 use super::Project;
-pub use locate::{locate, locate_configuration};
+pub use locate::{Locator, locate, locate_configuration};
 use outline::Outline;
 pub(super) use reading::finite;
-pub use reading::{FormatVersion, read};
+pub use reading::{FormatVersion, MAX_FILE_BYTES, read};
 use value::Value;
 
 /// The text of a project. `previous` is the text that it was read from or last saved as: whatever
@@ -22,17 +22,21 @@ use value::Value;
 ///
 /// A coordinate that is not finite is written as 0.
 pub fn write(project: &Project, previous: Option<&str>) -> String {
-    let value = Value::of(project);
-    let fresh = || value.print(0, 0) + "\n";
+    let fresh = |value: &Value| value.print(0, 0) + "\n";
     let Some((before, outline)) = previous.and_then(|text| reading::read_with_outline(text).ok()) else {
-        return fresh();
+        return fresh(&Value::of(project));
     };
+    if before == *project {
+        return outline.text.to_owned();
+    }
+    let value = Value::of(project);
     let spliced = splice::splice(&outline, &Value::of(&before), &value);
-    if read(&spliced).is_ok_and(|saved| Value::of(&saved) == value) {
+    // Values are compared only where projects differ, as they do by a coordinate that is not finite.
+    if read(&spliced).is_ok_and(|saved| saved == *project || Value::of(&saved) == value) {
         return spliced;
     }
     // RON extensions can spell a value in ways that splicing does not follow. Only the layout is lost.
-    comments_alone(&outline) + &fresh()
+    comments_alone(&outline) + &fresh(&value)
 }
 
 fn comments_alone(outline: &Outline) -> String {

@@ -8,7 +8,8 @@ use crate::diagnostic::{Diagnostic, Place};
 use crate::project::Project;
 
 const VERSION: u64 = 1;
-const MAX_BYTES: usize = 32 << 20;
+/// A larger project file is refused.
+pub const MAX_FILE_BYTES: usize = 64 << 20;
 
 /// Stands for the `version` field of a file. A project in memory is always of the current version.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -33,10 +34,10 @@ pub fn read(text: &str) -> Result<Project, Vec<Diagnostic>> {
 }
 
 pub(super) fn read_with_outline(text: &str) -> Result<(Project, Outline<'_>), Diagnostic> {
-    if text.len() > MAX_BYTES {
+    if text.len() > MAX_FILE_BYTES {
         return Err(Diagnostic::error(
             Place::Whole,
-            format!("a project file can have at most {} MiB", MAX_BYTES >> 20),
+            format!("a project file can have at most {} MiB", MAX_FILE_BYTES >> 20),
         ));
     }
     // Line ends inside strings must not depend on the system that last saved the file.

@@ -44,7 +44,6 @@ impl<'t> Scanner<'t> {
 
     fn skip_space(&mut self) {
         loop {
-            let is_space = |letter: char| letter.is_whitespace() || matches!(letter, '\u{200e}' | '\u{200f}');
             self.offset = self.text.len() - self.rest().trim_start_matches(is_space).len();
             if !self.rest().starts_with('/') {
                 return;
@@ -91,7 +90,9 @@ impl<'t> Scanner<'t> {
     /// A string, a number or a name, which is empty before a bracket.
     fn atom(&mut self) -> Option<&'t str> {
         let rest = self.rest();
-        let is_delimiter = |letter: char| letter.is_whitespace() || "()[]{},:/\"\u{200e}\u{200f}".contains(letter);
+        let is_delimiter = |letter: char| {
+            is_space(letter) || matches!(letter, '(' | ')' | '[' | ']' | '{' | '}' | ',' | ':' | '/' | '"')
+        };
         let word = &rest[..rest.find(is_delimiter).unwrap_or(rest.len())];
         let length = match (rest[word.len()..].strip_prefix('"'), word.strip_prefix('r')) {
             (None, _) => word.len(),
@@ -109,6 +110,10 @@ impl<'t> Scanner<'t> {
         self.offset += length;
         Some(&rest[..length])
     }
+}
+
+fn is_space(letter: char) -> bool {
+    letter.is_whitespace() || matches!(letter, '\u{200e}' | '\u{200f}')
 }
 
 fn comment_length(text: &str) -> usize {

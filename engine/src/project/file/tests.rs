@@ -10,6 +10,8 @@ use crate::project::*;
 
 const DISTRIBUTOR: &str = include_str!("../../../../sample-projects/distributor.ron");
 
+const SEEDS: u64 = 80;
+
 const COMMENTED: &str = r#"// Head
 (
     version: 1,
@@ -147,13 +149,14 @@ fn coordinate_that_is_not_finite_does_not_spoil_the_file() {
 
 #[test]
 fn any_series_of_edits_round_trips_and_keeps_every_comment() {
-    for seed in 0..60 {
+    for seed in 0..SEEDS {
         let random = &mut ChaCha8Rng::seed_from_u64(seed);
         let mut project = Project::default();
         (0..25).for_each(|_| mutate(&mut project, random));
         let fresh = write(&project, None);
         assert_eq!(read(&fresh).as_ref(), Ok(&project), "seed {seed}");
-        let (mut text, count) = with_comments(&fresh, random);
+        let typed = if seed % 2 == 0 { fresh } else { spelt_out(&project, random) };
+        let (mut text, count) = with_comments(&typed, random);
         for _ in 0..4 {
             (0..4).for_each(|_| mutate(&mut project, random));
             // Without the fallback of `write`, which would hide a bad splice.
@@ -165,13 +168,36 @@ fn any_series_of_edits_round_trips_and_keeps_every_comment() {
     }
 }
 
+/// In a style that the writer never uses: with every default, `Some(…)`, and perhaps the names of records.
+fn spelt_out(project: &Project, random: &mut ChaCha8Rng) -> String {
+    let style =
+        ron::ser::PrettyConfig::new().indentor("\t").struct_names(random.random()).compact_arrays(random.random());
+    ron::ser::to_string_pretty(project, style.depth_limit(random.random_range(0..7))).unwrap()
+}
+
+#[test]
+fn an_edit_leaves_the_rest_of_a_typed_file_alone() {
+    for seed in 0..SEEDS / 4 {
+        let random = &mut ChaCha8Rng::seed_from_u64(seed);
+        let mut project = Project::default();
+        (0..40).for_each(|_| mutate(&mut project, random));
+        let places = &mut project.floor.get_or_insert_default().places;
+        let index = random.random_range(0..=places.len());
+        places.insert(index, floor::Place { name: "before".to_owned(), ..Default::default() });
+        let (text, _) = with_comments(&spelt_out(&project, random), random);
+        let saved = edited(&text, |project| project.floor.as_mut().unwrap().places[index].name = "after".to_owned());
+        assert_eq!(saved, text.replace("before", "after"), "seed {seed}");
+    }
+}
+
 /// Puts numbered comments next to the punctuation of a text.
 fn with_comments(text: &str, random: &mut ChaCha8Rng) -> (String, usize) {
     let (mut result, mut count, mut in_string, mut escaped) = (String::new(), 0, false, false);
     for character in text.chars() {
         let is_punctuation = !in_string && "()[],:\n".contains(character);
         for piece in [character.to_string(), String::new()] {
-            if is_punctuation && random.random_ratio(1, 12) {
+            // RON allows nothing between a tuple's name and its bracket.
+            if is_punctuation && !result.ends_with("Point") && random.random_ratio(1, 12) {
                 let styles = [format!("/* #{count}# /* \" */ */"), format!(" // #{count}# \" /*\n")];
                 result += styles.choose(random).unwrap();
                 count += 1;
@@ -202,7 +228,7 @@ fn edit_list<T: Default>(list: &mut Vec<T>, random: &mut ChaCha8Rng, edit: impl 
 }
 
 fn mutate(project: &mut Project, random: &mut ChaCha8Rng) {
-    match random.random_range(0..10) {
+    match random.random_range(0..14) {
         0 => project.description = any_text(random),
         1 => project.timing = *[Timing::Synchronous, Timing::Interleaved].choose(random).unwrap(),
         2 => edit_list(&mut project.fairness, random, |text, random| *text = any_text(random)),
@@ -210,7 +236,32 @@ fn mutate(project: &mut Project, random: &mut ChaCha8Rng) {
             *constant = Constant { name: any_text(random), value: *[0, i64::MIN, i64::MAX].choose(random).unwrap() };
         }),
         4 => edit_list(&mut project.templates, random, mutate_machine),
+        5 if random.random_ratio(1, 8) => project.floor = None,
+        5..9 => mutate_floor(project.floor.get_or_insert_default(), random),
+        9 => edit_list(&mut project.scenarios, random, |scenario, random| {
+            edit_list(&mut scenario.steps, random, |step, random| {
+                step.by_chance = random.random_bool(0.5).then_some(scenario::Stretch { rounds: 0, seed: 0 });
+            });
+        }),
         _ => mutate_machine(&mut project.environment, random),
+    }
+}
+
+/// A floor has defaults other than 0, and options whose value can be 0 or empty.
+fn mutate_floor(floor: &mut Floor, random: &mut ChaCha8Rng) {
+    match random.random_range(0..4) {
+        0 => floor.picture = random.random_bool(0.5).then(Default::default),
+        1 => edit_list(&mut floor.places, random, |place, random| {
+            (place.kept, place.capacity.0) = (any_text(random), random.random_range(0..3));
+        }),
+        2 => edit_list(&mut floor.lanes, random, |lane, random| lane.two_way = random.random()),
+        _ => edit_list(&mut floor.fleets, random, |fleet, random| {
+            fleet.range.0 = random.random_range(0..3);
+            edit_list(&mut fleet.vehicles, random, |vehicle, random| {
+                vehicle.range = random.random_bool(0.5).then_some(0);
+                vehicle.routing = random.random_bool(0.5).then(Default::default);
+            });
+        }),
     }
 }
 

@@ -61,7 +61,7 @@ impl Value {
         let (shape, head) = match text.parse::<f64>() {
             Ok(number) if number.is_finite() => (Shape::Number, text.trim_end_matches(".0").to_owned()),
             Ok(_) => (Shape::Number, "0".to_owned()),
-            Err(_) if text.starts_with('"') => (
+            Err(_) if text.starts_with('"') && text.contains('\\') => (
                 Shape::Atom,
                 quoted(&ron::from_str::<String>(text).expect("a string that was just written can be read")),
             ),
