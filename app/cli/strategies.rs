@@ -119,7 +119,7 @@ fn to_json(model: &Model, strategy: &Strategy) -> Value {
     let positions = strategy.positions.iter().map(|position| {
         let replies = position.turns.iter().flat_map(|turn| &turn.replies);
         let rounds = replies
-            .map(|reply| json!({"actions": model.actions_in(&reply.round).collect::<Value>(), "next": reply.position}));
+            .map(|reply| json!({"actions": model.actions_in(&position.state, &reply.round).collect::<Value>(), "next": reply.position}));
         json!({
             "state": traces::to_json(model, &Trace::starting_at(position.state.clone()))["states"][0],
             "levels": levels(&position.levels),

@@ -51,7 +51,10 @@ fn round(breach: &Breach) -> Option<&Round> {
 }
 
 fn actions(breach: &Breach) -> Option<String> {
-    let taken = breach.model.actions_in(round(breach)?).map(|(agent, action)| format!("{agent}.{action}"));
+    let taken = breach
+        .model
+        .actions_in(&breach.trace.states[0], round(breach)?)
+        .map(|(agent, action)| format!("{agent}.{action}"));
     Some(Vec::from_iter(taken).join(", "))
 }
 

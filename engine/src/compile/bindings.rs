@@ -20,7 +20,11 @@ impl Context<'_, '_> {
             }
             DomainKind::Values(nodes) => {
                 let is_plain = |node: &Node| node.as_name().is_some_and(|name| !self.stands_for_value(name));
-                if nodes.iter().all(is_plain) { self.enumeration(nodes) } else { self.listed(nodes) }
+                if self.lists_floor_names() || nodes.iter().all(is_plain) {
+                    self.enumeration(nodes)
+                } else {
+                    self.listed(nodes)
+                }
             }
             DomainKind::Named(name) => self.named_set(name, domain),
         }

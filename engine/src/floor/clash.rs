@@ -1,6 +1,6 @@
 //! Looks for a collision that two vehicles can have while all the others wait.
 //!
-//! It takes time in proportion to the number of vehicles, so it works where no state space does. It
+//! It lists each vehicle's states apart from the others', so it works where no state space does. It
 //! can miss a collision, and the run that it finds need not be the shortest.
 
 use std::collections::BTreeMap;
@@ -8,11 +8,10 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 
-use super::traffic::play;
 use super::{Plant, Vehicle};
 use crate::control::Control;
 use crate::model::{AgentId, Model, MoveId, State, Timing, VarId};
-use crate::step::{Round, Simulator, Trace};
+use crate::step::{Choices, Round, Trace, Walk};
 
 /// How many states of each vehicle are listed, in one attempt after another.
 const REACHES: [usize; 3] = [16, 128, 1_024];
@@ -23,7 +22,8 @@ type Approach = (AgentId, Vec<MoveId>);
 
 /// A run that the stepper has played, which ends in a collision.
 pub(super) fn find(model: &Arc<Model>, plant: &Plant, control: &Control) -> Option<Trace> {
-    let start = Simulator::new(Arc::clone(model), 0).ok()?.state().clone();
+    let mut walk = Walk::new(Arc::clone(model), 0).ok()?;
+    let start = walk.state().clone();
     REACHES.into_iter().find_map(|reach| {
         let mut by_cell: BTreeMap<usize, Vec<Approach>> = BTreeMap::new();
         let mut plans: Vec<Vec<Approach>> = Vec::new();
@@ -42,7 +42,8 @@ pub(super) fn find(model: &Arc<Model>, plant: &Plant, control: &Control) -> Opti
         plans
             .take(MOST_REPLAYS)
             .take_while(|_| control.proceed().is_ok())
-            .find_map(|plan| replay(model, plant, &start, plan))
+            .find_map(|plan| replay(&mut walk, plant, &start, plan))
+            .filter(|trace| trace.replay(model).is_ok())
     })
 }
 
@@ -114,30 +115,30 @@ fn enter_apart(model: &Model, plant: &Plant, start: &State, plan: &[Approach]) -
 }
 
 /// Whoever is there first waits before its last move.
-fn replay(model: &Arc<Model>, plant: &Plant, start: &State, plan: &[Approach]) -> Option<Trace> {
+fn replay(walk: &mut Walk, plant: &Plant, start: &State, plan: &[Approach]) -> Option<Trace> {
     let (rounds, mut trace) = (plan.iter().map(|(_, moves)| moves.len()).max()?, Trace::starting_at(start.clone()));
     for round in 0..rounds {
         let due = |(agent, moves): &Approach| {
             let (last, earlier) = moves.split_last()?;
             Some((*agent, *if round + 1 == rounds { last } else { earlier.get(round)? }))
         };
-        let (round, next) = drive(model, plant, trace.last_state(), plan.iter().filter_map(due).collect())?;
+        let (round, next) = drive(walk, plant, trace.last_state(), plan.iter().filter_map(due).collect())?;
         trace.push(round, next);
     }
-    model.holds(plant.collision, trace.last_state()).then_some(trace)
+    walk.model().holds(plant.collision, trace.last_state()).then_some(trace)
 }
 
-/// A round in which no other vehicle acts.
+/// A round from a state in which no other vehicle acts. Chance decides for the drawn agents.
 pub(super) fn drive(
-    model: &Arc<Model>,
+    walk: &mut Walk,
     plant: &Plant,
     state: &State,
-    mut chosen: Vec<(AgentId, MoveId)>,
+    chosen: Vec<(AgentId, MoveId)>,
 ) -> Option<(Round, State)> {
-    if model.timing == Timing::Synchronous {
-        let others = plant.vehicles.iter().filter(|vehicle| chosen.iter().all(|(agent, _)| *agent != vehicle.agent));
-        let waiting: Vec<_> = others.map(|vehicle| (vehicle.agent, vehicle.wait())).collect();
-        chosen.extend(waiting);
-    }
-    play(model, state, &chosen, 0)
+    let waiting = plant.vehicles.iter().filter(|_| walk.model().timing == Timing::Synchronous);
+    let mut picks: BTreeMap<_, _> = waiting.map(|vehicle| (vehicle.agent, vehicle.wait())).collect();
+    picks.extend(chosen);
+    walk.go_to(0, state);
+    walk.advance(&Choices { picks, ..Choices::default() }).ok()?;
+    Some((walk.round().clone(), walk.state().clone()))
 }

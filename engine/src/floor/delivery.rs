@@ -8,7 +8,8 @@ use std::sync::Arc;
 
 use index_vec::index_vec;
 
-use super::{Plant, Vehicle};
+use super::Plant;
+use super::motion::{has_value, served_at};
 use crate::check::{Answer, Detail, Engine, Verdict};
 use crate::control::{Control, Stoppable};
 use crate::diagnostic::Place;
@@ -23,6 +24,7 @@ pub(crate) struct Delivery {
     pub to: usize,
 }
 
+/// The fewest and the most rounds that a delivery takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct DeliveryTime {
     /// Nothing if the delivery is never completed.
@@ -48,11 +50,7 @@ pub(crate) fn answer(model: &Model, plant: &Plant, delivery: Delivery, engine: E
     let vehicle = plant.vehicle(delivery.agent).expect("a delivery is a vehicle's");
     let mut model = Model { properties: Default::default(), fairness: Vec::new(), ..model.clone() };
     let is_prompt = add_promptness(&mut model, plant);
-    let last_round = i64::from(plant.stations[delivery.from].rounds) - 1;
-    let is_last = vehicle.variables.served.map_or(ExprId::TRUE, |served| {
-        let served = model.read(served);
-        model.exprs.equal_to(served, last_round)
-    });
+    let is_last = has_value(&mut model, vehicle.variables.served, plant.stations[delivery.from].rounds as usize - 1);
     let [at_start, arrived] = [delivery.from, delivery.to].map(|station| served_at(&mut model, vehicle, station));
     let leaving = model.exprs.and([at_start, is_last, is_prompt]);
     let stopwatch = Stopwatch { agent: vehicle.agent, serve: vehicle.serve(), leaving, arrived };
@@ -60,12 +58,6 @@ pub(crate) fn answer(model: &Model, plant: &Plant, delivery: Delivery, engine: E
         Ok(time) => Answer { detail: Some(Detail::Delivery(time)), ..Verdict::Value.into() },
         Err(stopped) => Verdict::Unknown(stopped.to_string()).into(),
     }
-}
-
-pub(crate) fn served_at(model: &mut Model, vehicle: &Vehicle, station: usize) -> ExprId {
-    let goal = model.read(vehicle.variables.goal);
-    let is_goal = model.exprs.equal_to(goal, station as i64);
-    model.exprs.and([is_goal, vehicle.arrived])
 }
 
 /// Adds a switch that can go on at any time, for good. While it is on, no vehicle dawdles.

@@ -4,6 +4,7 @@
 //! built here, and the rest of this module reads such a model in the floor's terms.
 
 mod clash;
+mod crossings;
 pub(crate) mod delivery;
 pub mod import;
 mod lif;
@@ -21,7 +22,7 @@ mod tests;
 mod traffic;
 pub(crate) mod verdicts;
 
-use crate::diagnostic::Place;
+use crate::diagnostic::{Diagnostic, Place};
 use crate::project::floor::{Fleet, Floor, Part};
 use crate::project::{Element, Project, Property};
 pub use delivery::{DeliveryTime, delivery_query};
@@ -31,8 +32,12 @@ pub use problems::problems;
 pub use rename::{check_name, rename};
 pub use scene::{Collision, Scene, Spot, Standing, Wait};
 pub use signs::{Sign, as_rule, signs};
-pub(crate) use signs::{adopt_rules, is_traffic_rule};
+pub(crate) use signs::{adopt_rules, is_for_vehicles, is_traffic_rule};
 pub use traffic::{Traffic, traffic};
+
+/// The actions of a vehicle, besides `wait`.
+pub(crate) const MOVE: &str = "move";
+pub(crate) const SERVE: &str = "serve";
 
 /// The names of the floor's own properties, and what they ask.
 pub const PROPERTIES: [(&str, &str); 3] = [
@@ -41,6 +46,7 @@ pub const PROPERTIES: [(&str, &str); 3] = [
     ("all_delivered", "Each vehicle reaches its next station again and again."),
 ];
 
+/// The size of a floor, as other tools count it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Counts {
     pub places: usize,
@@ -62,12 +68,16 @@ pub fn properties(project: &Project) -> Vec<Property> {
     };
     // A halted vehicle never arrives, so the last part adds nothing. Standing apart, it lets evidence
     // show a jam without a collision where there is one.
-    let safe = "AG not collision()";
-    let for_each = |claim: &str| {
+    let (safe, v) = ("AG not collision()", unused_name(project, "v"));
+    let for_each = |claim: String| {
         let fleets = floor.fleets.iter().filter(|fleet| has_vehicles(fleet));
-        fleets.map(|fleet| format!("(forall v in {}: {claim}) and ", fleet.name)).collect::<String>() + safe
+        fleets.map(|fleet| format!("(forall {v} in {}: {claim}) and ", fleet.name)).collect::<String>() + safe
     };
-    let formulas = [safe.to_owned(), for_each("AG(collision() or EF arrived(v))"), for_each("AG AF arrived(v)")];
+    let formulas = [
+        safe.to_owned(),
+        for_each(format!("AG(collision() or EF arrived({v}))")),
+        for_each(format!("AG AF arrived({v})")),
+    ];
     let property = |((name, description), formula): ((&str, &str), String)| Property {
         name: name.to_owned(),
         formula,
@@ -84,8 +94,33 @@ pub fn sensed(floor: &Floor, place: usize, range: u32) -> Vec<usize> {
     cells.into_iter().flatten().map(|(cell, _)| cell).filter(|cell| *cell < floor.places.len()).collect()
 }
 
+/// Whether a fleet lists any vehicles or has a count.
 pub fn has_vehicles(fleet: &Fleet) -> bool {
     !fleet.vehicles.is_empty() || !fleet.count.trim().is_empty()
+}
+
+/// A name that a generated text can bind.
+pub(crate) fn unused_name(project: &Project, stem: &str) -> String {
+    let mut name = stem.to_owned();
+    while global_names(project).any(|taken| *taken == name) {
+        name.push('_');
+    }
+    name
+}
+
+/// What every text of a project can name.
+fn global_names(project: &Project) -> impl Iterator<Item = &String> {
+    let fleets = project.floor.iter().flat_map(|floor| &floor.fleets).map(|fleet| &fleet.name);
+    let definitions = project.types.iter().chain(&project.propositions).chain(&project.groups);
+    (fleets.chain(project.machines().map(|(_, machine)| &machine.name)))
+        .chain(project.environment.variables.iter().map(|variable| &variable.name))
+        .chain(project.constants.iter().map(|constant| &constant.name))
+        .chain(definitions.map(|definition| &definition.name))
+}
+
+pub(crate) fn service_refusal(place: Place) -> Diagnostic {
+    Diagnostic::error(place, format!("a vehicle's \"{SERVE}\" cannot have a setting"))
+        .with_remedy("to keep a vehicle at a station, give the lanes that leave it a rule")
 }
 
 pub(crate) fn at(part: Part) -> Place {

@@ -7,7 +7,7 @@ use index_vec::IndexVec;
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::network::{Exit, Position, UNREACHABLE};
+use super::network::{Exit, Position, Sensed, UNREACHABLE};
 use super::plant::Vehicle;
 use super::roster::Routes;
 use super::{Plant, at};
@@ -33,8 +33,26 @@ pub(crate) struct Motion<'a> {
     capacities: Table,
 }
 
-/// Where a vehicle is at its station, and where it would take each exit.
-pub(crate) type Aims = (ExprId, Vec<ExprId>);
+/// Where a vehicle is not halted, and at its next station if it has one.
+pub(crate) fn arrived(plant: &Plant, model: &mut Model, vehicle: &Vehicle) -> ExprId {
+    let is_there = if vehicle.duty.cycle.is_empty() { ExprId::TRUE } else { at_goal(plant, model, vehicle) };
+    let halted = model.read(vehicle.variables.halted);
+    let running = model.exprs.not(halted);
+    model.exprs.and([is_there, running])
+}
+
+/// Where a vehicle is being served at a station.
+pub(crate) fn served_at(model: &mut Model, vehicle: &Vehicle, station: usize) -> ExprId {
+    let is_goal = has_value(model, Some(vehicle.variables.goal), station);
+    model.exprs.and([is_goal, vehicle.arrived])
+}
+
+/// A variable that does not exist has only the one value.
+pub(crate) fn has_value(model: &mut Model, variable: Option<VarId>, value: usize) -> ExprId {
+    let Some(variable) = variable else { return ExprId::TRUE };
+    let variable = model.read(variable);
+    model.exprs.equal_to(variable, value as i64)
+}
 
 /// Where a position lies in one of the cells.
 pub(crate) fn within(plant: &Plant, exprs: &mut Exprs, position: ExprId, cells: &[usize]) -> ExprId {
@@ -61,6 +79,9 @@ pub(crate) fn sum(exprs: &mut Exprs, parts: &[ExprId]) -> ExprId {
 impl<'a> Motion<'a> {
     pub fn new(plant: &'a Plant, model: &'a mut Model) -> Self {
         let positions = &plant.network.positions;
+        // Where there is no exit, the way back must equal no stretch, and not `NOTHING` either.
+        let stretches = positions.iter().flat_map(|at| &at.exits).map(|exit| exit.stretch as i32 | 1);
+        let no_way_back = stretches.max().unwrap_or(0) + 1;
         let of_exit = |number: usize| {
             let table = |value: &dyn Fn(usize, Option<&Exit>) -> i32| -> Table {
                 positions.iter().enumerate().map(|(own, at)| value(own, at.exits.get(number))).collect()
@@ -69,7 +90,7 @@ impl<'a> Motion<'a> {
                 table(&|own, exit| exit.map_or(own, |exit| exit.target) as i32),
                 table(&|_, exit| exit.is_some().into()),
                 table(&|_, exit| exit.map_or(NOTHING, |exit| exit.stretch as i32)),
-                table(&|_, exit| exit.map_or(NOTHING - 1, |exit| exit.stretch as i32 ^ 1)),
+                table(&|_, exit| exit.map_or(no_way_back, |exit| exit.stretch as i32 ^ 1)),
             ]
         };
         let exits = (0..plant.network.most_exits().max(1)).map(of_exit).collect();
@@ -84,29 +105,29 @@ impl<'a> Motion<'a> {
         Self { plant, model, exits, cells, routes: FxHashMap::default(), sensed: FxHashMap::default(), capacities }
     }
 
-    /// Gives the n-th vehicle its guards, its rules and the definitions of what it senses.
-    pub fn equip(&mut self, number: usize, routes: &mut Routes) -> Aims {
+    /// Gives the n-th vehicle its guards, its rules and the definitions of what it senses. Returns
+    /// its [`Vehicle::wishes`].
+    pub fn equip(&mut self, number: usize, routes: &mut Routes) -> Vec<ExprId> {
         let vehicle = &self.plant.vehicles[number];
         self.define_sensors(number);
         self.define_halt(number);
         let halted = self.model.read(vehicle.variables.halted);
         let running = self.model.exprs.not(halted);
-        let at_goal = self.at_goal(vehicle);
+        let at_goal = at_goal(self.plant, self.model, vehicle);
         let wishes: Vec<ExprId> = (0..self.exits.len()).map(|exit| self.wish(vehicle, exit, at_goal, routes)).collect();
         for (exit, wish) in wishes.iter().enumerate() {
             let is_open = self.is_open(vehicle, exit);
             self.model.agents[vehicle.agent].moves[exit].guard = self.model.exprs.and([*wish, is_open, running]);
         }
         let is_served = self.model.exprs.and([at_goal, running]);
-        let arrived = if vehicle.duty.cycle.is_empty() { running } else { is_served };
         let agent = &mut self.model.agents[vehicle.agent];
         agent.moves[wishes.len()].guard = is_served;
-        agent.finished = if vehicle.duty.cycle.len() <= 1 { arrived } else { ExprId::FALSE };
+        agent.finished = if vehicle.duty.cycle.len() <= 1 { vehicle.arrived } else { ExprId::FALSE };
         let mut rules: IndexVec<_, _> = (0..wishes.len()).map(|exit| self.drive(number, exit)).collect();
         rules.push(self.serve(vehicle));
         rules.retain(|rule| !rule.assignments.is_empty());
         self.model.updates[vehicle.agent.index()].rules = rules;
-        (arrived, wishes)
+        wishes
     }
 
     fn define_sensors(&mut self, number: usize) {
@@ -136,7 +157,7 @@ impl<'a> Motion<'a> {
         } else {
             self.has_other(number, self.cells[number])
         };
-        let is_clear = self.is(variables.met, 0);
+        let is_clear = has_value(self.model, variables.met, 0);
         let has_met = self.model.exprs.not(is_clear);
         self.model.derived.insert(variables.halted, self.model.exprs.or([is_crowded, has_met]));
     }
@@ -158,9 +179,8 @@ impl<'a> Motion<'a> {
 
     fn sensed_cells(&mut self, vehicle: &Vehicle, sensor: usize) -> Table {
         let (sight, range) = (&self.plant.sights[vehicle.fleet], vehicle.duty.range);
-        let cell = |sensed: &Vec<(usize, u32)>| match sensed.get(sensor) {
-            Some((cell, distance)) if range > 0 && *distance <= range => *cell as i32,
-            _ => NOTHING,
+        let cell = |sensed: &Vec<Sensed>| {
+            sensed.get(sensor).filter(|sensed| vehicle.duty.senses(**sensed)).map_or(NOTHING, |(cell, _)| *cell as i32)
         };
         self.sensed.entry((vehicle.fleet, range, sensor)).or_insert_with(|| sight.iter().map(cell).collect()).clone()
     }
@@ -184,37 +204,18 @@ impl<'a> Motion<'a> {
         self.model.exprs.less(load, room)
     }
 
-    fn at_goal(&mut self, vehicle: &Vehicle) -> ExprId {
-        self.for_goal(vehicle, |this, station, position| {
-            within(this.plant, &mut this.model.exprs, position, &this.plant.stations[station].places)
-        })
-    }
-
     fn wish(&mut self, vehicle: &Vehicle, exit: usize, at_goal: ExprId, routes: &mut Routes) -> ExprId {
         if vehicle.duty.routing == Routing::Free {
             let position = self.model.read(vehicle.variables.place);
             let parts = [self.model.exprs.lookup(&self.exits[exit][1], position), self.model.exprs.not(at_goal)];
             return self.model.exprs.and(parts);
         }
-        self.for_goal(vehicle, |this, station, position| {
-            let exits = this.exits.len();
-            let shortest = || shortest_exits(this.plant, routes.to(this.plant, station), exits);
-            let (choices, allows) = this.routes.entry(station).or_insert_with(shortest);
-            let choice = this.model.exprs.lookup(choices, position);
-            this.model.exprs.lookup(&allows[exit], choice)
+        for_goal(self.model, vehicle, |exprs, station, position| {
+            let shortest = || shortest_exits(self.plant, routes.to(self.plant, station), self.exits.len());
+            let (choices, allows) = self.routes.entry(station).or_insert_with(shortest);
+            let choice = exprs.lookup(choices, position);
+            exprs.lookup(&allows[exit], choice)
         })
-    }
-
-    /// Where a test of the vehicle's position holds for the station that it is heading for.
-    fn for_goal(&mut self, vehicle: &Vehicle, mut test: impl FnMut(&mut Self, usize, ExprId) -> ExprId) -> ExprId {
-        let position = self.model.read(vehicle.variables.place);
-        let stations = vehicle.duty.legs().into_iter().filter(|(_, visit)| *visit == 0);
-        let case = |(station, _)| {
-            let parts = [self.is(Some(vehicle.variables.goal), station), test(self, station, position)];
-            self.model.exprs.and(parts)
-        };
-        let cases: Vec<ExprId> = stations.map(case).collect();
-        self.model.exprs.or(cases)
     }
 
     /// Vehicles that meet head-on get no further than where they set out.
@@ -257,7 +258,7 @@ impl<'a> Motion<'a> {
         for (&(station, visit), following) in legs.iter().zip(legs.iter().cycle().skip(1)) {
             let last_round = self.plant.stations[station].rounds as usize - 1;
             let tests = [(changing[0], station), (changing[1], visit), (changing[2], last_round)];
-            let tests = tests.map(|(variable, value)| self.is(variable, value));
+            let tests = tests.map(|(variable, value)| has_value(self.model, variable, value));
             let is_done = self.model.exprs.and(tests);
             for (next, value) in next.iter_mut().zip([following.0, following.1, 0]) {
                 let value = self.model.exprs.constant(value as i64);
@@ -272,13 +273,23 @@ impl<'a> Motion<'a> {
         let when = self.model.exprs.picked(vehicle.agent, MoveId::new(picked));
         Rule { when, assignments, chance: None, origin: at(Part::Fleet(vehicle.fleet)) }
     }
+}
 
-    /// A variable that does not exist has only the one value.
-    fn is(&mut self, variable: Option<VarId>, value: usize) -> ExprId {
-        let Some(variable) = variable else { return ExprId::TRUE };
-        let variable = self.model.read(variable);
-        self.model.exprs.equal_to(variable, value as i64)
-    }
+fn at_goal(plant: &Plant, model: &mut Model, vehicle: &Vehicle) -> ExprId {
+    for_goal(model, vehicle, |exprs, station, position| within(plant, exprs, position, &plant.stations[station].places))
+}
+
+/// Where a test of the vehicle's position holds for the station that it is heading for.
+fn for_goal(model: &mut Model, vehicle: &Vehicle, mut test: impl FnMut(&mut Exprs, usize, ExprId) -> ExprId) -> ExprId {
+    let position = model.read(vehicle.variables.place);
+    let stations = vehicle.duty.legs().into_iter().filter(|(_, visit)| *visit == 0);
+    let case = |(station, _)| {
+        let parts =
+            [has_value(model, Some(vehicle.variables.goal), station), test(&mut model.exprs, station, position)];
+        model.exprs.and(parts)
+    };
+    let cases: Vec<ExprId> = stations.map(case).collect();
+    model.exprs.or(cases)
 }
 
 /// Numbers each position's set of exits that lead closer, and tells for each exit which sets have it.

@@ -73,7 +73,7 @@ impl Network {
         for (index, (lane, ends)) in floor.lanes.iter().zip(ends).enumerate() {
             let fits = (1..=MAX_ROUNDS).contains(&lane.rounds.0) && network.positions.len() <= MAX_POSITIONS;
             if let Some(ends) = ends.filter(|[from, to]| fits && from != to) {
-                network.add_lane(index, lane, ends, stretches);
+                network.add_lane(&floor.lanes, index, ends, stretches);
                 stretches += lane.rounds.0 as usize;
             }
         }
@@ -146,8 +146,8 @@ impl Network {
         sensed
     }
 
-    fn add_lane(&mut self, index: usize, lane: &Lane, [from, to]: [usize; 2], first_stretch: usize) {
-        let (rounds, first_cell) = (lane.rounds.0, self.cells.len());
+    fn add_lane(&mut self, lanes: &[Lane], index: usize, [from, to]: [usize; 2], first_stretch: usize) {
+        let (rounds, first_cell) = (lanes[index].rounds.0, self.cells.len());
         for stop in 0..rounds as usize - 1 {
             self.cells.push(Cell { capacity: 1, position: self.positions.len() + stop, neighbours: Vec::new() });
         }
@@ -156,13 +156,13 @@ impl Network {
             self.cells[pair[0]].neighbours.push(pair[1]);
             self.cells[pair[1]].neighbours.push(pair[0]);
         }
-        for is_back in [false, true].into_iter().take(1 + usize::from(lane.two_way)) {
+        for is_back in [false, true].into_iter().take(1 + usize::from(lanes[index].two_way)) {
             let (ends, mut here) = ([cells[0], cells[rounds as usize]], cells[0]);
             for (driven, &cell) in (0..).zip(&cells[1..]) {
                 let target = if driven + 1 == rounds { cell } else { self.add_stop(ends, driven + 1, cell) };
                 let piece = first_stretch + if is_back { rounds - 1 - driven } else { driven } as usize;
                 let stretch = 2 * piece + usize::from(is_back);
-                self.add_exit(here, Exit { target, lane: index, ends, driven, rounds, stretch });
+                self.add_exit(lanes, here, Exit { target, lane: index, ends, driven, rounds, stretch });
                 here = target;
             }
             cells.reverse();
@@ -179,12 +179,17 @@ impl Network {
         self.positions.len() - 1
     }
 
-    /// Of parallel lanes of one round, vehicles use the first.
-    fn add_exit(&mut self, from: usize, exit: Exit) {
+    /// Of parallel lanes of one round, vehicles use the first two-way one, or else the first. So if they
+    /// could meet head-on in any, they can.
+    fn add_exit(&mut self, lanes: &[Lane], from: usize, exit: Exit) {
         let exits = &mut self.positions[from].exits;
-        if exits.len() <= MAX_EXITS && exits.iter().all(|known| known.target != exit.target) {
-            exits.push(exit);
-            self.positions[exit.target].entries.push(from);
+        match exits.iter().position(|known| known.target == exit.target) {
+            Some(known) if lanes[exit.lane].two_way && !lanes[exits[known].lane].two_way => exits[known] = exit,
+            None if exits.len() <= MAX_EXITS => {
+                exits.push(exit);
+                self.positions[exit.target].entries.push(from);
+            }
+            _ => {}
         }
     }
 }

@@ -1,13 +1,17 @@
 //! What a checked model keeps of its floor: the network, and which agents and variables stand for what.
 
+use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
+use super::MOVE;
 use super::delivery::Delivery;
 use super::network::{Exit, Network, Sensed};
 use crate::model::{ActionId, AgentId, ExprId, MoveId, PropertyId, State, VarId};
 use crate::project::floor::{Floor, Routing};
+use crate::syntax;
 use crate::synthesis::FoundSetting;
 
+/// A floor with its names resolved. It reads a model's states and moves in the floor's terms.
 #[derive(Clone, Debug, Default)]
 pub struct Plant {
     pub(crate) network: Network,
@@ -79,10 +83,9 @@ impl Plant {
     pub(crate) fn new(floor: &Floor) -> Self {
         let network = Network::new(floor);
         let place = |name: &String| network.number(name).filter(|place| *place < floor.places.len());
-        let stations = floor.stations.iter().map(|station| Stop {
-            name: station.name.clone(),
-            places: station.places.iter().filter_map(place).collect(),
-            rounds: station.rounds.0,
+        let stations = floor.stations.iter().map(|station| {
+            let places: IndexSet<usize> = station.places.iter().filter_map(place).collect();
+            Stop { name: station.name.clone(), places: places.into_iter().collect(), rounds: station.rounds.0 }
         });
         let stations: Vec<Stop> = stations.collect();
         let zones = floor.zones.iter().map(|zone| {
@@ -97,13 +100,9 @@ impl Plant {
         &self.vehicles
     }
 
+    /// Nothing for an agent that is drawn as a machine.
     pub fn vehicle(&self, agent: AgentId) -> Option<&Vehicle> {
         Some(&self.vehicles[self.vehicles.binary_search_by_key(&agent, |vehicle| vehicle.agent).ok()?])
-    }
-
-    /// The place at the end of the lane that a move drives along.
-    pub fn destination(&self, state: &State, agent: AgentId, picked: MoveId) -> Option<usize> {
-        self.exit(state, agent, picked).map(|exit| exit.ends[1])
     }
 
     /// The lane that a move drives along.
@@ -112,9 +111,31 @@ impl Plant {
     }
 
     /// A move in the floor's words, such as `move to dock`. Nothing for a move that takes no exit.
-    pub fn describe_move(&self, state: &State, agent: AgentId, picked: MoveId) -> Option<String> {
-        let place = self.destination(state, agent, picked)?;
+    pub(crate) fn describe_move(&self, state: &State, agent: AgentId, picked: MoveId) -> Option<String> {
+        let place = self.exit(state, agent, picked)?.ends[1];
         Some(format!("move to {}", self.network.positions[place].name))
+    }
+
+    /// The same as an action, such as `move(dock)`, which keeps its meaning when lanes are reordered.
+    pub(crate) fn move_label(&self, state: &State, agent: AgentId, picked: MoveId) -> Option<String> {
+        self.exit(state, agent, picked)?;
+        Some(format!("{MOVE}({})", self.network.exit_name(self.vehicle(agent)?.position(state), picked.index())))
+    }
+
+    /// The action that such a label means in a state, or why there is none. Nothing for any other label.
+    pub(crate) fn labelled(&self, state: &State, agent: AgentId, label: &str) -> Option<Result<ActionId, String>> {
+        let goal = label.strip_prefix(MOVE)?.strip_prefix('(')?.strip_suffix(')').filter(|it| syntax::is_name(it))?;
+        let (network, from) = (&self.network, self.vehicle(agent)?.position(state));
+        let exits = network.number(goal).map(|to| network.exits_towards(from, to)).unwrap_or_default();
+        let origin = &network.positions[from].name;
+        Some(match exits[..] {
+            [only] => Ok(ActionId::new(only)),
+            [] => Err(format!("no lane leads from {origin} to {goal}")),
+            [first, ..] => Err(format!(
+                "several lanes lead from {origin} to {goal}; name the first stop in one, such as {}",
+                network.exit_name(from, first)
+            )),
+        })
     }
 
     /// Whether a setting that synthesis found is a traffic rule.
@@ -174,6 +195,11 @@ impl Vehicle {
 }
 
 impl Duty {
+    /// Whether its own range takes in something that its fleet senses.
+    pub fn senses(&self, (_, distance): Sensed) -> bool {
+        self.range > 0 && distance <= self.range
+    }
+
     /// Each stage of the cycle, as its station and how often that has come before.
     pub fn legs(&self) -> Vec<(usize, usize)> {
         let mut visits: FxHashMap<usize, usize> = FxHashMap::default();

@@ -6,6 +6,7 @@ use petgraph::graph::DiGraph;
 use petgraph::visit::{Bfs, Walker};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::crossings::crossings;
 use super::network::{MAX_EXITS, MAX_POSITIONS, MAX_ROUNDS, UNREACHABLE};
 use super::{Plant, at, lif, named_parts};
 use crate::diagnostic::Diagnostic;
@@ -39,6 +40,7 @@ pub(crate) fn problems_of(floor: &Floor, plant: &Plant) -> Vec<Diagnostic> {
     survey.fleets();
     survey.connections();
     survey.zones();
+    survey.crossings();
     survey.found.extend(lif::ignored_restrictions(floor));
     survey.found.sort_by_key(|problem| problem.severity);
     survey.found
@@ -87,12 +89,31 @@ impl Survey<'_> {
     }
 
     fn lane(&mut self, index: usize, lane: &Lane) {
-        let (part, subject) = (Part::Lane(index), || format!("the lane from \"{}\" to \"{}\"", lane.from, lane.to));
+        let (part, subject) = (Part::Lane(index), || describe(lane));
         self.place(part, &lane.from, subject);
         self.place(part, &lane.to, subject);
         self.amount(part, lane.rounds.0, MAX_ROUNDS, || format!("the rounds of {}", subject()));
         if lane.from == lane.to {
             self.warn(part, format!("{} leads nowhere, and is ignored", subject()));
+        } else if lane.rounds.0 == 1 && self.is_doubled(index, lane) {
+            self.warn(part, format!("{} runs beside another of one round, and is ignored", subject()));
+        }
+    }
+
+    /// Whether vehicles get from one end of the lane to the other by a different lane.
+    fn is_doubled(&self, index: usize, lane: &Lane) -> bool {
+        let network = &self.plant.network;
+        let Some((from, to)) = network.number(&lane.from).zip(network.number(&lane.to)) else { return false };
+        network.positions[from].exits.iter().any(|exit| exit.target == to && exit.lane != index)
+    }
+
+    fn crossings(&mut self) {
+        let floor = self.floor;
+        for [index, other] in crossings(floor, &self.plant.network) {
+            let [one, other] = [index, other].map(|lane| describe(&floor.lanes[lane]));
+            let message = format!("{one} crosses {other} without a place, so vehicles pass there as on a bridge");
+            let remedy = "if they can collide there, lead both lanes through one place";
+            self.found.push(Diagnostic::warning(at(Part::Lane(index)), message).with_remedy(remedy));
         }
     }
 
@@ -203,4 +224,8 @@ impl Survey<'_> {
         let is_worthwhile = self.found.len() < MAX_SUGGESTIONS && typed.len() < 100;
         self.found.push(if is_worthwhile { error.suggesting(typed, known) } else { error });
     }
+}
+
+fn describe(lane: &Lane) -> String {
+    format!("the lane from \"{}\" to \"{}\"", lane.from, lane.to)
 }

@@ -2,13 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use petgraph::algo::tarjan_scc;
+use petgraph::Direction;
+use petgraph::algo::kosaraju_scc;
 use petgraph::graphmap::DiGraphMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::network::Exit;
 use super::{Plant, Vehicle};
 use crate::model::{AgentId, Model, MoveId, State, shortened};
 
+/// A state as it looks on the floor.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Scene {
     /// In the order of [`Plant::vehicles`].
@@ -17,6 +20,7 @@ pub struct Scene {
     pub waits: Vec<Wait>,
 }
 
+/// Where one vehicle is, and what it is about.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Standing {
     pub agent: AgentId,
@@ -27,6 +31,7 @@ pub struct Standing {
     pub is_halted: bool,
 }
 
+/// A point of the floor.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Spot {
     Place(usize),
@@ -59,7 +64,18 @@ pub struct Wait {
     pub is_circular: bool,
 }
 
+/// The vehicles in each cell.
+#[derive(Default)]
+struct Occupants(FxHashMap<usize, Vec<AgentId>>);
+
+impl Occupants {
+    fn of(&self, cell: usize) -> &[AgentId] {
+        self.0.get(&cell).map_or(&[], Vec::as_slice)
+    }
+}
+
 impl Plant {
+    /// How a state of the plant's model looks.
     pub fn scene(&self, model: &Model, state: &State) -> Scene {
         let standing = |vehicle: &Vehicle| Standing {
             agent: vehicle.agent,
@@ -68,10 +84,14 @@ impl Plant {
             is_served: !vehicle.duty.cycle.is_empty() && model.holds(vehicle.arrived, state),
             is_halted: vehicle.is_halted(state),
         };
-        let mut waits: Vec<Wait> =
-            self.vehicles.iter().filter_map(|vehicle| self.wait(model, vehicle, state)).collect();
+        let mut occupants = Occupants::default();
+        self.vehicles.iter().for_each(|it| occupants.0.entry(self.cell(it, state)).or_default().push(it.agent));
+        let mut imagined = state.clone();
+        let wait = |vehicle| self.wait(model, vehicle, state, &occupants, &mut imagined);
+        let mut waits: Vec<Wait> = self.vehicles.iter().filter_map(wait).collect();
         self.mark_rings(&mut waits, state);
-        Scene { vehicles: self.vehicles.iter().map(standing).collect(), collisions: self.collisions(state), waits }
+        let collisions = self.collisions(state, &occupants);
+        Scene { vehicles: self.vehicles.iter().map(standing).collect(), collisions, waits }
     }
 
     /// The scene's collisions and rings of waiting, as sentences.
@@ -111,7 +131,7 @@ impl Plant {
         self.exit(state, vehicle.agent, MoveId::new(exit))
     }
 
-    fn collisions(&self, state: &State) -> Vec<Collision> {
+    fn collisions(&self, state: &State, occupants: &Occupants) -> Vec<Collision> {
         let mut by_site: BTreeMap<Result<usize, usize>, Vec<&Vehicle>> = BTreeMap::new();
         for vehicle in self.vehicles.iter().filter(|vehicle| vehicle.is_halted(state)) {
             let site = self.meeting(vehicle, state).map(|exit| exit.stretch / 2).ok_or(self.cell(vehicle, state));
@@ -120,7 +140,7 @@ impl Plant {
         let collision = |(site, vehicles): (Result<usize, usize>, Vec<&Vehicle>)| {
             // One that has met another in a lane still takes up its cell.
             let agents = site.map_or_else(
-                |cell| self.occupants(cell, state).collect(),
+                |cell| occupants.of(cell).to_vec(),
                 |_| vehicles.iter().map(|vehicle| vehicle.agent).collect(),
             );
             Collision { spot: self.spot(vehicles[0], state), agents }
@@ -128,11 +148,15 @@ impl Plant {
         by_site.into_iter().map(collision).collect()
     }
 
-    fn occupants(&self, cell: usize, state: &State) -> impl Iterator<Item = AgentId> {
-        self.vehicles.iter().filter(move |vehicle| self.cell(vehicle, state) == cell).map(|vehicle| vehicle.agent)
-    }
-
-    fn wait(&self, model: &Model, vehicle: &Vehicle, state: &State) -> Option<Wait> {
+    /// `imagined` is the state with any values in vehicles' sensors, since no other vehicle reads those.
+    fn wait(
+        &self,
+        model: &Model,
+        vehicle: &Vehicle,
+        state: &State,
+        occupants: &Occupants,
+        imagined: &mut State,
+    ) -> Option<Wait> {
         let can_act = |state: &State| model.legal_moves(vehicle.agent, state).iter().any(|it| *it != vehicle.wait());
         if vehicle.is_halted(state) || can_act(state) {
             return None;
@@ -140,43 +164,46 @@ impl Plant {
         let (position, sensors) = (vehicle.position(state), &vehicle.variables.sensors);
         let exits = &self.network.positions[position].exits;
         let wished: Vec<usize> = (0..exits.len()).filter(|exit| model.holds(vehicle.wishes[*exit], state)).collect();
-        let mut imagined = state.clone();
         sensors.iter().for_each(|sensor| imagined[*sensor] = 0);
-        let open: Vec<usize> = model.legal_moves(vehicle.agent, &imagined).iter().map(|it| it.index()).collect();
+        let open: Vec<usize> = model.legal_moves(vehicle.agent, imagined).iter().map(|it| it.index()).collect();
         let exit = *wished.iter().find(|exit| open.contains(exit)).or(wished.first())?;
         // What is in the way is what closes an exit by itself or, failing that, all that is sensed.
         let mut occupied: Vec<usize> = (0..sensors.len()).filter(|sensor| state[sensors[*sensor]] != 0).collect();
         occupied.retain(|_| open.contains(&exit));
         let mut closes = |sensor: &usize| {
             imagined[sensors[*sensor]] = state[sensors[*sensor]];
-            let left = model.legal_moves(vehicle.agent, &imagined);
+            let left = model.legal_moves(vehicle.agent, imagined);
             imagined[sensors[*sensor]] = 0;
             open.iter().any(|exit| !left.contains(&MoveId::new(*exit)))
         };
         let closing: Vec<usize> = occupied.iter().copied().filter(|sensor| closes(sensor)).collect();
         let cells = if closing.is_empty() { occupied } else { closing }.into_iter();
-        let on = cells.flat_map(|sensor| self.occupants(self.sights[vehicle.fleet][position][sensor].0, state));
+        let on = cells.flat_map(|sensor| occupants.of(self.sights[vehicle.fleet][position][sensor].0)).copied();
         let target = self.network.positions[exits[exit].target].cell;
         Some(Wait {
             agent: vehicle.agent,
             on: on.filter(|other| *other != vehicle.agent).collect(),
             place: exits[exit].ends[1],
-            by_rule: self.occupants(target, state).count() < self.network.cells[target].capacity as usize,
+            by_rule: occupants.of(target).len() < self.network.cells[target].capacity as usize,
             is_circular: false,
         })
     }
 
     fn mark_rings(&self, waits: &mut [Wait], state: &State) {
-        let mut stuck: BTreeMap<AgentId, &Wait> = waits.iter().map(|wait| (wait.agent, wait)).collect();
-        let is_halted = |agent: AgentId| self.vehicle(agent).is_some_and(|vehicle| vehicle.is_halted(state));
-        while let Some(freed) =
-            stuck.values().find(|wait| wait.on.iter().any(|on| !stuck.contains_key(on) && !is_halted(*on))).copied()
-        {
-            stuck.remove(&freed.agent);
+        let mut graph: DiGraphMap<AgentId, ()> =
+            waits.iter().flat_map(|wait| wait.on.iter().map(|on| (wait.agent, *on))).collect();
+        let can_move = |agent: &AgentId| {
+            waits.binary_search_by_key(agent, |wait| wait.agent).is_err()
+                && self.vehicle(*agent).is_some_and(|vehicle| !vehicle.is_halted(state))
+        };
+        // Whoever waits for a vehicle that can move may get its turn too.
+        let mut freed: Vec<AgentId> = graph.nodes().filter(can_move).collect();
+        while let Some(agent) = freed.pop() {
+            freed.extend(graph.neighbors_directed(agent, Direction::Incoming));
+            graph.remove_node(agent);
         }
-        let graph: DiGraphMap<AgentId, ()> =
-            stuck.values().flat_map(|wait| wait.on.iter().map(|on| (wait.agent, *on))).collect();
-        let rings: Vec<AgentId> = tarjan_scc(&graph).into_iter().filter(|ring| ring.len() > 1).flatten().collect();
+        let rings: FxHashSet<AgentId> =
+            kosaraju_scc(&graph).into_iter().filter(|ring| ring.len() > 1).flatten().collect();
         waits.iter_mut().for_each(|wait| wait.is_circular = rings.contains(&wait.agent));
     }
 }

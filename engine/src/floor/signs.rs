@@ -1,6 +1,6 @@
 //! Traffic rules for people: where each sign stands, and what it says.
 
-use super::Plant;
+use super::{MOVE, Plant};
 use crate::compile::compile;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::model::Formula;
@@ -9,6 +9,7 @@ use crate::project::{Project, Setting};
 use crate::source::Options;
 use crate::syntax::{self, Comparison, Kind, Node};
 
+/// A traffic rule for one direction of one lane.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sign {
     pub lane: usize,
@@ -17,9 +18,11 @@ pub struct Sign {
     pub to: usize,
     /// How far along the lane vehicles are stopped, from 0 to 1.
     pub progress: f32,
+    /// The fleet or the vehicle that it is for.
     pub vehicles: String,
     /// Its position among the floor's own rules. A config-setting has none.
     pub rule: Option<usize>,
+    /// Its guard is `false`.
     pub is_closed: bool,
     /// The places that the rule looks at.
     pub watched: Vec<usize>,
@@ -50,7 +53,7 @@ pub fn signs(floor: &Floor, settings: &[Setting]) -> Vec<Sign> {
 pub fn as_rule(setting: &Setting) -> Option<Rule> {
     let action = syntax::expression(&setting.action).ok()?;
     let Kind::Call(callee, ends) = &action.kind else { return None };
-    let (Some("move"), [from, to]) = (callee.as_name(), &ends[..]) else { return None };
+    let (Some(MOVE), [from, to]) = (callee.as_name(), &ends[..]) else { return None };
     let (from, to) = (from.as_name()?.to_owned(), to.as_name()?.to_owned());
     Some(Rule { vehicles: setting.agent.clone(), from, to, guard: setting.guard.clone() })
 }
@@ -78,8 +81,12 @@ pub(crate) fn adopt_rules(project: &Project, settings: &[Setting]) -> Result<(Pr
 }
 
 pub(crate) fn is_traffic_rule(floor: &Floor, setting: &Setting) -> bool {
+    is_for_vehicles(floor, setting) && as_rule(setting).is_some()
+}
+
+pub(crate) fn is_for_vehicles(floor: &Floor, setting: &Setting) -> bool {
     let name = setting.agent.split('[').next().unwrap_or_default().trim();
-    floor.fleets.iter().any(|fleet| fleet.name == name) && as_rule(setting).is_some()
+    floor.fleets.iter().any(|fleet| fleet.name == name)
 }
 
 impl Reader<'_> {

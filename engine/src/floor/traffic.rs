@@ -6,14 +6,16 @@ use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::{Plant, Spot, Vehicle};
-use crate::control::{Control, Stoppable};
-use crate::model::{AgentId, Model, MoveId, State, Timing};
-use crate::step::{Choices, Recording, Round, Simulator};
+use super::{Plant, Vehicle};
+use crate::control::Control;
+use crate::model::{Model, State, Timing};
+use crate::step::{Choices, Round, Walk};
 
 /// How likely a vehicle is to wait though it could act. Without that, vehicles would keep step.
 const DAWDLING: f64 = 0.1;
+const ROUNDS_PER_REPORT: usize = 1_000;
 
+/// What a long random run has counted.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Traffic {
     pub rounds: usize,
@@ -33,47 +35,38 @@ impl Traffic {
     }
 }
 
-/// Plays random rounds in which vehicles mostly act if they can. A model without vehicles has none.
-pub fn traffic(model: &Arc<Model>, rounds: usize, seed: u64, control: &Control) -> Stoppable<Traffic> {
-    let (Some(plant), Ok(start)) = (&model.floor, Simulator::new(Arc::clone(model), seed)) else {
-        return Ok(Traffic::default());
-    };
+/// Plays random rounds in which vehicles mostly act if they can. The error says why there are none.
+pub fn traffic(model: &Arc<Model>, rounds: usize, seed: u64, control: &Control) -> Result<Traffic, String> {
+    let plant = model.floor.as_ref().ok_or("there are no vehicles")?;
+    let mut walk = Walk::new(Arc::clone(model), seed).map_err(|halt| halt.describe(model))?;
     let (waiting, deliveries) = (vec![0; plant.places], vec![0; plant.stations.len()]);
     let mut traffic = Traffic { rounds, waiting, deliveries, ..Traffic::default() };
-    let (mut chance, mut state) = (ChaCha8Rng::seed_from_u64(seed), start.state().clone());
-    for _ in 0..rounds {
-        control.proceed()?;
-        let chosen = random_moves(model, plant, &state, &mut chance);
-        let next = play(model, &state, &chosen, chance.random());
-        traffic.halts += u64::from(next.is_none());
-        let goes_on = next.filter(|(round, next)| traffic.record(model, plant, &state, round, next));
-        state = goes_on.map_or_else(|| start.state().clone(), |(_, next)| next);
+    let (mut chance, start) = (ChaCha8Rng::seed_from_u64(seed), walk.state().clone());
+    for round in 0..rounds {
+        control.proceed().map_err(|stopped| stopped.to_string())?;
+        if round % ROUNDS_PER_REPORT == 0 {
+            control.report(|progress| progress.phase = format!("round {round} of {rounds}"));
+        }
+        let (before, choices) = (walk.state().clone(), random_moves(&walk, plant, &mut chance));
+        let is_played = walk.advance(&choices).is_ok();
+        traffic.halts += u64::from(!is_played);
+        if !(is_played && traffic.record(model, plant, &before, walk.round(), walk.state())) {
+            walk.go_to(round + 1, &start);
+        }
     }
     Ok(traffic)
 }
 
-/// One round with these moves, in which the seed decides the rest.
-pub(super) fn play(
-    model: &Arc<Model>,
-    state: &State,
-    chosen: &[(AgentId, MoveId)],
-    seed: u64,
-) -> Option<(Round, State)> {
-    let mut simulator =
-        Simulator::following(Arc::clone(model), Recording::starting_at(state.clone(), Vec::new()), seed);
-    simulator.step(&Choices { picks: chosen.iter().copied().collect(), ..Choices::default() }).ok()?;
-    Some((simulator.last_round()?.1.clone(), simulator.state().clone()))
-}
-
 /// With interleaved timing, the simulator's scheduler decides instead.
-fn random_moves(model: &Model, plant: &Plant, state: &State, chance: &mut ChaCha8Rng) -> Vec<(AgentId, MoveId)> {
+fn random_moves(walk: &Walk, plant: &Plant, chance: &mut ChaCha8Rng) -> Choices {
     let pick = |vehicle: &Vehicle| {
-        let mut moves = model.legal_moves(vehicle.agent, state);
-        moves.retain(|legal| *legal != vehicle.wait());
-        let acting = moves.choose(chance).copied().filter(|_| !chance.random_bool(DAWDLING));
+        let legal = walk.legal_moves(vehicle.agent);
+        let acts = legal.strip_suffix(&[vehicle.wait()]).unwrap_or(legal);
+        let acting = acts.choose(chance).copied().filter(|_| !chance.random_bool(DAWDLING));
         (vehicle.agent, acting.unwrap_or(vehicle.wait()))
     };
-    plant.vehicles.iter().filter(|_| model.timing == Timing::Synchronous).map(pick).collect()
+    let picks = plant.vehicles.iter().filter(|_| walk.model().timing == Timing::Synchronous).map(pick);
+    Choices { picks: picks.collect(), ..Choices::default() }
 }
 
 impl Traffic {
@@ -85,9 +78,8 @@ impl Traffic {
         }
         let scene = plant.scene(model, next);
         for wait in &scene.waits {
-            let standing = scene.vehicles.iter().find(|standing| standing.agent == wait.agent);
-            let spot = standing.map(|standing| standing.spot);
-            self.waiting[if let Some(Spot::Place(place)) = spot { place } else { wait.place }] += 1;
+            let position = plant.vehicle(wait.agent).map(|vehicle| vehicle.position(next));
+            self.waiting[position.filter(|position| *position < plant.places).unwrap_or(wait.place)] += 1;
         }
         let has_collided = !scene.collisions.is_empty();
         let is_locked = !has_collided && scene.waits.iter().any(|wait| wait.is_circular);

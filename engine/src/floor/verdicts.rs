@@ -7,9 +7,9 @@ use indexmap::IndexMap;
 
 use super::{Plant, clash, delivery};
 use crate::check::{Answer, Evidence, Question, Report, Run, Verdict};
-use crate::control::Control;
+use crate::control::{Control, Stopped};
 use crate::model::{ExprId, Model, PropertyId, State};
-use crate::step::{Ending, Round, Trace};
+use crate::step::{Ending, Round, Trace, Walk};
 
 /// With more ways than this to place the vehicles, a collision is looked for before any states are.
 const VAST: f64 = 1e8;
@@ -41,14 +41,15 @@ pub(crate) fn check(
 
     let mut left = if early.is_some() { others } else { question.properties.clone() };
     left.retain(|id| plant.deliveries.iter().all(|(query, _)| query != id));
-    let mut late = None;
+    let (mut late, is_cancelled) = (None, || control.proceed() == Err(Stopped::Cancelled));
     let mut report = if early.is_some() && left.is_empty() {
         let reason = "the system is too large to explore, and has a collision".to_owned();
         Report { deadlock: question.deadlock.then(|| Verdict::Unknown(reason).into()), ..Report::default() }
     } else {
         on_sets(&Question { properties: left, ..question.clone() }, &mut |id, answer| match answer.verdict {
             Verdict::Fails if own.contains(&id) => note(id, in_floor_words(model, plant, answer)),
-            Verdict::Unknown(_) if own.contains(&id) && is_sought && !is_vast => {
+            // A limit has ended the search of the states, and would end this small one too.
+            Verdict::Unknown(_) if own.contains(&id) && is_sought && !looks_first && !is_cancelled() => {
                 let found = late.get_or_insert_with(|| collision(model, plant, &Control::default()));
                 note(id, found.as_ref().unwrap_or(answer).clone());
             }
@@ -98,6 +99,7 @@ fn ending(model: &Model, plant: &Plant, trace: &Trace) -> Option<String> {
 /// to where they do.
 fn closing_in(model: &Arc<Model>, plant: &Plant, from: &State) -> Option<Vec<(Round, State)>> {
     let mut reached: IndexMap<State, Option<(usize, Round)>> = IndexMap::from([(from.clone(), None)]);
+    let mut walk = Walk::starting_at(Arc::clone(model), from, 0);
     for next in 0..MOST_CLOSING_STATES {
         let state = reached.get_index(next)?.0.clone();
         if plant.scene(model, &state).waits.iter().any(|wait| wait.is_circular) {
@@ -110,7 +112,8 @@ fn closing_in(model: &Arc<Model>, plant: &Plant, from: &State) -> Option<Vec<(Ro
         }
         for vehicle in plant.vehicles.iter().filter(|_| reached.len() < MOST_CLOSING_STATES).collect::<Vec<_>>() {
             let moves = model.legal_moves(vehicle.agent, &state).into_iter().filter(|legal| *legal != vehicle.wait());
-            let played = moves.filter_map(|picked| clash::drive(model, plant, &state, vec![(vehicle.agent, picked)]));
+            let played =
+                moves.filter_map(|picked| clash::drive(&mut walk, plant, &state, vec![(vehicle.agent, picked)]));
             for (round, after) in played.filter(|(_, after)| !model.holds(plant.collision, after)) {
                 reached.entry(after).or_insert(Some((next, round)));
             }

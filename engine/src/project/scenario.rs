@@ -22,7 +22,7 @@ pub struct Scenario {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Step {
-    /// Actions, such as `Robot[2].pass(1)`. The other agents wait, or do all that they can do.
+    /// Actions, such as `Robot[2].pass(1)` or `Vehicle[1].move(dock)`. The other agents wait, or do all that they can do.
     pub does: Vec<String>,
     /// Chooses among the outcomes, by values after the round. Each reads like `Coin.face == heads`.
     pub gives: Vec<String>,

@@ -19,6 +19,7 @@ use crate::source::{Options, Source};
 use crate::step::Recording;
 pub use record::record;
 
+/// What came of playing a scenario.
 #[derive(Clone, Debug)]
 pub struct Replay {
     pub standing: Standing,
@@ -27,6 +28,7 @@ pub struct Replay {
     pub flaw: Option<Flaw>,
 }
 
+/// A scenario's verdict.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Standing {
     Holds,
@@ -38,6 +40,7 @@ pub enum Standing {
     Error,
 }
 
+/// Why a scenario does not hold.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Flaw {
     /// Rounds count from 1, and step 0 is the start. A flaw of the whole scenario has none.

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::diagnostic::{Diagnostic, Place};
-use crate::model::{ActionId, AgentId, Domain, ENVIRONMENT, Model, MoveId, VarId};
+use crate::model::{ActionId, AgentId, Domain, ENVIRONMENT, Model, MoveId, State, VarId};
 
 const ENVIRONMENT_ALIAS: &str = "Environment";
 
@@ -24,10 +24,13 @@ impl<'m> Names<'m> {
         }
     }
 
-    /// Reads a text like `Robot[2].pass(1)`.
-    pub fn action(&self, text: &str) -> Result<(AgentId, ActionId), String> {
+    /// Reads a text like `Robot[2].pass(1)`. What a vehicle's `move(dock)` is depends on the state.
+    pub fn action(&self, text: &str, state: &State) -> Result<(AgentId, ActionId), String> {
         let (id, label) = self.member(text, "Robot[2].pass(1)")?;
         let agent = &self.model.agents[id];
+        if let Some(found) = self.model.floor.as_ref().and_then(|plant| plant.labelled(state, id, &label)) {
+            return found.map(|action| (id, action)).map_err(|cause| format!("{} cannot move: {cause}", agent.name));
+        }
         let name = label.split('(').next().unwrap_or_default();
         let found = agent.actions.position(|action| action.name == name && squeezed(&action.label()) == label);
         let known = agent.actions.iter().map(|action| action.label());
@@ -60,8 +63,8 @@ impl<'m> Names<'m> {
     }
 }
 
-pub(super) fn action_text(model: &Model, agent: AgentId, picked: MoveId) -> String {
-    format!("{}.{}", model.agents[agent].name, model.agents[agent].action_of(picked).label())
+pub(super) fn action_text(model: &Model, state: &State, agent: AgentId, picked: MoveId) -> String {
+    format!("{}.{}", model.agents[agent].name, model.move_label(state, agent, picked))
 }
 
 /// A number can be spelt even beyond its range, which is how a run comes to that fault.

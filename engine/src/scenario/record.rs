@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::fitting::{Attempt, Guide, Offers, fit};
 use super::names::{action_text, value_text};
-use super::replay::{is_wait, least_start, moves_of};
+use super::replay::{is_wait, moves_of};
 use crate::control::Control;
 use crate::model::{AgentId, ENVIRONMENT, Model, State, Timing, VarId};
 use crate::project::scenario::{Step, Stretch};
@@ -21,7 +21,7 @@ const MOST_AGENTS_NAMED: usize = 6;
 type Values = Vec<(VarId, i64)>;
 
 /// The scenario has no name yet. It expects the agents to end in the states that they end in, and
-/// keeps the values that `constants` has for the templates' counts.
+/// keeps the values that `constants` has for the counts of templates and fleets.
 pub fn record(
     project: &Project,
     constants: &[Constant],
@@ -56,7 +56,9 @@ pub fn record(
     }
     let is_counted = |constant: &&Constant| {
         let is_break = |character: char| !(character.is_alphanumeric() || character == '_');
-        project.templates.iter().any(|template| template.count.split(is_break).any(|word| word == constant.name))
+        let fleets = project.floor.iter().flat_map(|floor| &floor.fleets).map(|fleet| &fleet.count);
+        let mut counts = project.templates.iter().map(|template| &template.count).chain(fleets);
+        counts.any(|count| count.split(is_break).any(|word| word == constant.name))
     };
     let constants = constants.iter().filter(is_counted).cloned().collect();
     Ok(Scenario { constants, start, steps, expect, ..Scenario::default() })
@@ -73,7 +75,8 @@ fn start_values(model: &Model, state: &State) -> Values {
     let mut differences = extremes.iter().flatten().flat_map(|other| Change::between(other, state)).collect::<Vec<_>>();
     while !differences.is_empty() {
         values.extend(differences.iter().map(|change| (change.variable, change.new)));
-        differences = least_start(model, &values).map(|other| Change::between(&other, state)).unwrap_or_default();
+        let least = InitialStates::with_values(model, &values).search(|| false);
+        differences = least.map(|other| Change::between(&other, state)).unwrap_or_default();
     }
     values.sort_unstable();
     values.dedup();
@@ -88,12 +91,12 @@ fn spelt_out(walk: &mut Walk, round: &Round) -> Result<Step, String> {
     let offers: Offers = offers.collect();
     let does = round.picks.iter_enumerated().filter_map(|(agent, picked)| {
         let picked = picked.filter(|picked| model.timing == Timing::Interleaved || !is_wait(&model, agent, *picked))?;
-        Some(action_text(&model, agent, picked))
+        Some(action_text(&model, walk.state(), agent, picked))
     });
-    let step = walk.step() + 1;
+    let (does, step) = (does.collect(), walk.step() + 1);
     let gives = telling_values(walk, &offers, round)
         .ok_or_else(|| format!("the outcomes of step {step} cannot be found again from their values"))?;
-    Ok(Step { does: does.collect(), gives: texts(&model, &gives), ..Step::default() })
+    Ok(Step { does, gives: texts(&model, &gives), ..Step::default() })
 }
 
 /// Values that tell a round from each of the others with the same actions.
@@ -117,7 +120,7 @@ fn telling_values(walk: &mut Walk, offers: &Offers, round: &Round) -> Option<Val
     Some(values)
 }
 
-/// Conditions that say which drawn state each agent is in.
+/// Conditions that say which drawn state each agent is in, and where each vehicle is.
 fn whereabouts(project: &Project, model: &Model, state: &State) -> Vec<String> {
     let is_drawn = |id: &AgentId| *id != ENVIRONMENT && project.machine(model.agents[*id].machine).is_some();
     let drawn: Vec<AgentId> = model.agents.indices().filter(is_drawn).collect();
@@ -136,5 +139,7 @@ fn whereabouts(project: &Project, model: &Model, state: &State) -> Vec<String> {
         let counted = counts.iter().map(|(place, n)| format!("count(i in {template}: {template}[i].{place}) == {n}"));
         conditions.extend(counted);
     }
+    let places = model.floor.iter().flat_map(|plant| plant.vehicles()).map(|vehicle| vehicle.variables.place);
+    conditions.extend(places.filter_map(|place| value_text(model, place, state[place])));
     conditions
 }

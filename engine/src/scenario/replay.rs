@@ -8,7 +8,7 @@ use super::fitting::{Misfit, Offers, fit};
 use super::names::{Names, value_text};
 use super::{Flaw, Replay, Standing};
 use crate::control::Control;
-use crate::model::{ActionId, AgentId, FaultId, Model, MoveId, State, Timing, VarId, shortened};
+use crate::model::{ActionId, AgentId, FaultId, Model, MoveId, State, Timing, shortened};
 use crate::project::Scenario;
 use crate::project::scenario::{Step, Stretch};
 use crate::step::{Change, Choices, Ending, Entry, Halt, InitialStates, Recording, Refusal, Round, Walk};
@@ -34,13 +34,9 @@ pub(super) fn play(model: &Arc<Model>, expectations: &[String], scenario: &Scena
         return Replay::without_run(Standing::Error, format!("a scenario has at most {MOST_ROUNDS} rounds"));
     }
     let names = Names::new(model);
-    let wanted: Result<Vec<_>, String> = scenario.start.iter().map(|text| names.value(text)).collect();
-    let missing = || format!("no initial state has {}", shortened(scenario.start.iter().cloned(), " and "));
-    let start = match wanted.and_then(|wanted| least_start(model, &wanted).ok_or_else(missing)) {
+    let start = match start(model, &names, &scenario.start) {
         Ok(start) => start,
-        Err(reason) => {
-            return Replay { standing: Standing::Fails, run: None, flaw: Some(Flaw { step: Some(0), reason }) };
-        }
+        Err((standing, reason)) => return Replay { standing, run: None, flaw: Some(Flaw { step: Some(0), reason }) },
     };
     let (walk, run) = (Walk::starting_at(Arc::clone(model), &start, 0), Recording::starting_at(start, Vec::new()));
     let mut replayer = Replayer { model, names, expectations, control, walk, run, step: 0 };
@@ -51,8 +47,14 @@ pub(super) fn play(model: &Arc<Model>, expectations: &[String], scenario: &Scena
     Replay { standing, run: Some((Arc::clone(model), replayer.run)), flaw }
 }
 
-pub(super) fn least_start(model: &Model, wanted: &[(VarId, i64)]) -> Option<State> {
-    InitialStates::with_values(model, wanted).search(|| false)
+/// The least initial state that has the values.
+fn start(model: &Model, names: &Names, values: &[String]) -> Checked<State> {
+    let wanted = values.iter().map(|text| names.value(text)).collect::<Result<Vec<_>, _>>().map_err(fails)?;
+    let mut initial = InitialStates::with_values(model, &wanted);
+    initial.search(|| false).ok_or_else(|| match initial.is_finished() {
+        true => fails(format!("no initial state has {}", shortened(values.iter().cloned(), " and "))),
+        false => (Standing::Unknown, Halt::InitialStateNotFound.describe(model)),
+    })
 }
 
 /// The legal moves of an action.
@@ -138,7 +140,7 @@ impl Replayer<'_> {
     fn offers(&self, does: &[String]) -> Result<Offers, String> {
         let mut offers: Offers = index_vec![Vec::new(); self.model.agents.len()];
         for text in does {
-            let (agent, action) = self.names.action(text)?;
+            let (agent, action) = self.names.action(text, self.walk.state())?;
             if !offers[agent].is_empty() {
                 return Err(format!("{} is given two actions", self.model.agents[agent].name));
             }
@@ -185,7 +187,8 @@ impl Replayer<'_> {
             (None, Some(location)) => format!(" in the state {}", model.value_name(location, state[location])),
             (None, None) => " here".to_owned(),
         };
-        format!("{} cannot {}{cause}", agent.name, agent.actions[action].label())
+        let deed = agent.moves_of(action).first().map(|picked| model.describe_move(state, id, *picked));
+        format!("{} cannot {}{cause}", agent.name, deed.unwrap_or_else(|| agent.actions[action].label()))
     }
 
     fn test(&self, text: &String) -> Checked<()> {

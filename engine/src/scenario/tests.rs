@@ -118,3 +118,27 @@ fn a_long_run_is_left_to_its_seed() {
     let by_chance = Some(project::scenario::Stretch { rounds: 3_000, seed: 4 });
     assert_eq!(round_trip(project, 4, 3_000).steps, [Step { by_chance, ..Step::default() }]);
 }
+
+#[test]
+fn a_drive_outlives_a_new_order_of_lanes_and_a_new_count() {
+    let mut project = project::read(include_str!("../../../sample-projects/plant.ron")).unwrap();
+    project.floor.as_mut().unwrap().lanes.iter_mut().step_by(4).for_each(|lane| lane.rounds.0 = 2);
+    project.scenarios = vec![round_trip(project.clone(), 1, 40)];
+    assert!(project.scenarios[0].expect.iter().any(|text| text.starts_with("Vehicle[3].place == ")));
+    project.floor.as_mut().unwrap().lanes.reverse();
+    project.constants[0].value = 1;
+    assert_eq!(replayed(&project).flaw, None);
+}
+
+#[test]
+fn a_move_is_named_by_where_it_leads_or_by_its_lane() {
+    let mut project = project::read(include_str!("../../../sample-projects/corridor.ron")).unwrap();
+    let mut flaw = |deed: &str| {
+        let steps = vec![Step { does: vec![format!("Vehicle[1].{deed}")], ..Step::default() }];
+        project.scenarios =
+            vec![Scenario { steps, expect: vec!["at(Vehicle[1], west)".to_owned()], ..Scenario::default() }];
+        replayed(&project).flaw.map(|flaw| flaw.reason)
+    };
+    assert_eq!([flaw("move(west)"), flaw("move(1)")], [None, None]);
+    assert_eq!(flaw("move(bay)").unwrap(), "Vehicle[1] cannot move: no lane leads from dock to bay");
+}

@@ -3,6 +3,7 @@
 use super::Change;
 use crate::model::{AgentId, MailboxId, Model, MoveId, State, VarId};
 
+/// One line in a list of values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Entry {
     Variable(VarId),
@@ -15,7 +16,13 @@ impl Model {
         self.floor.as_ref().is_some_and(|plant| plant.is_sensor(variable))
     }
 
-    /// The label of a move's action or, for a vehicle, where it leads from a state.
+    /// The label of a move's action, in which a vehicle's names where it leads from a state: `move(dock)`.
+    pub(crate) fn move_label(&self, state: &State, agent: AgentId, picked: MoveId) -> String {
+        let on_floor = self.floor.as_ref().and_then(|plant| plant.move_label(state, agent, picked));
+        on_floor.unwrap_or_else(|| self.agents[agent].action_of(picked).label())
+    }
+
+    /// The same for people to read: `move to dock`.
     pub fn describe_move(&self, state: &State, agent: AgentId, picked: MoveId) -> String {
         let on_floor = self.floor.as_ref().and_then(|plant| plant.describe_move(state, agent, picked));
         on_floor.unwrap_or_else(|| self.agents[agent].action_of(picked).label())

@@ -50,9 +50,13 @@ struct Message<'m> {
 
 impl Model {
     /// The name of each agent that takes part in a round, with its action.
-    pub fn actions_in<'a>(&'a self, round: &'a Round) -> impl Iterator<Item = (&'a str, String)> + Clone {
-        let picks = self.agents.iter().zip(&round.picks);
-        picks.filter_map(|(agent, pick)| Some((agent.name.as_str(), agent.action_of((*pick)?).label())))
+    pub fn actions_in<'a>(
+        &'a self,
+        before: &'a State,
+        round: &'a Round,
+    ) -> impl Iterator<Item = (&'a str, String)> + Clone {
+        let picks = round.picks.iter_enumerated();
+        picks.filter_map(|(id, pick)| Some((self.agents[id].name.as_str(), self.move_label(before, id, (*pick)?))))
     }
 
     /// A sentence for each message that a round moves.
@@ -96,7 +100,7 @@ impl<C: Course> Serialize for List<'_, '_, C> {
         }
         let mut write = |before: &State, round: &Round| match self.1 {
             Listed::Messages => list.serialize_element(&messages(model, before, round)),
-            _ => list.serialize_element(&Pairs(model.actions_in(round))),
+            _ => list.serialize_element(&Pairs(model.actions_in(before, round))),
         };
         while course.advance() {
             write(&course.before(), course.round())?;
@@ -165,7 +169,8 @@ pub fn write_csv(model: &Model, mut course: impl Course, out: impl Write) -> io:
 }
 
 fn round_cells(model: &Model, before: &State, round: &Round) -> [String; 2] {
-    let actions: Vec<String> = model.actions_in(round).map(|(agent, action)| format!("{agent}: {action}")).collect();
+    let actions: Vec<String> =
+        model.actions_in(before, round).map(|(agent, action)| format!("{agent}: {action}")).collect();
     [actions.join("; "), model.messages_in(before, round).join("; ")]
 }
 

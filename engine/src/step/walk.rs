@@ -12,9 +12,11 @@ use crate::model::{AgentId, ENVIRONMENT, FaultId, Language, Model, MoveId, RuleI
 /// How many random rounds may leave a variable's range before the run is given up.
 const ROUND_ATTEMPTS: usize = 1_000;
 
+/// A state of a model that rounds take further.
 #[derive(Clone)]
 pub struct Walk {
     stepper: Stepper,
+    /// For the rounds that are still to be drawn.
     pub seed: u64,
     step: usize,
     /// How many of the last rounds changed no agent.
@@ -103,7 +105,7 @@ impl Walk {
         &mut self.stepper
     }
 
-    pub(super) fn go_to(&mut self, step: usize, state: &State) {
+    pub(crate) fn go_to(&mut self, step: usize, state: &State) {
         self.stepper.go_to(state);
         (self.step, self.quiet_rounds) = (step, 0);
     }

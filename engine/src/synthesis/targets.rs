@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::diagnostic::{Diagnostic, Place};
+use crate::floor;
 use crate::model::{Action, ActionId, Agent, AgentId, Domain, ENVIRONMENT, Expr, Language, Model, VarId};
 use crate::project::Setting;
 use crate::space::View;
@@ -143,6 +144,9 @@ fn find(model: &Model, agent_name: &str, action_name: &str) -> Result<Vec<(Agent
     if model.language == Language::Project && action_name == "wait" {
         return Err(error("\"wait\" cannot be configured".to_owned())
             .with_remedy("draw a transition for the waiting, and configure its action"));
+    }
+    if action_name == floor::SERVE && model.floor.as_ref().is_some_and(|plant| plant.vehicle(agents[0]).is_some()) {
+        return Err(floor::service_refusal(Place::Whole));
     }
     let actions = agents
         .iter()

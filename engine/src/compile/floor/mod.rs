@@ -11,17 +11,17 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::blueprint::LOCATION;
-use super::context::{Home, Text};
+use super::context::{Context, Home, Text};
 use super::{Checked, Compiler, Reported};
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::floor::motion::Motion;
+use crate::floor::motion::{Motion, arrived, served_at};
 use crate::floor::plant::Variables;
 use crate::floor::problems::problems_of;
 use crate::floor::roster::{Routes, dispatch};
-use crate::floor::{Plant, Vehicle, at, delivery};
+use crate::floor::{Plant, Vehicle, at};
 use crate::model::{self, Domain, ENVIRONMENT, ExprId, Fairness, Model, MoveId, Seen, State, Timing, VarId};
 use crate::project::floor::{Floor, Part};
-use crate::project::{Element, Project, Setting};
+use crate::project::{Element, Field, Project, Setting};
 use crate::source::Options;
 use staging::{Staging, Template};
 
@@ -66,11 +66,12 @@ pub(super) fn compile(project: &Project, floor: &Floor, options: &Options) -> Re
 }
 
 impl Compiler<'_> {
-    /// Finds each vehicle's variables and its start, and shows arrivals to stations' agents.
+    /// Finds each vehicle's variables, and defines all that texts can say of the floor.
     pub(super) fn declare_floor(&mut self) -> Checked<()> {
         let Some(mut site) = self.floor.take() else { return Ok(()) };
         let enlisted = site.templates.iter().try_for_each(|template| self.enlist(&mut site, template));
         if enlisted.is_ok() {
+            site.define_events(&mut self.model);
             let bound = site.floor.stations.iter().enumerate().filter(|(_, station)| !station.agent.trim().is_empty());
             bound.for_each(|(index, _)| _ = self.show_arrivals(&mut site, index));
         }
@@ -90,11 +91,9 @@ impl Compiler<'_> {
             return Err(Reported);
         }
         let mut motion = Motion::new(&site.plant, &mut self.model);
-        let aims: Vec<_> = (0..site.plant.vehicles.len()).map(|number| motion.equip(number, &mut routes)).collect();
-        for (vehicle, aims) in site.plant.vehicles.iter_mut().zip(aims) {
-            (vehicle.arrived, vehicle.wishes) = aims;
-        }
-        site.define_events(&mut self.model);
+        let wishes: Vec<_> = (0..site.plant.vehicles.len()).map(|number| motion.equip(number, &mut routes)).collect();
+        site.plant.vehicles.iter_mut().zip(wishes).for_each(|(vehicle, wishes)| vehicle.wishes = wishes);
+        site.define_arrivals(&mut self.model);
         site.set_out(&mut self.model);
         self.model.add_derived_update(at(Part::Whole));
         // Interleaved timing makes every agent fair already.
@@ -173,10 +172,25 @@ impl Compiler<'_> {
     }
 }
 
+impl Context<'_, '_> {
+    /// Whether the text is the domain of a vehicle's variable. The places and stations that it lists
+    /// stand for themselves, even where a constant or a machine has the same name.
+    pub(super) fn lists_floor_names(&self) -> bool {
+        let Home::Field(Element::Variable(id, _), Field::Domain) = self.text.home else { return false };
+        self.compiler.floor.iter().flat_map(|site| site.templates).any(|template| template.id == id)
+    }
+}
+
 impl Site<'_> {
     fn define_events(&mut self, model: &mut Model) {
         let halts: Vec<ExprId> = self.plant.vehicles.iter().map(|it| model.read(it.variables.halted)).collect();
         self.plant.collision = model.exprs.or(halts);
+        for number in 0..self.plant.vehicles.len() {
+            self.plant.vehicles[number].arrived = arrived(&self.plant, model, &self.plant.vehicles[number]);
+        }
+    }
+
+    fn define_arrivals(&self, model: &mut Model) {
         for (station, variable) in &self.arrivals {
             let arrival = self.arrival(model, *station);
             model.define(*variable, arrival);
@@ -186,7 +200,7 @@ impl Site<'_> {
     /// Some vehicle is being served at the station.
     fn arrival(&self, model: &mut Model, station: usize) -> ExprId {
         let visitors = self.plant.vehicles.iter().filter(|vehicle| vehicle.duty.cycle.contains(&station));
-        let served: Vec<ExprId> = visitors.map(|vehicle| delivery::served_at(model, vehicle, station)).collect();
+        let served: Vec<ExprId> = visitors.map(|vehicle| served_at(model, vehicle, station)).collect();
         model.exprs.or(served)
     }
 

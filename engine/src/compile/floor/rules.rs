@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::compile::context::{Access, Home, Subject, Text};
 use crate::compile::{Checked, Compiler, Reported};
+use crate::diagnostic::Diagnostic;
 use crate::floor::{as_rule, is_traffic_rule};
 use crate::model::{AgentId, ExprId};
 use crate::project::floor::{Part, Rule};
@@ -53,6 +54,7 @@ impl Compiler<'_> {
             return Err(self.error(subject.whole(), message));
         };
         let Some(node) = self.parse_optional(text, syntax::expression)? else { return Ok(()) };
+        let mut oversight = None;
         for number in numbers.low..=numbers.high {
             let agent = self.blueprints[blueprint].agent(number);
             let site = self.floor.as_mut().ok_or(Reported)?;
@@ -63,9 +65,22 @@ impl Compiler<'_> {
             let guard = context.condition(&node).and_then(|guard| context.commit(is_there).map(|()| guard));
             self.floor.iter_mut().for_each(|site| site.vantage = None);
             let parts = [self.model.exprs.not(is_there), guard?];
+            oversight = oversight.or_else(|| self.oversight(agent, from, parts[1]));
             let demand = self.model.exprs.or(parts);
             exits.iter().for_each(|exit| demands.entry((agent, *exit)).or_default().push(demand));
         }
+        self.diagnostics.extend(oversight.map(|message| Diagnostic::warning(subject.whole(), message)));
         Ok(())
+    }
+
+    /// Says so if a guard reads a place that only others of the vehicle's fleet can sense from a position.
+    fn oversight(&self, agent: AgentId, from: usize, guard: ExprId) -> Option<String> {
+        let plant = &self.floor.as_ref()?.plant;
+        let (vehicle, read) = (plant.vehicle(agent)?, self.model.exprs.reads([guard]).variables);
+        let mut sensors = vehicle.variables.sensors.iter().zip(&plant.sights[vehicle.fleet][from]);
+        let (_, (cell, _)) =
+            sensors.find(|(sensor, sensed)| read.contains(sensor) && !vehicle.duty.senses(**sensed))?;
+        let (name, place) = (&self.model.agents[agent].name, plant.network.cell_name(*cell));
+        Some(format!("\"{place}\" is out of the range of {name}, which takes it for empty in this rule"))
     }
 }

@@ -6,10 +6,10 @@ use crate::diagnostic::{Diagnostic, Place};
 use crate::floor::network::MAX_SENSED;
 use crate::floor::plant::Duty;
 use crate::floor::roster::patterns;
-use crate::floor::{self, Plant, at, is_traffic_rule};
+use crate::floor::{self, MOVE, Plant, SERVE, at, is_for_vehicles, is_traffic_rule, unused_name};
 use crate::model::Model;
 use crate::project::floor::{Fleet, Floor, Part};
-use crate::project::{Element, Field, Machine, MachineId, Outcome, Project, State, Transition, Variable};
+use crate::project::{Element, Field, Machine, MachineId, Outcome, Project, Setting, State, Transition, Variable};
 use crate::source::Options;
 
 pub const PLACE: &str = "place";
@@ -60,13 +60,14 @@ impl Staging {
         if let Some(template) = templates.first().filter(|_| floor.places.is_empty()) {
             return Err(vec![error(template.fleet, "there is no place for these vehicles to start at".to_owned())]);
         }
+        refuse_settings_for_service(floor, &options.settings)?;
         let (mut staged, mut options) = (Project { floor: None, ..project.clone() }, options.clone());
-        let can_meet = can_meet(floor, plant, &templates);
-        staged.templates.extend(templates.iter().map(|template| template.machine(floor, plant, can_meet)));
+        let (can_meet, exit) = (can_meet(floor, plant, &templates), unused_name(project, "exit"));
+        staged.templates.extend(templates.iter().map(|template| template.machine(floor, plant, can_meet, &exit)));
         staged.properties.extend(floor::properties(project));
         let properties = project.properties.len()..staged.properties.len();
         for setting in options.settings.iter_mut().filter(|setting| is_traffic_rule(floor, setting)) {
-            (setting.action, setting.guard) = ("move".to_owned(), String::new());
+            (setting.action, setting.guard) = (MOVE.to_owned(), String::new());
         }
         let formulas = staged.properties.iter_mut().map(|property| &mut property.formula).chain(&mut options.formulas);
         let queries = formulas.enumerate().filter(|(_, text)| is_delivery(text));
@@ -117,6 +118,12 @@ fn error(fleet: usize, message: String) -> Diagnostic {
     Diagnostic::error(at(Part::Fleet(fleet)), message)
 }
 
+/// A vehicle that is never served would stay at its station, and so meet each of the floor's properties.
+fn refuse_settings_for_service(floor: &Floor, settings: &[Setting]) -> Result<(), Vec<Diagnostic>> {
+    let found = settings.iter().position(|setting| setting.action.trim() == SERVE && is_for_vehicles(floor, setting));
+    found.map_or(Ok(()), |index| Err(vec![floor::service_refusal(Place::Setting(index, 0..0))]))
+}
+
 /// Gives the number of sensors that the fleet needs.
 fn add_sight(plant: &mut Plant, fleet: &Fleet, range: u32) -> Result<usize, String> {
     let sensed = |position| match plant.network.sensed(position, range) {
@@ -141,7 +148,8 @@ fn can_meet(floor: &Floor, plant: &Plant, templates: &[Template]) -> bool {
 }
 
 impl Template {
-    fn machine(&self, floor: &Floor, plant: &Plant, can_meet: bool) -> Machine {
+    /// `exit` names the parameter of `move`.
+    fn machine(&self, floor: &Floor, plant: &Plant, can_meet: bool, exit: &str) -> Machine {
         let (fleet, exits) = (&floor.fleets[self.fleet], plant.network.most_exits().max(1));
         let state = |name: &str| State { name: name.to_owned(), initial: name == RUNNING, ..State::default() };
         let transition = |action: &str, parameters| Transition {
@@ -157,7 +165,7 @@ impl Template {
             may_wait: true,
             variables: self.variables(plant, if can_meet { exits } else { 0 }),
             states: vec![state(RUNNING), state("halted")],
-            transitions: vec![transition("move", format!("exit in 1..{exits}")), transition("serve", String::new())],
+            transitions: vec![transition(MOVE, format!("{exit} in 1..{exits}")), transition(SERVE, String::new())],
             ..Machine::default()
         }
     }

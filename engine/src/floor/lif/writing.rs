@@ -57,6 +57,8 @@ fn losses(floor: &Floor, dangling: usize) -> Vec<String> {
     let is_special = |amount: Amount| amount != Amount::default();
     let mut rounds =
         floor.lanes.iter().map(|lane| lane.rounds).chain(floor.stations.iter().map(|station| station.rounds));
+    let one_way = floor.lanes.iter().filter(|lane| !lane.two_way);
+    let one_way: FxHashSet<[&String; 2]> = one_way.map(|lane| [&lane.from, &lane.to]).collect();
     let lost = [
         ("vehicles", !floor.fleets.is_empty()),
         ("traffic rules", !floor.rules.is_empty()),
@@ -67,6 +69,10 @@ fn losses(floor: &Floor, dangling: usize) -> Vec<String> {
         ("durations", rounds.any(is_special)),
         ("stations' agents", floor.stations.iter().any(|station| !station.agent.is_empty())),
         ("lanes with a missing end", dangling > 0),
+        (
+            "which opposite lanes are separate tracks",
+            one_way.iter().any(|&[from, to]| from != to && one_way.contains(&[to, from])),
+        ),
     ];
     let lost: Vec<&str> = lost.into_iter().filter(|(_, is_there)| *is_there).map(|(what, _)| what).collect();
     Vec::from_iter(

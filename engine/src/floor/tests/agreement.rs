@@ -10,11 +10,14 @@ use super::reference::Reference;
 use super::{checked, model_of, verdicts};
 use crate::check::{Engine, Question};
 use crate::control::Control;
-use crate::floor::clash;
+use crate::floor::crossings::crossings;
+use crate::floor::network::Network;
+use crate::floor::{clash, import};
 use crate::model::Model;
 use crate::project::floor::{Amount, Fleet, Floor, Lane, Place, Routing, Station, Vehicle};
 use crate::project::{Point, Project};
 use crate::source::Options;
+use crate::step::{Choices, Simulator};
 use crate::{export, ispl};
 
 /// A ring, so that every station can be reached, with some lanes across it.
@@ -99,5 +102,55 @@ fn the_ispl_export_has_the_same_verdicts() {
             verdicts(&checked(&model, Engine::Explicit)),
             "seed {seed}"
         );
+    }
+}
+
+/// With this many vehicles, the stepper finds the comparisons that a move concerns by their values.
+#[test]
+fn a_crowd_is_stepped_as_the_plain_rounds_are() {
+    for (range, capacity, rounds) in [(1, 1, 1), (0, 1, 2), (2, 2, 1)] {
+        let mut imported = import::map(&format!("height 6\nwidth 6\nmap\n{}", "......\n".repeat(6))).unwrap();
+        imported.add_roaming_fleet(12);
+        let floor = &mut imported.floor;
+        floor.fleets[0].range = Amount(range);
+        floor.places.iter_mut().skip(9).for_each(|place| place.capacity = Amount(capacity));
+        floor.lanes.iter_mut().step_by(3).for_each(|lane| lane.rounds = Amount(rounds));
+        let model = model_of(&imported.into_project("hall", Some(12)), &[]);
+        let mut simulator = Simulator::new(Arc::clone(&model), 0).unwrap();
+        for seed in 0..6 {
+            simulator.set_seed(seed);
+            simulator.go_to(seed as usize % 3);
+            (0..10).find_map(|_| simulator.step(&Choices::default()).err());
+            assert_eq!(simulator.run().excerpt(0..=20).replay(&model), Ok(()), "range {range}, seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn crossings_are_those_that_comparing_all_pairs_finds() {
+    for seed in 0..20 {
+        let mut dice = ChaCha8Rng::seed_from_u64(seed);
+        let mut end = |near: [i32; 2], reach: i32| near.map(|value| value + dice.random_range(-reach..=reach));
+        let mut lane = || Some(end([0, 0], 30)).map(|from| [from, end(from, 3)]);
+        let lanes: Vec<[[i32; 2]; 2]> = std::iter::from_fn(&mut lane).take(100).collect();
+        let mut floor = Floor::default();
+        for (index, ends) in lanes.iter().enumerate() {
+            let [from, to] = ["from", "to"].map(|end| format!("{end}{index}"));
+            for (name, [x, y]) in [&from, &to].into_iter().zip(*ends) {
+                floor.places.push(Place { name: name.clone(), at: Point(x as f32, y as f32), ..Place::default() });
+            }
+            floor.lanes.push(Lane { from, to, ..Lane::default() });
+        }
+        // The lines meet at `t / scale` along the one lane and `u / scale` along the other.
+        let cross = |[one, other]: &[usize; 2]| {
+            let ([p, q], [r, s]) = (lanes[*one], lanes[*other]);
+            let area = |[a, b]: [[i32; 2]; 2], [c, d]: [[i32; 2]; 2]| {
+                (b[0] - a[0]) * (d[1] - c[1]) - (b[1] - a[1]) * (d[0] - c[0])
+            };
+            let (scale, t, u) = (area([p, q], [r, s]), area([p, r], [r, s]), area([p, r], [p, q]));
+            [t, u].iter().all(|part| (1..scale.abs()).contains(&(part * scale.signum())))
+        };
+        let pairs = (0..lanes.len()).flat_map(|other| (0..other).map(move |one| [one, other]));
+        assert_eq!(crossings(&floor, &Network::new(&floor)), pairs.filter(cross).collect(), "seed {seed}");
     }
 }

@@ -1,15 +1,13 @@
 //! Small floors whose answers were worked out by hand.
 
-use super::{checked, corridor, drawn, floor_of, model_of, row, verdicts};
-use crate::assist::{self, Target};
+use super::{SHUTTLE, checked, corridor, drawn, floor_of, model_of, row, verdicts};
 use crate::check::{Detail, Engine, Report};
 use crate::control::Control;
 use crate::floor::{self, DeliveryTime, Scene, Spot, import};
 use crate::model::Model;
-use crate::project::floor::{Amount, Part};
-use crate::project::{self, Element, Field, MachineId, Project};
+use crate::project::floor::Amount;
+use crate::project::{self, Project};
 
-const SHUTTLE: &str = r#"fleets: [(name: "V", vehicles: [(start: "a", cycle: ["C", "A"])])]"#;
 const OPPOSED: &str = r#"vehicles: [(start: "a", cycle: ["B", "A"]), (start: "b", cycle: ["A", "B"])]"#;
 
 fn added_verdicts(project: &Project, formulas: &[&str]) -> Vec<&'static str> {
@@ -147,33 +145,45 @@ fn a_collision_is_found_among_more_vehicles_than_can_be_explored() {
 }
 
 #[test]
-fn renaming_reaches_every_use_and_nothing_else() {
-    let rules = format!(r#"rules: [(vehicles: "V[1]", from: "a", to: "b", guard: "free(b)")], {SHUTTLE}"#);
-    let rest = r#"constants: [(name: "b", value: 1)],
-        properties: [(formula: "AG(at(V[b], b) -> V[1].place == b and load(b) == b) and EF arrived(C)")]"#;
-    let mut project = drawn(&row(3, "two_way: true", &rules), rest);
-    for (part, name) in [(Part::Place(1), "mid"), (Part::Station(2), "Saw"), (Part::Fleet(0), "Cart")] {
-        floor::rename(&mut project, part, name).unwrap();
+fn the_environment_sees_arrivals_and_collisions_as_they_are() {
+    for (guard, expected) in [("collision()", "fails"), ("arrived(C)", "holds"), ("arrived(V[1])", "holds")] {
+        let environment = format!(
+            r#"environment: (variables: [(name: "seen", domain: "bool")], states: [(name: "e", initial: true)],
+                transitions: [(from: "e", action: "note", guard: "{guard}", outcomes: [(to: "e", effects: "seen := true")])])"#
+        );
+        let project = drawn(&row(3, "two_way: true", SHUTTLE), &environment);
+        assert_eq!(added_verdicts(&project, &["EF seen", "AX not seen"]), [expected, "holds"], "{guard}");
     }
-    let formula = "AG(at(Cart[b], mid) -> Cart[1].place == mid and load(mid) == b) and EF arrived(Saw)";
-    assert_eq!(project.properties[0].formula, formula);
-    assert_eq!(verdicts(&checked(&model_of(&project, &[]), Engine::Explicit)), ["holds"; 4]);
-    assert_eq!(
-        floor::rename(&mut project, Part::Place(0), "Saw"),
-        Err("the name \"Saw\" is already in use".to_owned())
-    );
 }
 
 #[test]
-fn the_editor_tells_a_station_from_a_machine_of_the_same_name() {
-    let rest = r#"templates: [(name: "C", states: [(name: "idle", initial: true)])],
-        properties: [(formula: "AG(arrived(C) and V[1].goal == C -> C.idle)")]"#;
-    let project = drawn(&row(3, "two_way: true", SHUTTLE), rest);
-    let renamed = assist::rename(&project, Target::Element(Element::Machine(MachineId::Template(0))), "Saw").unwrap();
-    assert_eq!(renamed.properties[0].formula, "AG(arrived(C) and V[1].goal == C -> Saw.idle)");
-    let offered = |text: &str| {
-        let candidates = assist::complete(&project, Element::Property(0), Field::Formula, text, text.len()).candidates;
-        Vec::from_iter(candidates.into_iter().map(|candidate| candidate.text)).join(" ")
-    };
-    assert_eq!(["EF at(V[1], ", "EF arrived(", "EF V[1]."].map(offered), ["a b c A B C", "A B C", "place goal halted"]);
+fn nothing_collides_on_a_floor_without_vehicles() {
+    assert_eq!(added_verdicts(&drawn(&row(2, "", ""), ""), &["AG not collision()"]), ["holds"]);
+}
+
+#[test]
+fn a_place_that_a_station_lists_twice_counts_once() {
+    let mut project = drawn(&row(3, "two_way: true", SHUTTLE), "");
+    floor_of(&mut project).stations[2].places.push("c".to_owned());
+    assert_eq!(added_verdicts(&project, &["AG load(C) <= 1"]), ["holds"]);
+}
+
+#[test]
+fn the_floor_shares_names_with_constants_and_machines() {
+    let rest = r#"constants: [(name: "b", value: 0), (name: "v", value: 1), (name: "exit", value: 1)],
+        templates: [(name: "C", states: [(name: "idle", initial: true)])]"#;
+    let formulas = ["AG(V[1].place == b <-> at(V[1], b))", "AG(V[1].goal == C and at(V[1], c) <-> arrived(C))"];
+    let report = checked(&model_of(&drawn(&row(3, "two_way: true", SHUTTLE), rest), &formulas), Engine::Explicit);
+    assert_eq!(verdicts(&report), ["holds"; 5]);
+}
+
+#[test]
+fn a_one_way_lane_does_not_hide_a_two_way_lane_beside_it() {
+    for position in [0, 1] {
+        let mut project = drawn(&row(2, "two_way: true", &format!("fleets: [(name: \"V\", {OPPOSED})]")), "");
+        let floor = floor_of(&mut project);
+        floor.places.iter_mut().for_each(|place| place.capacity = Amount(2));
+        floor.lanes.insert(position, project::floor::Lane { two_way: false, ..floor.lanes[0].clone() });
+        assert_eq!(verdicts(&checked(&model_of(&project, &[]), Engine::Explicit)), ["fails"; 3]);
+    }
 }

@@ -3,6 +3,7 @@ mod layouts;
 mod meaning;
 mod mistakes;
 mod reference;
+mod renaming;
 mod rules;
 
 use std::sync::Arc;
@@ -14,6 +15,8 @@ use crate::model::Model;
 use crate::project::floor::Floor;
 use crate::project::{self, Project};
 use crate::source::Options;
+
+const SHUTTLE: &str = r#"fleets: [(name: "V", vehicles: [(start: "a", cycle: ["C", "A"])])]"#;
 
 fn corridor() -> Project {
     project::read(include_str!("../../../../sample-projects/corridor.ron")).unwrap()

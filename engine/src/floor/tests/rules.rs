@@ -96,3 +96,28 @@ fn guards_are_read_as_sentences() {
         assert_eq!((sign.sentence, sign.lane, sign.from, sign.to), (format!("at west, {words}"), 1, 1, 2));
     }
 }
+
+#[test]
+fn a_vehicle_cannot_be_kept_from_being_served() {
+    let [agent, action, guard] = ["Vehicle[1]", "serve", "false"].map(str::to_owned);
+    let options = Options { settings: vec![Setting { agent, action, guard }], ..Options::default() };
+    let (source, task) = task(&corridor(), Engine::Explicit);
+    let task = Task { configure: vec!["Vehicle.serve".to_owned()], ..task };
+    let refusals =
+        [source.compile(&options).err(), synthesize(&source, &Options::default(), &task, &Control::default()).err()];
+    assert_eq!(
+        refusals.map(|refusal| refusal.unwrap().remove(0).message),
+        ["a vehicle's \"serve\" cannot have a setting"; 2]
+    );
+}
+
+#[test]
+fn a_rule_that_a_vehicle_cannot_obey_is_marked() {
+    let mut project = corridor();
+    let [vehicles, from, to, guard] = ["Vehicle", "west", "middle", "free(east)"].map(str::to_owned);
+    floor_of(&mut project).rules = vec![Rule { vehicles, from, to, guard }];
+    assert_eq!(model_of(&project, &[]).warnings, []);
+    floor_of(&mut project).fleets[0].vehicles[1].range = Some(1);
+    let expected = "\"east\" is out of the range of Vehicle[2], which takes it for empty in this rule";
+    assert_eq!(model_of(&project, &[]).warnings[0].message, expected);
+}
