@@ -92,7 +92,7 @@ impl<'a> Destination<'a> {
     pub fn write(&self, configured: &Configured) -> Result<(), Refusal> {
         let input = configured.input;
         let text = match (self.kind, input.project_to_save()) {
-            (Kind::Csv, _) => export::csv(&configured.tables(self.path)?),
+            (Kind::Csv, _) => export::csv(configured.model, &configured.tables(self.path)?),
             (Kind::StructuredText, _) => export::structured_text(configured.model, &configured.tables(self.path)?),
             (Kind::Prism, _) => {
                 let export::Prism { model, properties, warnings } = configured.exported(export::prism)?;
@@ -102,8 +102,7 @@ impl<'a> Destination<'a> {
             }
             (Kind::Ron, Some(project)) => project::write(&configured.project(project)?, Some(&input.text)),
             (Kind::Ispl, Some(_)) => {
-                let written =
-                    configured.exported(|model, properties, control| export::ispl(model, properties, control))?;
+                let written = configured.exported(export::ispl)?;
                 configured.warn(written.warnings);
                 written.text
             }
@@ -154,7 +153,7 @@ impl Configured<'_> {
 
     fn exported<T>(
         &self,
-        export: impl FnOnce(&Arc<Model>, &[PropertyId], &Control) -> Result<T, Diagnostic>,
+        export: impl FnOnce(&Model, &[PropertyId], &Control) -> Result<T, Diagnostic>,
     ) -> Result<T, Refusal> {
         let properties = Question::whole(self.model).properties;
         let control = Control::default().with_time_limit(FAULT_SEARCH);

@@ -61,7 +61,7 @@ impl Trial {
         let mut tables = Vec::new();
         if !pinned.is_empty() {
             tables = export::tabulate(&solution.model, &settings, control).map_err(|stopped| stopped.to_string())?;
-            tables.retain(|table| pinned.iter().any(|setting| has_table(setting, &solution.model, table)));
+            tables.retain(|table| pinned.iter().any(|setting| export::is_table_of(&solution.model, setting, table)));
         }
         tables.extend(solution.settings);
         let verdicts = Verdicts::of_report(snapshot, settings, solution.model, solution.report);
@@ -70,7 +70,7 @@ impl Trial {
 
     pub fn tables_of<'a>(&'a self, setting: &'a Setting) -> impl Iterator<Item = &'a FoundSetting> {
         let model = self.verdicts.model.as_deref();
-        self.tables.iter().filter(move |table| model.is_some_and(|model| has_table(setting, model, table)))
+        self.tables.iter().filter(move |table| model.is_some_and(|model| export::is_table_of(model, setting, table)))
     }
 
     fn with(verdicts: Verdicts) -> Self {
@@ -94,11 +94,6 @@ impl Trial {
 pub fn governs(setting: &Setting, agent: &Agent, action: &Action) -> bool {
     [&agent.name, &agent.template].contains(&&setting.agent)
         && (setting.action == action.name || setting.action == action.label())
-}
-
-fn has_table(setting: &Setting, model: &Model, table: &FoundSetting) -> bool {
-    let mut agents = table.agents.iter().map(|agent| &model.agents[*agent]);
-    agents.any(|agent| governs(setting, agent, &agent.actions[table.action]))
 }
 
 fn flaw(model: &Arc<Model>, control: &Control) -> Flaw {

@@ -114,7 +114,7 @@ impl Session {
         };
         let mut export = Export::new(title, extension, move |control| {
             let (text, remarks) = match (format, &ispl) {
-                (ExportFormat::Csv, _) => (export::csv(&tables), Vec::new()),
+                (ExportFormat::Csv, _) => (export::csv(&model, &tables), Vec::new()),
                 (ExportFormat::StructuredText, _) => (export::structured_text(&model, &tables), Vec::new()),
                 (ExportFormat::Ispl, Some(bytes)) => {
                     let mut text = Text::new(bytes.clone());

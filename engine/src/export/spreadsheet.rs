@@ -9,6 +9,8 @@ use std::io::{self, Write};
 use csv::{QuoteStyle, Terminator, Writer, WriterBuilder};
 use indexmap::IndexSet;
 
+use super::inputs::inputs;
+use crate::model::Model;
 use crate::synthesis::FoundSetting;
 
 /// Without it, Excel takes the file to be in the computer's legacy encoding.
@@ -20,20 +22,22 @@ pub(crate) fn spreadsheet_writer<W: Write>(mut out: W) -> io::Result<Writer<W>> 
 }
 
 /// A row for each verified view of each setting, and one that denies all other views.
-pub fn csv(settings: &[FoundSetting]) -> String {
-    let seen: IndexSet<&String> = settings.iter().flat_map(|setting| &setting.columns).collect();
+pub fn csv(model: &Model, settings: &[FoundSetting]) -> String {
+    let inputs = Vec::from_iter(settings.iter().map(|setting| inputs(model, setting)));
+    let seen: IndexSet<&String> = inputs.iter().flatten().map(|input| &input.name).collect();
     let mut writer = spreadsheet_writer(Vec::new()).expect("memory can be written");
     let mut write = |lead: [&str; 3], cells: Vec<String>| {
         let record = lead.into_iter().chain(cells.iter().map(String::as_str));
         writer.write_record(record).expect("rows of one length can be written to memory");
     };
     write(["setting", "view", "decision"], seen.iter().map(|name| format!("sees {name}")).collect());
-    for setting in settings {
+    for (setting, inputs) in settings.iter().zip(&inputs) {
         let name = format!("{}.{}", setting.text.agent, setting.text.action);
         let cells = |values: &[String]| {
             let mut cells = vec![String::new(); seen.len()];
-            for (column, value) in setting.columns.iter().zip(values) {
-                cells[seen.get_index_of(column).expect("every column was collected")] = format!("{column} = {value}");
+            for (input, value) in inputs.iter().filter_map(|input| Some((input, values.get(input.column)?))) {
+                let position = seen.get_index_of(&input.name).expect("every input was collected");
+                cells[position] = format!("{} = {value}", input.name);
             }
             cells
         };

@@ -5,15 +5,17 @@
 use indexmap::IndexMap;
 
 use super::identifiers::Identifiers;
+use super::inputs::{Input, inputs};
 use super::tables::SHARED_REFERENCES;
-use crate::model::{Bounds, Domain, Model, Seen, VarId};
+use crate::model::{Bounds, Domain, Model, VarId};
 use crate::synthesis::FoundSetting;
 
 const HEADING: &str = "Config-settings from Cellwright. Each function returns TRUE in the verified views that allow its action,\n   \
                        and FALSE in every other view. The action's own guard must hold as well.";
 
-/// One column of a view.
-struct Input {
+struct Parameter {
+    /// Its position in the views.
+    column: usize,
     identifier: String,
     data_type: &'static str,
     remark: String,
@@ -28,14 +30,13 @@ pub fn structured_text(model: &Model, settings: &[FoundSetting]) -> String {
     for setting in settings {
         let name = functions.fresh(&format!("Allow {} {}", setting.text.agent, setting.text.action));
         lines.push(String::new());
-        lines.extend(function(&name, setting, &inputs(model, setting)));
+        lines.extend(function(&name, setting, &parameters(model, setting)));
     }
     lines.join("\n") + "\n"
 }
 
-fn function(name: &str, setting: &FoundSetting, inputs: &[Input]) -> Vec<String> {
+fn function(name: &str, setting: &FoundSetting, inputs: &[Parameter]) -> Vec<String> {
     let text = &setting.text;
-    // The rules for a vehicle's n-th exit differ from place to place, and have no one guard.
     let equals = if text.guard.is_empty() { "" } else { " On the verified views this equals: " };
     let mut lines = vec![
         comment(&format!("{}.{}.{equals}{}", text.agent, text.action, text.guard)),
@@ -52,7 +53,7 @@ fn function(name: &str, setting: &FoundSetting, inputs: &[Input]) -> Vec<String>
     lines.extend(block("VAR CONSTANT", constants.collect()));
     lines.push(format!("    {name} := FALSE;"));
     for (view, _) in setting.views.iter().filter(|(_, allows)| *allows) {
-        let tests: Vec<String> = inputs.iter().zip(view).map(|(input, value)| input.test(value)).collect();
+        let tests: Vec<String> = inputs.iter().map(|input| input.test(&view[input.column])).collect();
         let condition = if tests.is_empty() { "TRUE".to_owned() } else { tests.join(" AND ") };
         lines.push(format!("    IF {condition} THEN\n        {name} := TRUE;\n    END_IF;"));
     }
@@ -64,12 +65,11 @@ fn block(keyword: &str, declarations: Vec<String>) -> Option<String> {
     (!declarations.is_empty()).then(|| format!("{keyword}\n    {}\nEND_VAR", declarations.join("\n    ")))
 }
 
-fn inputs(model: &Model, setting: &FoundSetting) -> Vec<Input> {
+fn parameters(model: &Model, setting: &FoundSetting) -> Vec<Parameter> {
     let mut locals = Identifiers::ignoring_case();
-    let seen = model.agents[setting.agents[0]].view.iter().zip(&setting.columns).enumerate();
-    let input = |(column, (seen, name)): (usize, (&Seen, &String))| {
-        let domain = &model.variables[seen.variable].domain;
-        let values = value_names(model, setting, column, seen.variable);
+    let parameter = |Input { column, variable, name }| {
+        let domain = &model.variables[variable].domain;
+        let values = value_names(model, setting, column, variable);
         let (data_type, remark) = match domain {
             Domain::Boolean => ("BOOL", name.clone()),
             Domain::Integer { low, high } => (integer_type(domain.bounds()), format!("{name}: {low}..{high}")),
@@ -77,9 +77,9 @@ fn inputs(model: &Model, setting: &FoundSetting) -> Vec<Input> {
         };
         let identifier = locals.fresh(&format!("in {name}"));
         let constants = values.into_iter().map(|value| (value.clone(), locals.fresh(&format!("c {name} {value}"))));
-        Input { identifier, data_type, remark, constants: constants.collect() }
+        Parameter { column, identifier, data_type, remark, constants: constants.collect() }
     };
-    seen.map(input).collect()
+    inputs(model, setting).into_iter().map(parameter).collect()
 }
 
 fn value_names(model: &Model, setting: &FoundSetting, column: usize, variable: VarId) -> Vec<String> {
@@ -105,7 +105,7 @@ fn integer_type(bounds: Bounds) -> &'static str {
     }
 }
 
-impl Input {
+impl Parameter {
     fn test(&self, value: &str) -> String {
         match (self.data_type, value) {
             ("BOOL", "true") => self.identifier.clone(),

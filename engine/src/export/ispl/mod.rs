@@ -16,13 +16,13 @@ mod unfolding;
 mod values;
 
 use std::borrow::Cow;
-use std::sync::Arc;
 
 use index_vec::{IndexVec, index_vec};
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
-use crate::check::{Question, Verdict, check};
+use super::Checked;
+use super::faults::rule_out_faults;
 use crate::control::Control;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::logic::unsupported;
@@ -43,7 +43,7 @@ use values::Values;
 /// MCMAS wraps larger literals.
 const LARGEST_NUMBER: u64 = i32::MAX as u64;
 
-type Checked<T> = Result<T, Diagnostic>;
+const LANGUAGE: &str = "ISPL";
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Ispl {
@@ -85,9 +85,14 @@ pub fn ispl(model: &Model, properties: &[PropertyId], control: &Control) -> Chec
         "ISPL has fair states but no fair actions, so hidden variables record who acted; they add states and change no verdict"
             .to_owned()
     }));
-    warnings.extend(guard_strategies(&mut fair, &formulas));
+    guard_strategies(&mut fair, &formulas);
     let body = Exporter::new(&fair)?.write(&formulas)?;
-    warnings.extend(rule_out_faults(original, properties, control)?);
+    warnings.extend(rule_out_faults(
+        LANGUAGE,
+        original,
+        properties.iter().map(|id| &original.properties[*id]),
+        control,
+    )?);
     let remarks = warnings.iter().map(|warning| format!("-- Note: {warning}."));
     let lines: Vec<String> = remarks.chain(body.iter().flat_map(|line| wrapped(line))).collect();
     let text = lines.join("\n") + "\n";
@@ -112,7 +117,7 @@ fn for_export<'m>(model: &'m Model, properties: &[PropertyId]) -> Cow<'m, Model>
 }
 
 fn inexpressible(place: &Place, construct: &str) -> Diagnostic {
-    Diagnostic::error(place.clone(), format!("ISPL cannot express {construct}"))
+    super::inexpressible(LANGUAGE, place, construct)
 }
 
 fn formula<'m>(model: &Model, property: &'m Property) -> Checked<(&'m Property, Formula)> {
@@ -125,50 +130,12 @@ fn formula<'m>(model: &Model, property: &'m Property) -> Checked<(&'m Property, 
     }
 }
 
-/// MCMAS crashes on `<g>(f U h)` without fairness. A condition that always holds prevents that, and
-/// changes nothing unless settings leave some state without a successor.
-fn guard_strategies(model: &mut Model, formulas: &[(&Property, Formula)]) -> Option<String> {
+/// MCMAS crashes on `<g>(f U h)` without fairness. A condition that always holds prevents that.
+fn guard_strategies(model: &mut Model, formulas: &[(&Property, Formula)]) {
     let is_until = |part: &Formula| matches!(part, Formula::Strategy(_, goal) if matches!(**goal, Temporal::Until(..)));
-    if !model.fairness.is_empty() || !formulas.iter().any(|(_, formula)| formula.contains(&is_until)) {
-        return None;
+    if model.fairness.is_empty() && formulas.iter().any(|(_, formula)| formula.contains(&is_until)) {
+        model.fairness.push(Fairness::Recurring(Formula::Atom(ExprId::TRUE, String::new())));
     }
-    if model.agents.iter().flat_map(|agent| &agent.actions).any(|action| action.allowed != ExprId::TRUE) {
-        return Some("MCMAS needs the option \"-atlk 1\" for a strategy with \"U\"".to_owned());
-    }
-    model.fairness.push(Fairness::Recurring(Formula::Atom(ExprId::TRUE, String::new())));
-    None
-}
-
-/// Gives a warning if the search was cut short.
-fn rule_out_faults(model: &Model, properties: &[PropertyId], control: &Control) -> Checked<Option<String>> {
-    let mut properties: Vec<Property> = properties.iter().map(|id| model.properties[*id].clone()).collect();
-    if model.faults.is_empty() && properties.iter().all(|property| property.faults.is_empty()) {
-        return Ok(None);
-    }
-    for property in &mut properties {
-        (property.formula, property.off) = (Ok(Formula::And(Vec::new())), false);
-    }
-    let origin = Place::Whole;
-    let (name, text, faults) = Default::default();
-    properties.push(Property { name, text, formula: Ok(Formula::And(Vec::new())), faults, off: false, origin });
-    let model = Model { properties: properties.into(), fairness: Vec::new(), forbids_deadlock: false, ..model.clone() };
-    let (question, mut warning) = (Question::whole(&model), None);
-    for (_, answer) in check(&Arc::new(model), &question, control, |_, _| {}).properties {
-        match answer.verdict {
-            Verdict::Error(fault) => {
-                let refusal =
-                    inexpressible(&fault.place, &format!("a model fault, and one is reachable: {}", fault.message));
-                return Err(refusal.with_remedy("check the project to see the run"));
-            }
-            Verdict::Unknown(reason) => {
-                warning = Some(format!(
-                    "the verdicts are right only if no model fault is reachable; {reason} in the search for one"
-                ));
-            }
-            Verdict::Holds | Verdict::Fails | Verdict::Value => {}
-        }
-    }
-    Ok(warning)
 }
 
 impl<'m> Exporter<'m> {

@@ -10,15 +10,14 @@ mod spelling;
 #[cfg(test)]
 mod tests;
 
-use std::sync::Arc;
-
-use crate::check::{Question, check};
+use super::Checked;
+use super::faults::rule_out_faults;
 use crate::control::Control;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::model::{AgentId, ExprId, Formula, Language, Model, PropertyId, Timing};
 use spelling::Speller;
 
-type Checked<T> = Result<T, Diagnostic>;
+const LANGUAGE: &str = "PRISM";
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Prism {
@@ -40,7 +39,7 @@ enum Kind {
 
 /// The model, with its settings in force, and those of these properties that have a probability.
 /// `control` limits the search for a model fault, which PRISM could not report.
-pub fn prism(model: &Arc<Model>, properties: &[PropertyId], control: &Control) -> Checked<Prism> {
+pub fn prism(model: &Model, properties: &[PropertyId], control: &Control) -> Checked<Prism> {
     if model.language == Language::Ispl {
         return Err(inexpressible(&Place::Whole, "a model that is written in ISPL"));
     }
@@ -58,10 +57,10 @@ pub fn prism(model: &Arc<Model>, properties: &[PropertyId], control: &Control) -
         return Err(inexpressible(&Place::Whole, "a coalition with interleaved timing"));
     }
     warnings.extend((!model.fairness.is_empty()).then(|| "fairness is left out".to_owned()));
-    let mut speller = Speller::new(Model { derived: Default::default(), ..Model::clone(model) })?;
+    let mut speller = Speller::new(Model { derived: Default::default(), ..model.clone() })?;
     let modules = modules::write(&mut speller, kind)?;
     let (properties, labels) = properties::write(&mut speller, kind, &asked)?;
-    warnings.extend(rule_out_faults(model, control)?);
+    warnings.extend(rule_out_faults(LANGUAGE, model, asked.iter().map(|(property, _)| *property), control)?);
     let notes = warnings.iter().map(|warning| format!("// Note: {warning}.\n")).collect();
     let header = format!("{}\n", if kind == Kind::Game { "csg" } else { "mdp" });
     let parts = [notes, header, speller.definitions(), modules, labels];
@@ -91,19 +90,6 @@ fn kind_with(model: &Model, coalition: &[AgentId]) -> Kind {
     }
 }
 
-fn rule_out_faults(model: &Arc<Model>, control: &Control) -> Checked<Option<String>> {
-    let has_settings = model.agents.iter().flat_map(|agent| &agent.actions).any(|it| it.allowed != ExprId::TRUE);
-    if model.faults.is_empty() && !has_settings {
-        return Ok(None);
-    }
-    let report = check(model, &Question::default(), control, |_, _| {});
-    match (report.fault, report.reachable_states) {
-        (Some(fault), _) => Err(fault.diagnostic.with_remedy("PRISM has no model faults, so mend this one first")),
-        (None, Some(_)) if control.proceed().is_ok() => Ok(None),
-        _ => Ok(Some("the search for a model fault, which PRISM would not report, did not finish".to_owned())),
-    }
-}
-
 fn inexpressible(place: &Place, construct: &str) -> Diagnostic {
-    Diagnostic::error(place.clone(), format!("PRISM cannot express {construct}"))
+    super::inexpressible(LANGUAGE, place, construct)
 }

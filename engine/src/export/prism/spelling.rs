@@ -12,10 +12,10 @@ use crate::step::InitialStates;
 const INTEGERS: Bounds = Bounds { low: -(i32::MAX as i64), high: i32::MAX as i64 };
 /// A longer expression gets a name, so that one which is shared is written once.
 const LONGEST_INLINE: usize = 240;
-const RESERVED: &str = "A C E F G I LRA P Pmax Pmin R Rmax Rmin S T U W X bool ceil clock const csg ctmc deadlock double \
+const RESERVED: &str = "A C E F G I LRA P Pmax Pmin R Rmax Rmin S T U W X bool ceil clock const csg ctmc ctmdp deadlock double \
     dtmc endinit endinvariant endmodule endobservables endplayer endrewards endsystem false filter floor formula func \
     global init int invariant label log ma max mdp min mod module multi nondeterministic observable observables of player \
-    pomdp popta pow prob probabilistic pta rate rewards round smg stochastic system true";
+    pomdp popta pow prob probabilistic pta rate rewards round smg stochastic system true atLeastOneOf atMostOneOf exactlyOneOf";
 
 pub struct Speller {
     pub model: Model,

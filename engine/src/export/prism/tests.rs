@@ -1,7 +1,5 @@
 //! Projects in, PRISM text out.
 
-use std::sync::Arc;
-
 use expect_test::expect;
 
 use super::{Checked, Prism, prism};
@@ -13,7 +11,7 @@ use crate::source::Options;
 
 fn export(lines: &str, formulas: &[&str]) -> Checked<Prism> {
     let options = Options { formulas: formulas.iter().map(|&text| text.to_owned()).collect(), ..Options::default() };
-    let model = Arc::new(compile(&sketch(lines), &options).unwrap());
+    let model = compile(&sketch(lines), &options).unwrap();
     prism(&model, &Question::whole(&model).properties, &Control::default())
 }
 
@@ -107,7 +105,8 @@ fn what_prism_lacks_is_named() {
         (open.as_str(), "<A> Pmax=? [F A.won]", "the opponents choose among outcomes"),
         (PENNIES, "P>0 [F K(A, A.won)]", "K(A, A.won) in or around a probability"),
         ("var x | 0..9999999999", "P>0 [F x == 1]", "a number beyond 2^31"),
-        (overflowing, "P>0 [F x == 1]", "PRISM has no model faults"),
+        (overflowing, "P>0 [F x == 1]", "a model fault, and one is reachable"),
+        ("var x | 0..1", "P>0 [F 1 / x == 1]", "a model fault, and one is reachable"),
     ] {
         let refusal = export(lines, &[formula]).unwrap_err().to_string();
         assert!(refusal.contains(complaint), "{refusal}");

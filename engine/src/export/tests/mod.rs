@@ -31,3 +31,14 @@ pub(crate) fn solution(source: &Source, task: &Task) -> Solution {
         other => panic!("{other:?}"),
     }
 }
+
+#[test]
+fn settings_that_leave_an_agent_no_action_are_refused() {
+    let lamp = r#"(version: 1, templates: [(name: "Lamp", states: [(name: "dark", initial: true)],
+        transitions: [(from: "dark", action: "glow", outcomes: [(to: "dark")])])])"#;
+    let options = Options { settings: vec![setting("Lamp", "glow", "false")], ..Options::default() };
+    let (model, control) = (source(project::read(lamp).unwrap()).compile(&options).unwrap(), Control::default());
+    for refusal in [super::ispl(&model, &[], &control).err(), super::prism(&model, &[], &control).err()] {
+        assert!(refusal.is_some_and(|refusal| refusal.message.contains("without a legal action")));
+    }
+}

@@ -7,7 +7,7 @@ use expect_test::expect;
 use iecst::{BinaryOp, Expr, ExprKind, Pou, Stmt, StmtKind, TypeKind, UnaryOp};
 
 use super::*;
-use crate::export::{csv, structured_text, tabulate};
+use crate::export::{csv, is_table_of, structured_text, tabulate};
 use crate::model::Model;
 use crate::synthesis::FoundSetting;
 
@@ -101,7 +101,7 @@ fn functions_allow_exactly_the_verified_views() {
         assert_eq!(accepted(function, &[&[-1, 0, 1, 2, 3], &[0, 1], &[0, 1]]), allowed);
     }
     let typed: Vec<Setting> = found.settings.iter().map(|setting| setting.text.clone()).collect();
-    assert_eq!(csv(&tables(distributor(), &typed).1), csv(&found.settings));
+    assert_eq!(csv(&found.model, &tables(distributor(), &typed).1), csv(&found.model, &found.settings));
 }
 
 #[test]
@@ -115,6 +115,7 @@ fn shared_setting_reads_references_as_none_self_or_other() {
     // A working cart is never the user, so that view is denied although the guard holds in it.
     assert_eq!(carry("Cart", "user != none"), [[[0, 2]]]);
     assert_eq!(carry("Cart[2]", "user != none"), [[[0, 1], [0, 3]]]);
+    assert_eq!(carry("Cart[1 + 1]", "user != none"), [[[0, 1], [0, 3]]]);
     assert_eq!(carry("Cart", "user == Cart[3]"), [vec![[0, 3]], vec![[0, 3]], vec![]]);
 }
 
@@ -154,7 +155,8 @@ fn any_names_give_distinct_identifiers_and_types_fit() {
 
 #[test]
 fn no_cell_is_a_bare_name_or_value() {
-    let text = csv(&awkward().1);
+    let (model, tables) = awkward();
+    let text = csv(&model, &tables);
     expect![[r#"
         "setting","view","decision","sees state","sees END_IF","sees end_if","sees _end__if_","sees 温度"
         "Ρομπότ.Go","view 1","allow","state = MARCH1","END_IF = false","end_if = true","_end__if_ = -40000","温度 = 5000000000"
@@ -163,4 +165,28 @@ fn no_cell_is_a_bare_name_or_value() {
         "Ρομπότ.go","any other view","deny","","","","",""
     "#]]
     .assert_eq(&text.strip_prefix('\u{feff}').unwrap().replace("\r\n", "\n"));
+}
+
+#[test]
+fn traffic_rules_are_by_lane_and_name_what_is_sensed() {
+    let row = r#"(version: 1, floor: (
+        places: [(name: "a", at: (0, 0)), (name: "b", at: (1, 0)), (name: "c", at: (2, 0))],
+        lanes: [(from: "a", to: "b", two_way: true), (from: "b", to: "c", two_way: true)],
+        stations: [(name: "West", places: ["a"]), (name: "East", places: ["c"])],
+        fleets: [(name: "Cart", count: "1", vehicles: [(start: "a", cycle: ["East", "West"])])],
+    ))"#;
+    let rules = [setting("Cart", "move(a, b)", "free(b)"), setting("Cart", "move(b, c)", "false")];
+    let (model, tables) = tables(project::read(row).unwrap(), &rules);
+    expect![[r#"
+        "setting","view","decision","sees state","sees goal","sees occupied(b)","sees occupied(a)","sees occupied(c)"
+        "Cart[1].move(a, b)","view 1","allow","state = running","goal = East","occupied(b) = false","",""
+        "Cart[1].move(a, b)","any other view","deny","","","","",""
+        "Cart[1].move(b, c)","view 1","deny","state = running","goal = East","","occupied(a) = false","occupied(c) = false"
+        "Cart[1].move(b, c)","any other view","deny","","","","",""
+    "#]]
+    .assert_eq(&csv(&model, &tables).strip_prefix('\u{feff}').unwrap().replace("\r\n", "\n"));
+    let functions = parse(&structured_text(&model, &tables));
+    assert_eq!(functions[0].name, "Allow_Cart1_move_a_b");
+    assert_eq!(accepted(&functions[0], &[&[0, 1], &[0, 1], &[0, 1]]), [[0, 1, 0]]);
+    assert_eq!(rules.each_ref().map(|rule| is_table_of(&model, rule, &tables[1])), [false, true]);
 }
