@@ -120,6 +120,7 @@ pub fn summary(answer: &Answer) -> String {
         Some(Detail::Budget(finding)) if finding.budgets.is_empty() => Some("no budget suffices".to_owned()),
         Some(Detail::Budget(finding)) => Some(shortened(finding.budgets.iter().map(|amounts| tuple(amounts)), " ")),
         Some(Detail::Chance(finding)) => Some(finding.interval.to_string()),
+        Some(Detail::Delivery(time)) => Some(time.to_string()),
         _ => None,
     };
     match figures {
@@ -129,7 +130,8 @@ pub fn summary(answer: &Answer) -> String {
     }
 }
 
-/// The number that an answer comes down to, if it does: a probability, or the one amount of a least budget.
+/// The number that an answer comes down to, for a plot: the middle of a probability's interval, the one amount of a
+/// least budget, or the worst time of a delivery.
 pub fn figure(answer: &Answer) -> Option<f64> {
     match (&answer.detail, &answer.verdict) {
         (Some(Detail::Budget(finding)), Verdict::Value) if finding.accounts.len() == 1 => {
@@ -138,6 +140,7 @@ pub fn figure(answer: &Answer) -> Option<f64> {
         (Some(Detail::Chance(finding)), Verdict::Value | Verdict::Holds | Verdict::Fails) => {
             Some(finding.interval.middle())
         }
+        (Some(Detail::Delivery(time)), _) => time.worst.map(f64::from),
         _ => None,
     }
 }

@@ -46,6 +46,10 @@ fn figures(answer: &Answer) -> Vec<IndexMap<String, String>> {
             let ends = [("lower bound", finding.interval.low), ("upper bound", finding.interval.high)];
             vec![ends.into_iter().map(|(heading, end)| (heading.to_owned(), format!("{end:?}"))).collect()]
         }
+        Some(Detail::Delivery(time)) => {
+            let ends = [("rounds at best", time.best), ("rounds at worst", time.worst)].into_iter();
+            vec![ends.filter_map(|(heading, rounds)| Some((heading.to_owned(), rounds?.to_string()))).collect()]
+        }
         _ => vec![IndexMap::new()],
     }
 }
@@ -55,6 +59,7 @@ fn reason(answer: &Answer) -> String {
         (Verdict::Unknown(reason), _) => reason.clone(),
         (Verdict::Error(mistake), _) => mistake.to_string(),
         (_, Some(Detail::Budget(finding))) if finding.budgets.is_empty() => super::summary(answer),
+        (_, Some(Detail::Delivery(time))) if time.worst.is_none() => time.to_string(),
         _ => String::new(),
     }
 }

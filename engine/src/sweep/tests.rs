@@ -51,3 +51,20 @@ fn a_range_that_cannot_be_swept_is_refused() {
     assert!(refusal("TRIPS", 2, 1).ends_with("is empty"));
     assert!(refusal("TRIPS", i64::MIN, i64::MAX).ends_with("more than 10000 values"));
 }
+
+#[test]
+fn a_delivery_has_its_times_in_the_table() {
+    let row = read(
+        r#"(version: 1, constants: [(name: "N", value: 1)], floor: (
+            places: [(name: "a", at: (0, 0)), (name: "b", at: (1, 0))], lanes: [(from: "a", to: "b", two_way: true, rounds: 3)],
+            stations: [(name: "West", places: ["a"]), (name: "East", places: ["b"])],
+            fleets: [(name: "Cart", count: "N", vehicles: [(start: "a", cycle: ["East", "West"])])],
+        ), properties: [(name: "time", formula: "delivery(Cart[1], West, East) =?")])"#,
+    );
+    let (only, options) = (Some(0.into()), Options::default());
+    let sweep = Sweep { constant: "N".into(), range: 1..=1, only, open_environment: false, engine: Engine::Automatic };
+    let mut table = sweep.table(&row, &options).unwrap();
+    sweep.run(&row, &options, &Control::default(), &mut |row, _| table.rows.push(row));
+    assert_eq!(summary(&table.rows[0].answers[0]), "3 rounds at best, 3 rounds at worst");
+    assert!(table.csv().contains("rounds at best,rounds at worst") && table.csv().contains(",3,3,"));
+}
