@@ -7,6 +7,7 @@ pub mod check;
 pub mod compile;
 pub mod control;
 pub mod diagnostic;
+mod digraph;
 pub mod explore;
 pub mod export;
 pub mod floor;

@@ -1,39 +1,52 @@
 //! Upward-closed sets of vectors, held as their minimal points.
 
+use std::ops::Range;
+
+use smallvec::{SmallVec, smallvec};
+
+/// Points that stand one after the other, while they are gathered.
+pub type Cells = SmallVec<[i64; 8]>;
+
 /// No point is at or below another in every component. The points are in lexicographic order.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Antichain {
     width: usize,
-    cells: Vec<i64>,
+    /// Most sets have one point, which should need no allocation.
+    cells: SmallVec<[i64; 2]>,
 }
 
 pub fn is_at_most(one: &[i64], other: &[i64]) -> bool {
     one.iter().zip(other).all(|(one, other)| one <= other)
 }
 
+/// The point that has a value on one axis, and `floor` on the others.
+pub fn on_axis(width: usize, axis: usize, value: i64, floor: i64) -> impl Iterator<Item = i64> {
+    (0..width).map(move |other| if other == axis { value } else { floor })
+}
+
 impl Antichain {
     /// `width` must not be 0.
     pub fn empty(width: usize) -> Self {
-        Self { width, cells: Vec::new() }
+        Self { width, cells: SmallVec::new() }
     }
 
     /// Everything at or above `floor` in each component.
     pub fn whole(width: usize, floor: i64) -> Self {
-        Self { width, cells: vec![floor; width] }
+        Self { width, cells: smallvec![floor; width] }
     }
 
     /// What lies at or above any of the points, which stand one after the other in `cells`.
-    pub fn above(width: usize, mut cells: Vec<i64>) -> Self {
-        if cells.len() <= width {
-            return Self { width, cells };
-        }
+    pub fn above(width: usize, cells: &[i64]) -> Self {
         if width == 1 {
-            cells = Vec::from_iter(cells.into_iter().min());
-            return Self { width, cells };
+            return Self { width, cells: cells.iter().copied().min().into_iter().collect() };
+        }
+        if cells.len() <= width {
+            return Self { width, cells: SmallVec::from_slice(cells) };
         }
         let mut points: Vec<&[i64]> = cells.chunks_exact(width).collect();
-        points.sort_unstable();
-        let mut kept: Vec<i64> = Vec::new();
+        // The points mostly come as a few sorted runs, which the stable sort only merges.
+        points.sort();
+        let mut kept = SmallVec::<[i64; 2]>::new();
         // In a plane, the last point that was kept is the only one that can lie below the next.
         let rivals = if width == 2 { 1 } else { usize::MAX };
         for point in points {
@@ -66,19 +79,31 @@ impl Antichain {
 
     /// The first minimal point at or below this one.
     pub fn below(&self, point: &[i64]) -> Option<&[i64]> {
-        self.points().find(|own| is_at_most(own, point))
+        let candidates = self.candidates(|axis, own| own <= point[axis]);
+        candidates.map(|index| self.point(index)).find(|own| is_at_most(own, point))
+    }
+
+    /// Positions outside which no point passes a test on every axis. With a value, the test must pass all lower ones.
+    pub fn candidates(&self, passes: impl Fn(usize, i64) -> bool) -> Range<usize> {
+        if self.width != 2 {
+            return 0..self.len();
+        }
+        let (stairs, _) = self.cells.as_chunks();
+        stairs.partition_point(|[_, y]| !passes(1, *y))..stairs.partition_point(|[x, _]| passes(0, *x))
     }
 
     pub fn contains(&self, point: &[i64]) -> bool {
         self.below(point).is_some()
     }
 
-    pub fn union(&self, other: &Self) -> Self {
-        Self::above(self.width, [&self.cells[..], &other.cells].concat())
+    pub fn covers(&self, other: &Self) -> bool {
+        other.points().all(|point| self.contains(point))
     }
 
-    pub fn assign(&mut self, other: &Self) {
-        self.cells.clone_from(&other.cells);
+    pub fn union(&self, other: &Self) -> Self {
+        let mut cells = Cells::from_slice(&self.cells);
+        cells.extend_from_slice(&other.cells);
+        Self::above(self.width, &cells)
     }
 
     pub fn intersect_with(&mut self, other: &Self) {
@@ -88,34 +113,43 @@ impl Antichain {
             self.cells.clear();
         } else {
             let corners = if self.width == 2 { self.corners_in_plane(other) } else { self.corners(other) };
-            *self = Self::above(self.width, corners);
+            *self = Self::above(self.width, &corners);
         }
     }
 
     /// The image under a function that writes a point's image, or says that it has none.
     pub fn map(&self, width: usize, mut image: impl FnMut(&[i64], &mut [i64]) -> bool) -> Self {
-        let (mut cells, mut mapped) = (Vec::with_capacity(self.len() * width), vec![0; width]);
+        let (mut cells, mut mapped) = (Cells::with_capacity(self.len() * width), Cells::from_elem(0, width));
         for point in self.points() {
             if image(point, &mut mapped) {
                 cells.extend_from_slice(&mapped);
             }
         }
-        Self::above(width, cells)
+        Self::above(width, &cells)
     }
 
     /// The negations of the vectors that are not in the set. No vector is below `floor` in this set,
     /// or below `new_floor` in the result.
     pub fn mirrored_complement(&self, floor: i64, new_floor: i64) -> Self {
-        let mut outside = Self::whole(self.width, new_floor);
-        for point in self.points() {
-            let short_of = |(axis, value): (usize, &i64)| {
-                let value = *value;
-                (0..self.width).map(move |other| if other == axis { 1 - value } else { new_floor })
-            };
-            let cells = point.iter().enumerate().filter(|(_, value)| **value > floor).flat_map(short_of);
-            outside.intersect_with(&Self::above(self.width, cells.collect()));
+        self.outside(0..self.len(), floor, new_floor)
+    }
+
+    /// The mirrored complement of what lies above some of the points. Halving keeps most intersections small.
+    fn outside(&self, points: Range<usize>, floor: i64, new_floor: i64) -> Self {
+        match points.len() {
+            0 => Self::whole(self.width, new_floor),
+            1 => {
+                let raised = self.point(points.start).iter().enumerate().filter(|(_, value)| **value > floor);
+                let short_of = raised.flat_map(|(axis, value)| on_axis(self.width, axis, 1 - value, new_floor));
+                Self::above(self.width, &Cells::from_iter(short_of))
+            }
+            _ => {
+                let middle = points.start.midpoint(points.end);
+                let mut outside = self.outside(points.start..middle, floor, new_floor);
+                outside.intersect_with(&self.outside(middle..points.end, floor, new_floor));
+                outside
+            }
         }
-        outside
     }
 
     fn corners(&self, other: &Self) -> Vec<i64> {

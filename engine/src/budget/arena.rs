@@ -7,37 +7,75 @@ use rustc_hash::FxBuildHasher;
 
 use super::{Account, Solving, Trouble};
 use crate::control::Stopped;
+use crate::digraph::Lists;
 use crate::model::{AgentId, MoveId};
 use crate::space::{ExplicitSpace, Graph, Space};
 
 pub type Number = u32;
 
+#[derive(Default)]
 pub struct Arena {
     /// The distinct vectors of costs, one after the other.
     pub prices: Vec<i64>,
-    /// For each state, the positions in `prices` of its choices.
-    choices: Lists,
+    /// For each state, and for the one after the last, the number of its first choice.
+    first_choice: Vec<u32>,
+    /// For each choice, its position in `prices`.
+    price_of: Vec<u32>,
     /// For each choice.
     successors: Lists,
     predecessors: Lists,
-    /// The strongly connected components, each after all that it leads to.
     components: Lists,
-}
-
-#[derive(Default)]
-struct Lists {
-    ends: Vec<usize>,
-    items: Vec<Number>,
 }
 
 impl Arena {
     pub fn new(space: &ExplicitSpace, coalition: &[AgentId], accounts: &[Account]) -> Solving<Self> {
-        let (model, control) = (space.model(), space.control());
-        let (mut choices, mut successors) = (Lists::default(), Lists::default());
+        let mut arena = Self::with_choices(space, coalition, accounts)?;
+        let (count, onward) = (arena.states().end, |state| arena.successors(state));
+        let backward = (0..count).flat_map(|state| onward(state).iter().map(move |next| (*next, state)));
+        (arena.predecessors, arena.components) =
+            (Lists::grouped(count, backward), Lists::components(count, 0..count, |_| true, onward));
+        Ok(arena)
+    }
+
+    pub fn states(&self) -> Range<Number> {
+        0..self.first_choice.len() as Number - 1
+    }
+
+    pub fn bytes(&self) -> usize {
+        let lists = [&self.successors, &self.predecessors, &self.components].map(Lists::bytes);
+        size_of_val(&self.first_choice[..]) + size_of_val(&self.price_of[..]) + lists.iter().sum::<usize>()
+    }
+
+    /// For each choice, the position of its price and the states that it can lead to.
+    pub fn choices(&self, state: Number) -> impl Iterator<Item = (usize, &[Number])> {
+        self.span(state).map(|choice| (self.price_of[choice as usize] as usize, self.successors.of(choice)))
+    }
+
+    /// Those of all of a state's choices.
+    pub fn successors(&self, state: Number) -> &[Number] {
+        self.successors.joined(self.span(state))
+    }
+
+    /// Once for each of their choices that can lead to the state.
+    pub fn predecessors(&self, state: Number) -> &[Number] {
+        self.predecessors.of(state)
+    }
+
+    /// The strongly connected components, each after all that it leads to.
+    pub fn components(&self) -> impl Iterator<Item = &[Number]> {
+        self.components.iter()
+    }
+
+    fn span(&self, state: Number) -> Range<u32> {
+        self.first_choice[state as usize]..self.first_choice[state as usize + 1]
+    }
+
+    fn with_choices(space: &ExplicitSpace, coalition: &[AgentId], accounts: &[Account]) -> Solving<Self> {
+        let (model, control, mut arena) = (space.model(), space.control(), Self::default());
         let (mut prices, mut price) = (IndexSet::<Vec<i64>, FxBuildHasher>::default(), Vec::new());
         space.for_each_choice(coalition, |choice| {
-            while choices.count() < choice.state {
-                choices.close();
+            if arena.first_choice.len() <= choice.state as usize {
+                arena.first_choice.resize(choice.state as usize + 1, arena.successors.count());
                 control.proceed()?;
             }
             price.clear();
@@ -50,125 +88,13 @@ impl Arena {
                 price.push(account.cost(model, moves, &mut *choice.value).map_err(overflow)?);
             }
             let known = prices.get_index_of(&price).unwrap_or_else(|| prices.insert_full(price.clone()).0);
-            choices.items.push(known as Number);
-            successors.items.extend_from_slice(choice.successors);
-            successors.close();
-            let fits = choices.bytes() + 2 * successors.bytes() <= control.memory_limit();
+            arena.price_of.push(known as u32);
+            arena.successors.push(choice.successors);
+            // The successors are stored a second time, backwards.
+            let fits = 2 * arena.bytes() <= control.memory_limit() && arena.successors.count() < u32::MAX;
             if fits { Ok(()) } else { Err(Trouble::from(Stopped::MemoryLimit)) }
         })?;
-        choices.ends.resize(space.reachable().len() as usize, choices.items.len());
-        let (prices, predecessors, components) =
-            (prices.into_iter().flatten().collect(), <_>::default(), <_>::default());
-        let mut arena = Self { prices, choices, successors, predecessors, components };
-        arena.predecessors = arena.reversed();
-        arena.components = arena.strongly_connected();
-        Ok(arena)
-    }
-
-    pub fn states(&self) -> Range<Number> {
-        0..self.choices.count()
-    }
-
-    pub fn bytes(&self) -> usize {
-        [&self.choices, &self.successors, &self.predecessors, &self.components].map(Lists::bytes).iter().sum()
-    }
-
-    /// For each choice, the position of its price and the states that it can lead to.
-    pub fn choices(&self, state: Number) -> impl Iterator<Item = (usize, &[Number])> {
-        self.choices
-            .span(state)
-            .map(|choice| (self.choices.items[choice] as usize, self.successors.of(choice as Number)))
-    }
-
-    pub fn predecessors(&self, state: Number) -> &[Number] {
-        self.predecessors.of(state)
-    }
-
-    pub fn components(&self) -> impl Iterator<Item = &[Number]> {
-        (0..self.components.count()).map(|component| self.components.of(component))
-    }
-
-    fn onward(&self, state: Number) -> impl Iterator<Item = Number> {
-        self.choices(state).flat_map(|(_, successors)| successors).copied()
-    }
-
-    fn reversed(&self) -> Lists {
-        let count = self.states().len();
-        let for_each_edge = |visit: &mut dyn FnMut(Number, usize)| {
-            let mut last_source = vec![Number::MAX; count];
-            for state in self.states() {
-                for next in self.onward(state).map(|next| next as usize) {
-                    if std::mem::replace(&mut last_source[next], state) != state {
-                        visit(state, next);
-                    }
-                }
-            }
-        };
-        let (mut ends, mut total) = (vec![0; count], 0);
-        for_each_edge(&mut |_, next| ends[next] += 1);
-        for end in &mut ends {
-            (*end, total) = (total, total + *end);
-        }
-        let mut items = vec![0; total];
-        for_each_edge(&mut |state, next| {
-            items[ends[next]] = state;
-            ends[next] += 1;
-        });
-        Lists { ends, items }
-    }
-
-    /// Kosaraju's algorithm. Searching backwards first yields the components without a way out first.
-    fn strongly_connected(&self) -> Lists {
-        let (mut is_free, mut finished, mut stack) = (vec![false; self.states().len()], Vec::new(), Vec::new());
-        for root in self.states() {
-            if !std::mem::replace(&mut is_free[root as usize], true) {
-                stack.push((root, self.predecessors(root).iter()));
-            }
-            while let Some((state, untried)) = stack.last_mut() {
-                match untried.find(|earlier| !std::mem::replace(&mut is_free[**earlier as usize], true)) {
-                    Some(&earlier) => stack.push((earlier, self.predecessors(earlier).iter())),
-                    None => {
-                        finished.push(*state);
-                        stack.pop();
-                    }
-                }
-            }
-        }
-        let mut claim = |state: &Number| std::mem::take(&mut is_free[*state as usize]);
-        let mut components = Lists::default();
-        for root in finished.into_iter().rev() {
-            if claim(&root) {
-                let mut position = components.items.len();
-                components.items.push(root);
-                while let Some(&state) = components.items.get(position) {
-                    components.items.extend(self.onward(state).filter(&mut claim));
-                    position += 1;
-                }
-                components.close();
-            }
-        }
-        components
-    }
-}
-
-impl Lists {
-    fn count(&self) -> Number {
-        self.ends.len() as Number
-    }
-
-    fn bytes(&self) -> usize {
-        size_of_val(&self.ends[..]) + size_of_val(&self.items[..])
-    }
-
-    fn close(&mut self) {
-        self.ends.push(self.items.len());
-    }
-
-    fn span(&self, list: Number) -> Range<usize> {
-        list.checked_sub(1).map_or(0, |previous| self.ends[previous as usize])..self.ends[list as usize]
-    }
-
-    fn of(&self, list: Number) -> &[Number] {
-        &self.items[self.span(list)]
+        arena.first_choice.resize(space.reachable().len() as usize + 1, arena.successors.count());
+        Ok(Self { prices: prices.into_iter().flatten().collect(), ..arena })
     }
 }

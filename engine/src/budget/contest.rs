@@ -6,7 +6,7 @@
 //! which are held negated, so that they are upward-closed too.
 
 use super::ANY_LEVEL;
-use super::antichain::Antichain;
+use super::antichain::{Antichain, Cells, on_axis};
 use super::arena::{Arena, Number};
 
 /// The opponents' floor: no amount on this axis is enough.
@@ -122,19 +122,23 @@ impl Contest<'_> {
 
     /// Some choice can be paid for, and leaves enough whatever follows.
     fn affordable(&self, state: Number, secured: &[Antichain]) -> Antichain {
-        let (mut cells, mut needed) = (Vec::new(), Antichain::empty(self.width()));
         let hold = self.hold.map(|hold| &hold[state as usize]);
         if hold.is_some_and(Antichain::is_empty) {
-            return needed;
+            return Antichain::empty(self.width());
         }
+        let mut cells = Cells::new();
         for (costs, successors) in self.choices(state) {
-            if successors.iter().all(|next| !secured[*next as usize].is_empty()) {
-                needed.assign(&secured[successors[0] as usize]);
-                successors[1..].iter().for_each(|next| needed.intersect_with(&secured[*next as usize]));
+            let mut needs = successors.iter().map(|next| &secured[*next as usize]);
+            if let [only] = successors {
+                self.add_moved(&mut cells, &secured[*only as usize], costs);
+            } else if !needs.clone().any(Antichain::is_empty)
+                && let Some(mut needed) = needs.next().cloned()
+            {
+                needs.for_each(|more| needed.intersect_with(more));
                 self.add_moved(&mut cells, &needed, costs);
             }
         }
-        let mut enough = Antichain::above(self.width(), cells);
+        let mut enough = Antichain::above(self.width(), &cells);
         if let Some(hold) = hold.filter(|hold| hold.cells().iter().any(|need| *need > 0)) {
             enough.intersect_with(&self.fitted(hold));
         }
@@ -146,12 +150,12 @@ impl Contest<'_> {
         let width = self.width();
         let mut lacking = Antichain::whole(width, HOPELESS);
         for (costs, successors) in self.choices(state) {
-            let mut cells = Vec::new();
+            let mut cells = Cells::new();
             for (axis, level) in (0..width).filter_map(|axis| Some((axis, self.too_little(axis, costs[axis])?))) {
-                cells.extend((0..width).map(|other| if other == axis { level } else { HOPELESS }));
+                cells.extend(on_axis(width, axis, level, HOPELESS));
             }
             successors.iter().for_each(|next| self.add_moved(&mut cells, &secured[*next as usize], costs));
-            lacking.intersect_with(&Antichain::above(width, cells));
+            lacking.intersect_with(&Antichain::above(width, &cells));
             if lacking.is_empty() {
                 break;
             }
@@ -159,7 +163,7 @@ impl Contest<'_> {
         lacking
     }
 
-    fn add_moved(&self, cells: &mut Vec<i64>, after: &Antichain, costs: &[i64]) {
+    fn add_moved(&self, cells: &mut Cells, after: &Antichain, costs: &[i64]) {
         for point in after.points() {
             let start = cells.len();
             cells.extend((0..point.len()).map_while(|axis| self.moved(axis, point[axis], costs[axis])));

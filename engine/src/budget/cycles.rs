@@ -60,7 +60,7 @@ pub fn follow(fixpoint: &mut Fixpoint, states: &[Number], time: u64) -> Solving<
         let (work, moves) = (search.movable.len(), search.moves());
         fixpoint.spend(work)?;
         for (state, point) in moves {
-            improved.extend(fixpoint.add(state, &Antichain::above(point.len(), point))?.then_some(state));
+            improved.extend(fixpoint.add(state, &Antichain::above(point.len(), &point))?.then_some(state));
         }
     }
     Ok(improved)
@@ -181,10 +181,11 @@ impl<'s, 'f, 'm> Search<'s, 'f, 'm> {
 
     fn support_in(&self, next: Number, costs: &[i64], of: Point) -> Option<Support> {
         let (contest, stamps, point) = (self.fixpoint.contest, &self.fixpoint.stamps, self.point(of));
-        let support = |(index, later): (usize, &[i64])| {
-            let fits =
-                |axis: usize| contest.moved(axis, later[axis], costs[axis]).is_some_and(|own| own <= point[axis]);
-            if !(0..point.len()).filter(|axis| *axis != self.axis).all(fits) {
+        let secured = &self.fixpoint.secured[next as usize];
+        let fits = |axis: usize, later| contest.moved(axis, later, costs[axis]).is_some_and(|own| own <= point[axis]);
+        let support = |index: usize| {
+            let later = secured.point(index);
+            if !(0..point.len()).filter(|axis| *axis != self.axis).all(|axis| fits(axis, later[axis])) {
                 return None;
             }
             if later[self.axis] == HOPELESS {
@@ -196,7 +197,7 @@ impl<'s, 'f, 'm> Search<'s, 'f, 'm> {
             let also_slack = self.other_axes(|axis| slack(axis) > 0);
             (slack(self.axis) >= 0).then(|| Support { slack: slack(self.axis).min(FAR), is_earlier, also_slack, on })
         };
-        self.fixpoint.secured[next as usize].points().enumerate().filter_map(support).max()
+        secured.candidates(fits).filter_map(support).max()
     }
 
     /// The choice cannot be paid for at the point's levels.

@@ -1,16 +1,20 @@
 //! Grows what the racer has secured, until nothing changes or for a number of rounds.
 
-use std::collections::VecDeque;
+use smallvec::{SmallVec, smallvec};
 
+use super::agenda::Agenda;
 use super::antichain::Antichain;
 use super::arena::Number;
-use super::contest::{Contest, HOPELESS};
+use super::contest::{Contest, HOPELESS, Side};
 use super::{Solving, Trouble, cycles};
 use crate::control::{Control, Stopped};
 use crate::model::Bounds;
 
 /// An estimate of what a state costs apart from its points, counting the operands and the allocator.
-const BYTES_PER_STATE: usize = 320;
+const BYTES_PER_STATE: usize = 200;
+/// With production, taking the least need first can take exponential time. So that ends after this many
+/// improvements for each state.
+const ORDERED_IMPROVEMENTS: usize = 16;
 
 /// Counts the points that are computed, which unlike time is the same on every machine.
 pub struct Meter<'m> {
@@ -24,7 +28,7 @@ pub struct Fixpoint<'f, 'm> {
     meter: &'f mut Meter<'m>,
     pub secured: Vec<Antichain>,
     /// For each point, when it was found. A point only ever follows from earlier ones.
-    pub stamps: Vec<Vec<u64>>,
+    pub stamps: Vec<SmallVec<[u64; 2]>>,
     clock: u64,
     points: usize,
 }
@@ -38,6 +42,12 @@ struct Window {
     patience: usize,
 }
 
+impl Window {
+    fn new(opened: u64, patience: usize) -> Self {
+        Self { states: Vec::new(), opened, improvements: 0, patience }
+    }
+}
+
 impl<'m> Meter<'m> {
     pub fn new(control: &'m Control) -> Self {
         Self { control, work: 0, allowance: u64::MAX }
@@ -46,39 +56,54 @@ impl<'m> Meter<'m> {
 
 impl<'f, 'm> Fixpoint<'f, 'm> {
     pub fn new(contest: &'f Contest, seeds: Vec<Antichain>, meter: &'f mut Meter<'m>) -> Self {
-        let stamps = seeds.iter().map(|seed| vec![0; seed.len()]).collect();
+        let stamps = seeds.iter().map(|seed| smallvec![0; seed.len()]).collect();
         Self { contest, meter, points: seeds.iter().map(Antichain::len).sum(), secured: seeds, stamps, clock: 0 }
     }
 
     /// Settles one strongly connected component after another, so that each starts from final values.
     pub fn settle(mut self) -> Solving<Vec<Antichain>> {
-        let arena = self.contest.arena;
-        // The states of components that are still to come count as queued.
-        let (mut queue, mut is_queued) = (VecDeque::new(), vec![true; self.secured.len()]);
-        for component in arena.components() {
-            queue.extend(component.iter().rev());
-            let began = self.clock;
-            let mut window = Window { states: Vec::new(), opened: self.clock, improvements: 0, patience: 2 };
-            while let Some(state) = queue.pop_front() {
-                is_queued[state as usize] = false;
-                let (is_in_window, mut jumped) = (self.has_improved_since(state, window.opened), Vec::new());
-                if self.is_whole(state) || !self.add(state, &self.contest.before(state, &self.secured))? {
-                    continue;
-                }
-                window.states.extend((!is_in_window).then_some(state));
-                window.improvements += 1;
-                if window.improvements > window.patience * window.states.len() {
-                    // A cycle of points can be longer than the cycle of their states.
-                    let recently = began.midpoint(self.clock).min(window.opened);
-                    jumped = cycles::follow(&mut self, &window.states, recently)?;
-                    let patience = if jumped.is_empty() { 2 * window.patience } else { window.patience + 1 };
-                    window = Window { states: Vec::new(), opened: self.clock, improvements: 0, patience };
-                }
-                let affected = jumped.into_iter().chain([state]).flat_map(|changed| arena.predecessors(changed));
-                queue.extend(affected.filter(|earlier| !std::mem::replace(&mut is_queued[**earlier as usize], true)));
-            }
+        let mut agenda = Agenda::new(self.secured.len());
+        for component in self.contest.arena.components() {
+            self.settle_component(component, &mut agenda)?;
         }
         Ok(self.secured)
+    }
+
+    /// With one amount, the coalition's needs spread from the least one on, as in Dijkstra's algorithm.
+    fn settle_component(&mut self, component: &[Number], agenda: &mut Agenda) -> Solving<()> {
+        let (arena, began) = (self.contest.arena, self.clock);
+        let is_ordered = self.contest.width() == 1 && self.contest.racer == Side::Coalition;
+        let ordered_until = if is_ordered { began + (ORDERED_IMPROVEMENTS * component.len()) as u64 } else { began };
+        for &state in component {
+            agenda.admit(state);
+            let needs = arena.successors(state).iter().filter_map(|next| self.secured[*next as usize].cells().first());
+            match needs.min() {
+                _ if !is_ordered => agenda.push(state, None),
+                Some(need) => agenda.push(state, Some(*need)),
+                None => {}
+            }
+        }
+        let mut window = Window::new(began, if is_ordered { 8 } else { 2 });
+        while let Some(state) = agenda.pop() {
+            let (is_in_window, mut jumped) = (self.has_improved_since(state, window.opened), Vec::new());
+            if self.is_whole(state) || !self.add(state, &self.contest.before(state, &self.secured))? {
+                continue;
+            }
+            window.states.extend((!is_in_window).then_some(state));
+            window.improvements += 1;
+            if window.improvements > window.patience * window.states.len() {
+                // A cycle of points can be longer than the cycle of their states.
+                let recently = began.midpoint(self.clock).min(window.opened);
+                jumped = cycles::follow(self, &window.states, recently)?;
+                let patience = if jumped.is_empty() { 2 * window.patience } else { window.patience + 1 };
+                window = Window::new(self.clock, patience);
+            }
+            for changed in jumped.into_iter().chain([state]) {
+                let key = (self.clock < ordered_until).then(|| self.secured[changed as usize].cells()[0]);
+                arena.predecessors(changed).iter().for_each(|earlier| agenda.push(*earlier, key));
+            }
+        }
+        Ok(())
     }
 
     /// Plays rounds backwards, all states at once. `after_round` is shown the states that have improved
@@ -115,10 +140,10 @@ impl<'f, 'm> Fixpoint<'f, 'm> {
     pub fn add(&mut self, state: Number, found: &Antichain) -> Solving<bool> {
         self.spend(1 + found.len())?;
         let (old, old_stamps) = (&self.secured[state as usize], &self.stamps[state as usize]);
-        let new = old.union(found);
-        if new == *old {
+        if old.covers(found) {
             return Ok(false);
         }
+        let new = old.union(found);
         if new.cells().iter().any(|value| *value != HOPELESS && !Bounds::LIMIT.contains(*value)) {
             return Err(Trouble::Overflow("the costs along a run".to_owned(), None));
         }

@@ -80,8 +80,8 @@ impl BudgetGuide<'_, '_> {
             None => self.contest.rest(&self.solved.sufficient[state]),
             Some(left) => {
                 let in_time = self.history[state].iter().filter(|(rounds, _)| *rounds <= left);
-                let cells = in_time.flat_map(|(_, point)| point).copied().collect();
-                self.contest.rest(&Antichain::above(self.contest.width(), cells))
+                let cells = Vec::from_iter(in_time.flat_map(|(_, point)| point).copied());
+                self.contest.rest(&Antichain::above(self.contest.width(), &cells))
             }
         }
     }

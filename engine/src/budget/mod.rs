@@ -6,6 +6,7 @@
 
 mod account;
 mod admit;
+mod agenda;
 mod antichain;
 mod arena;
 mod bracket;

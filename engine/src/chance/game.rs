@@ -95,6 +95,11 @@ impl<N: Number> Game<N> {
         self.first_branch.len() as Choice - 1
     }
 
+    /// About the work of looking at every branch once.
+    pub fn sweep_work(&self) -> u64 {
+        2 * (self.turns.len() + self.targets.len()) as u64
+    }
+
     /// Whether both sides ever choose at once.
     pub fn is_concurrent(&self) -> bool {
         !self.matrices.is_empty()

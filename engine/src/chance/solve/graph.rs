@@ -3,9 +3,10 @@
 //! The fixpoints are those of de Alfaro, Henzinger and Kupferman, "Concurrent Reachability Games".
 
 use crate::chance::effort::{Attempt, Effort};
-use crate::chance::game::{Choice, Game, Matrix, Node, Side, Turn};
+use crate::chance::game::{Game, Matrix, Node, Side, Turn};
 use crate::chance::number::Number;
 use crate::chance::reach::{Reach, Status};
+use crate::digraph::Lists;
 
 /// How the seeker can reach the goal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -75,37 +76,22 @@ pub fn can_reach<N: Number>(
 
 /// The choices that lead to each node.
 struct Backward {
-    first: Vec<u32>,
-    choices: Vec<Choice>,
+    choices: Lists,
     owners: Vec<Node>,
 }
 
 impl Backward {
     fn new<N: Number>(game: &Game<N>, is_source: impl Fn(Node) -> bool, effort: &mut Effort) -> Attempt<Self> {
-        let sources = || (0..game.nodes()).filter(|node| is_source(*node));
-        let mut first = vec![0u32; game.nodes() as usize + 1];
-        sources().flat_map(|node| game.successors(node)).for_each(|target| first[*target as usize] += 1);
-        let mut total = 0;
-        for count in &mut first {
-            total += *count;
-            *count = total;
-        }
-        let (mut choices, mut owners) = (vec![0; total as usize], vec![0; game.all_choices() as usize]);
-        for node in sources() {
-            effort.spend(1 + 4 * game.successors(node).len() as u64)?;
-            for choice in game.choices(node) {
-                owners[choice as usize] = node;
-                for target in game.targets(choice) {
-                    first[*target as usize] -= 1;
-                    choices[first[*target as usize] as usize] = choice;
-                }
-            }
-        }
-        Ok(Self { first, choices, owners })
+        effort.spend(2 * game.sweep_work())?;
+        let choices = (0..game.nodes()).filter(|node| is_source(*node)).flat_map(|node| game.choices(node));
+        let branches = choices.flat_map(|choice| game.targets(choice).iter().map(move |target| (*target, choice)));
+        let mut owners = Vec::with_capacity(game.all_choices() as usize);
+        (0..game.nodes()).for_each(|node| owners.resize(game.choices(node).end as usize, node));
+        Ok(Self { choices: Lists::grouped(game.nodes(), branches), owners })
     }
 
     fn leading_to(&self, target: Node, effort: &mut Effort) -> Attempt<impl Iterator<Item = (Node, usize)> + use<'_>> {
-        let choices = &self.choices[self.first[target as usize] as usize..self.first[target as usize + 1] as usize];
+        let choices = self.choices.of(target);
         effort.spend(1 + 4 * choices.len() as u64)?;
         Ok(choices.iter().map(|choice| (self.owners[*choice as usize], *choice as usize)))
     }

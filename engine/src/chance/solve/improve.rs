@@ -3,7 +3,7 @@
 use num_rational::BigRational;
 use num_traits::{One, Zero};
 
-use super::components::{Components, is_cyclic};
+use super::components::{components, is_cyclic};
 use super::eliminate::{Row, eliminate};
 use super::graph::{Certainty, certainties};
 use super::matrix::best;
@@ -25,7 +25,7 @@ pub fn values(reach: &Reach<BigRational>, effort: &mut Effort) -> Attempt<Vec<Bi
     let known = |certainty: &Certainty| if *certainty < Certainty::Nearly { Zero::zero() } else { One::one() };
     let mut values: Vec<BigRational> = certainties.iter().map(known).collect();
     let is_open = |node: Node| certainties[node as usize] == Certainty::Sometimes;
-    for component in Components::of_game(game, &reach.roots, is_open, effort)?.iter() {
+    for component in components(game, &reach.roots, is_open, effort)?.iter() {
         let found = match is_cyclic(game, component) {
             true => of_component(game, reach.seeker, component, &values, Clone::clone, effort)?,
             false => vec![node_value(game, reach.seeker, component[0], &values, &mut Zero::zero(), effort)?],

@@ -4,7 +4,7 @@
 //! a guess just above the lower ones, which is proved by a sweep that raises none of its entries
 //! (Hartmanns and Kaminski, "Optimistic Value Iteration"). A small change alone never ends the search.
 
-use super::components::{Components, is_cyclic};
+use super::components::{components, is_cyclic};
 use super::eliminate::{Row, eliminate};
 use super::graph::{Certainty, certainties};
 use super::improve;
@@ -15,6 +15,7 @@ use crate::chance::effort::{Attempt, Effort, optional};
 use crate::chance::game::{Node, Turn};
 use crate::chance::number::{Interval, exact, slack};
 use crate::chance::reach::Reach;
+use crate::digraph::Lists;
 
 /// The sweeps from below before anything else is tried.
 const FIRST_PHASE: u64 = 512;
@@ -40,8 +41,7 @@ pub fn bounds(reach: &Reach<f64>, width: f64, effort: &mut Effort) -> Attempt<Bo
 /// The same for the nodes that other roots reach.
 pub fn bounds_from(reach: &Reach<f64>, roots: &[Node], width: f64, effort: &mut Effort) -> Attempt<Bounds> {
     let (game, certainties) = (&*reach.game, certainties(reach, effort)?);
-    let components =
-        Components::of_game(game, roots, |node| certainties[node as usize] == Certainty::Sometimes, effort)?;
+    let components = components(game, roots, |node| certainties[node as usize] == Certainty::Sometimes, effort)?;
     let stepper = Stepper { game, seeker: reach.seeker };
     let share = 0.9 * width / f64::from(depth(stepper, &components).max(1));
     let known = |otherwise| certainties.iter().map(|certainty| certainty.value().unwrap_or(otherwise)).collect();
@@ -63,7 +63,7 @@ pub fn needs_iteration(stepper: Stepper, nodes: &[Node]) -> bool {
 }
 
 /// The most components on one path that each add to the width.
-fn depth(stepper: Stepper, components: &Components) -> u32 {
+fn depth(stepper: Stepper, components: &Lists) -> u32 {
     let mut depths = vec![0; stepper.game.nodes() as usize];
     for nodes in components.iter() {
         let below = nodes.iter().flat_map(|node| stepper.game.successors(*node)).map(|next| depths[*next as usize]);

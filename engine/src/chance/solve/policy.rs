@@ -7,7 +7,7 @@
 
 use rand::Rng;
 
-use super::components::Components;
+use super::components::components;
 use super::iterate::{bounds_from, needs_iteration, sweep_work};
 use super::step::{ABOVE, BELOW, Stepper};
 use crate::chance::effort::{Attempt, Effort};
@@ -40,7 +40,7 @@ impl Policy {
         let mut earned = Vec::from_iter(reach.status.iter().map(|status| f64::from(*status == Status::Won)));
         let mut mixes = vec![[vec![(0, 1.0)], vec![(0, 1.0)]]; everywhere.len()];
         let started = effort.spent();
-        for nodes in Components::of_game(game, &everywhere, |node| reach.is_open(node), effort)?.iter() {
+        for nodes in components(game, &everywhere, |node| reach.is_open(node), effort)?.iter() {
             for sweep in 1.. {
                 effort.spend(4 * sweep_work(stepper, nodes))?;
                 let (mut has_gained, mut is_short) = (false, false);
