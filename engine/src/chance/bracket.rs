@@ -2,7 +2,7 @@
 //! the crowd's states need not even be counted.
 
 use super::build::{Class, Lineup};
-use super::crowd::Crowd;
+use super::crowd::{Crowd, StandIn};
 use super::effort::{Attempt, Effort, optional};
 use super::task::{Judgement, Task};
 use crate::control::Control;
@@ -13,8 +13,16 @@ const LEAST_CROWD: usize = 3;
 /// What each of the small games may cost.
 const ALLOWANCE: u64 = 1 << 30;
 
-/// The value lies in the interval, which may be wide. There is one only if no fault is reachable.
-pub fn judge(task: &Task, lineup: &Lineup, width: f64, control: &Control) -> Attempt<Option<Judgement>> {
+pub struct Bracket {
+    /// The value lies in its interval, which may be wide.
+    pub judgement: Judgement,
+    /// The game against the stronger opponents. What a strategy guarantees in it, it does against the crowds.
+    pub loose: Task,
+    pub stand_ins: Vec<StandIn>,
+}
+
+/// There is one only if no fault is reachable.
+pub fn bracket(task: &Task, lineup: &Lineup, width: f64, control: &Control) -> Attempt<Option<Bracket>> {
     let is_crowd = |class: &&Class| {
         // A crowd is modelled on its first agent, whose elements of the environment's arrays are not the others'.
         let is_own = |variable: &VarId| task.model.variables[*variable].owner == class.agents[0];
@@ -23,7 +31,7 @@ pub fn judge(task: &Task, lineup: &Lineup, width: f64, control: &Control) -> Att
             && class.variables[0].iter().all(is_own)
     };
     let effort = || Effort::new(control, ALLOWANCE);
-    let (mut loose, mut still, mut crowds) = (None, None, Vec::new());
+    let (mut loose, mut still, mut crowds, mut stand_ins) = (None, None, Vec::new(), Vec::new());
     for class in lineup.symmetry.classes.iter().filter(is_crowd).filter(|_| !lineup.symmetry.hides_faults) {
         let size = class.agents.len();
         let crowd_in = |task: &Task| optional(Crowd::of(task, &class.agents, &mut effort()));
@@ -35,23 +43,25 @@ pub fn judge(task: &Task, lineup: &Lineup, width: f64, control: &Control) -> Att
         };
         loose = Some(crowd.loose(Some(size)));
         crowds.push((class, crowd.null_move()));
+        stand_ins.extend(crowd.stand_ins(&class.agents));
     }
     let judged = |task: &Task, horizon| optional(task.judge(horizon, width / 2.0, &mut effort()));
-    let Some(loose) = loose.as_ref().map(|loose| judged(loose, None)).transpose()?.flatten() else { return Ok(None) };
+    let Some(loose) = loose else { return Ok(None) };
+    let Some(bound) = judged(&loose, None)? else { return Ok(None) };
     let crowds = Vec::from_iter(crowds.into_iter().filter_map(|(class, null)| Some((class, null?))));
     let largest = crowds.iter().map(|(class, _)| class.agents.len()).max().unwrap_or(0);
     let few = (0..).map(|power| 1 << power).take_while(|active| 2 * active <= largest);
     let mut found = None;
     for tight in still.into_iter().chain(few.map(|active| with_idlers(task, &crowds, active))) {
         let Some(tight) = judged(&tight, task.goal.horizon())? else { break };
-        let between = between(&loose, &tight);
-        let is_enough = between.interval.width() <= width && between.truth.is_some() == task.bar.is_some();
+        let between = between(&bound, &tight);
+        let is_enough = between.interval.width() <= width && task.is_settled(&between);
         found = Some(between);
         if is_enough {
             break;
         }
     }
-    Ok(found)
+    Ok(found.map(|judgement| Bracket { judgement, loose, stand_ins }))
 }
 
 /// What the coalition can do against stronger opponents, it can do. What it cannot do against weaker

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use super::bracket::bracket;
 use super::build::{Arena, Lineup};
 use super::effort::{Attempt, Effort, Obstacle, optional, refuse};
 use super::nested::Flattener;
-use super::task::{Judgement, Task};
-use super::{Finding, bracket, solve};
+use super::task::{Board, Judgement, Task};
+use super::{Finding, solve};
 use crate::check::{self, Answer, Detail, Question, Report, Verdict};
 use crate::control::Control;
 use crate::model::{ExprId, Formula, Model, Odds, Property, PropertyId, Query, Timing};
@@ -101,10 +102,10 @@ impl<'a> Checker<'a> {
 
     fn judge_task(&mut self, task: &Task, width: f64) -> Attempt<Judgement> {
         let mut lineup = task.lineup(&mut Effort::new(self.control, Effort::UNLIMITED))?;
-        let bounded = bracket::judge(task, &lineup, width, self.control)?;
+        let bounded = bracket(task, &lineup, width, self.control)?.map(|bracket| bracket.judgement);
         self.is_fault_free |= bounded.is_some();
         lineup.horizon = task.goal.horizon().filter(|_| bounded.is_some() || self.is_trusting);
-        match bounded.filter(|judgement| judgement.truth.is_some() == task.bar.is_some()) {
+        match bounded.filter(|judgement| task.is_settled(judgement)) {
             Some(judgement) if judgement.interval.width() <= width => Ok(judgement),
             Some(judgement) if judgement.truth.is_some() => {
                 let whole = optional(self.judge_whole(task, lineup, width, self.allowance.min(NARROWING_ALLOWANCE)))?;
@@ -122,7 +123,7 @@ impl<'a> Checker<'a> {
         let may_strand = self.model.timing == Timing::Interleaved && has_settings(self.model);
         self.is_fault_free |= !lineup.symmetry.hides_faults && !may_strand;
         let (lineup, arena) = self.built.insert((lineup, arena));
-        task.worst(task.judge_states(lineup, arena, false, width, effort)?)
+        task.worst(task.judge_states(Board { lineup, arena, is_everywhere: false }, width, effort)?)
     }
 
     fn is_deadlock_free(&self, arena: &Arena<f64>) -> Attempt<bool> {

@@ -33,6 +33,11 @@ impl<'c> Effort<'c> {
         Self { control, allowance, spent: 0, next_look: 0 }
     }
 
+    /// For an attempt that has an alternative: it may cost this much, and no more than is left.
+    pub fn share(&self, allowance: u64) -> Self {
+        Self::new(self.control, allowance.min(self.allowance.saturating_sub(self.spent)))
+    }
+
     pub fn spent(&self) -> u64 {
         self.spent
     }

@@ -12,6 +12,9 @@ use super::effort::{Attempt, refuse};
 use super::rewrite::condition_of;
 use crate::model::{ExprId, Formula, Model, Temporal};
 
+/// A deadline beyond this is often as good as none.
+const LONG_DEADLINE: u32 = 1 << 10;
+
 pub type TermId = usize;
 
 /// A formula without negations. Conditions are numbered, and deadlines are in rounds.
@@ -44,7 +47,8 @@ impl Goal {
             goal
         });
         let is_co_safe = |goal: &Self| !goal.terms.iter().any(|term| matches!(term, Term::Release(_, _, None)));
-        match readings.into_iter().filter(is_co_safe).min_by_key(|goal| goal.as_until().is_none()) {
+        let awkwardness = |goal: &Self| (goal.as_until().is_none(), goal.has_long_release());
+        match readings.into_iter().filter(is_co_safe).min_by_key(awkwardness) {
             Some(goal) => Ok(goal),
             None => refuse(format!(
                 "{} is neither safe nor co-safe: without a deadline, it asks both that something happens (F or U) \
@@ -73,6 +77,38 @@ impl Goal {
             });
         }
         Some(horizons[self.root])
+    }
+
+    /// The longest deadline, if it is long, and all long ones are of `F` or `U`.
+    pub fn long_deadline(&self) -> Option<u32> {
+        let deadline = |term: &Term| if let Term::Until(_, _, deadline) = term { *deadline } else { None };
+        let longest = self.terms.iter().filter_map(deadline).max();
+        longest.filter(|rounds| *rounds > LONG_DEADLINE && !self.has_long_release())
+    }
+
+    /// The goal in which the long deadlines of `F` and `U` are changed. Shorter ones make it harder to reach.
+    pub fn with_long_deadlines(&self, change: impl Fn(u32) -> Option<u32>) -> Self {
+        let (mut terms, mut ids) = (IndexSet::default(), Vec::<TermId>::new());
+        for term in &self.terms {
+            let all = |parts: &[TermId]| parts.iter().map(|part| ids[*part]).collect();
+            let changed = match *term {
+                Term::Condition(number) => Term::Condition(number),
+                Term::All(ref parts) => Term::All(all(parts)),
+                Term::Any(ref parts) => Term::Any(all(parts)),
+                Term::Next(operand) => Term::Next(ids[operand]),
+                Term::Until(hold, target, Some(rounds)) if rounds > LONG_DEADLINE => {
+                    Term::Until(ids[hold], ids[target], change(rounds))
+                }
+                Term::Until(hold, target, deadline) => Term::Until(ids[hold], ids[target], deadline),
+                Term::Release(end, hold, deadline) => Term::Release(ids[end], ids[hold], deadline),
+            };
+            ids.push(terms.insert_full(changed).0);
+        }
+        Self { conditions: self.conditions.clone(), terms, root: ids[self.root], is_negated: self.is_negated }
+    }
+
+    fn has_long_release(&self) -> bool {
+        self.terms.iter().any(|term| matches!(term, Term::Release(_, _, Some(rounds)) if *rounds > LONG_DEADLINE))
     }
 
     /// The two conditions and the deadline of a goal that needs no memory.

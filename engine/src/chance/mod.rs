@@ -16,12 +16,14 @@ mod nested;
 mod number;
 mod reach;
 mod rewrite;
+mod shadow;
 mod sizes;
 mod solve;
 mod strategy;
 mod task;
 #[cfg(test)]
 pub(crate) mod tests;
+mod threshold;
 
 use crate::syntax::{self, Kind, Modal};
 pub(crate) use checker::Checker;

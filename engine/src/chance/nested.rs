@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::build::{Arena, Lineup};
 use super::effort::{Attempt, Effort, refuse};
 use super::game::Node;
-use super::task::Task;
+use super::task::{Board, Task};
 use crate::control::{Control, Stoppable};
 use crate::logic::{Logic, unsupported};
 use crate::model::{ExprId, Formula, Model, Odds, Query};
@@ -45,7 +45,8 @@ impl Flattener<'_> {
         let is_one_state = is_at_start && self.has_one_initial_state(effort)?;
         let lineup = if is_one_state { task.lineup(effort)? } else { task.listed() };
         let arena = Arena::build(&task.model, &lineup, effort)?;
-        let judgements = task.judge_states(&lineup, &arena, !is_at_start, self.control.interval_width(), effort)?;
+        let board = Board { lineup: &lineup, arena: &arena, is_everywhere: !is_at_start };
+        let judgements = task.judge_states(board, self.control.interval_width(), effort)?;
         let text = self.model.describe(formula);
         let Some(truths) = judgements.iter().map(|judgement| judgement.truth).collect::<Option<Vec<bool>>>() else {
             return refuse(format!("in some state, the probability in {text} is too close to its threshold to tell"));

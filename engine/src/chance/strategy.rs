@@ -5,12 +5,14 @@ use rand_chacha::ChaCha8Rng;
 use rustc_hash::FxHashMap;
 
 use super::automaton::{LOST, Memory, START, WON};
+use super::bracket::bracket;
 use super::build::{Arena, Lineup};
 use super::checker::Checker;
 use super::effort::{Attempt, Effort, refuse};
 use super::game::{Node, Side};
 use super::number::Interval;
 use super::reach::{Pairs, Reach};
+use super::shadow::Shadow;
 use super::solve::{Policy, drawn};
 use crate::control::Control;
 use crate::model::{AgentId, Formula, Model, PropertyId, State, UpdateId};
@@ -32,6 +34,8 @@ pub struct Strategy {
     arena: Arena<f64>,
     pairs: Pairs,
     policy: Policy,
+    /// If the game is the loose one of some crowds. The memory then has its flags after the automaton's state.
+    shadow: Option<Shadow>,
     /// The initial state that is worst for the coalition.
     start: Node,
 }
@@ -66,13 +70,21 @@ impl Strategy {
         let Ok(Formula::Chance(odds)) = &property.formula else {
             return refuse("only a formula that is one question about a probability has a strategy");
         };
-        let (task, effort) =
+        let (mut task, effort) =
             (Checker::new(model, control).flattener(property).task(odds)?, &mut Effort::new(control, ALLOWANCE));
         let side = if task.coalition.is_empty() { Side::Opponents } else { Side::Coalition };
+        let (width, mut shadow) = (control.interval_width(), None);
+        if side == Side::Coalition
+            && let Some(found) = bracket(&task, &task.lineup(effort)?, width, control)?
+            && found.judgement.interval.width() <= width
+        {
+            shadow = Some(Shadow { loose: found.loose.model.clone(), stand_ins: found.stand_ins });
+            task = found.loose;
+        }
         let lineup = Lineup { recorded: Some(side), horizon: task.goal.horizon(), ..task.lineup(effort)? };
         let arena = Arena::build(&task.model, &lineup, effort)?;
         let (reach, pairs) = Reach::product(&arena, task.quest(false), effort)?;
-        let policy = Policy::new(reach, control.interval_width(), effort)?;
+        let policy = Policy::new(reach, width, effort)?;
         let sign = if task.seeker == Side::Coalition { 1.0 } else { -1.0 };
         let worth = |root: &Node| sign * policy.values[*root as usize].middle();
         let Some(start) = policy.reach.roots.iter().copied().min_by(|a, b| worth(a).total_cmp(&worth(b))) else {
@@ -80,17 +92,18 @@ impl Strategy {
         };
         let players = if side == Side::Coalition { task.coalition } else { model.agents.indices().collect() };
         let (value, is_negated) = (Interval::ANY, task.goal.is_negated);
-        let strategy = Self { players, value, side, is_negated, lineup, arena, pairs, policy, start };
+        let strategy = Self { players, value, side, is_negated, lineup, arena, pairs, policy, shadow, start };
         Ok(Self { value: strategy.value_at(start), ..strategy })
     }
 
     /// The memory is the one that this strategy keeps as a [`Pilot`].
     pub fn advice(&self, state: &State, memory: &[i64]) -> Advice {
-        let memory = memory.first().and_then(|memory| Memory::try_from(*memory).ok());
+        let (located, memory) = (self.locate(state, memory), memory.first());
+        let memory = memory.and_then(|memory| Memory::try_from(*memory).ok());
         if let Some(end @ (WON | LOST)) = memory {
             return Advice::Settled((end == WON) != self.is_negated);
         }
-        let found = self.locate(state).zip(memory).and_then(|((number, agents), memory)| {
+        let found = located.zip(memory).and_then(|((number, agents), memory)| {
             Some((number, agents, self.pairs.nodes.get_index_of(&(number, memory))? as Node))
         });
         let Some((number, agents, node)) = found else { return Advice::Astray };
@@ -116,7 +129,9 @@ impl Strategy {
     }
 
     /// The number of the state that stands for this one, and who plays each agent's part in that.
-    fn locate(&self, state: &State) -> Option<(Node, FxHashMap<AgentId, AgentId>)> {
+    fn locate(&self, state: &State, memory: &[i64]) -> Option<(Node, FxHashMap<AgentId, AgentId>)> {
+        let loose = self.shadow.as_ref().map(|shadow| shadow.state(state, memory.get(1..).unwrap_or_default()));
+        let state = loose.as_ref().unwrap_or(state);
         let (packing, symmetry) = (&self.arena.packing, &self.lineup.symmetry);
         let (mut packed, mut codes, mut agents) = (packing.pack(state), Vec::new(), FxHashMap::default());
         for class in &symmetry.classes {
@@ -128,12 +143,14 @@ impl Strategy {
         Some((self.arena.states.find(&packed)?, agents))
     }
 
-    fn after(&self, memory: i64, state: &State) -> i64 {
-        let next = Memory::try_from(memory).ok().and_then(|memory| match memory {
-            WON | LOST => Some(memory),
-            _ => self.pairs.automaton.known_step(memory, self.pairs.letters[self.locate(state)?.0 as usize]),
+    /// Lets the automaton read the state that the run has come to.
+    fn enter(&self, memory: &mut [i64], state: &State) {
+        let letter = self.locate(state, memory).map(|(number, _)| self.pairs.letters[number as usize]);
+        let next = Memory::try_from(memory[0]).ok().and_then(|left| match left {
+            WON | LOST => Some(left),
+            _ => self.pairs.automaton.known_step(left, letter?),
         });
-        next.map_or(-1, i64::from)
+        memory[0] = next.map_or(-1, i64::from);
     }
 }
 
@@ -153,11 +170,17 @@ impl Pilot for Strategy {
     }
 
     fn start(&self, _model: &Model, state: &State) -> Vec<i64> {
-        vec![self.after(START.into(), state)]
+        let mut memory = vec![START.into()];
+        memory.extend(self.shadow.iter().flat_map(|shadow| shadow.first_flags(state)));
+        self.enter(&mut memory, state);
+        memory
     }
 
-    fn remember(&self, _model: &Model, memory: &mut [i64], _before: &State, _round: &Round, after: &State) {
-        memory[0] = self.after(memory[0], after);
+    fn remember(&self, model: &Model, memory: &mut [i64], before: &State, round: &Round, after: &State) {
+        if let Some(shadow) = &self.shadow {
+            shadow.follow(model, &mut memory[1..], before, round);
+        }
+        self.enter(memory, after);
     }
 
     fn remark(&self, at: &Situation) -> String {

@@ -1,9 +1,7 @@
 //! One question about a probability, on one model: from the game to a verdict.
 
-use std::cmp::Ordering;
-
 use num_rational::BigRational;
-use num_traits::{One, Zero};
+use num_traits::One;
 
 use super::build::{Arena, Lineup, Symmetry};
 use super::effort::{Attempt, Effort, Obstacle, optional, refuse};
@@ -11,12 +9,9 @@ use super::game::Side;
 use super::goal::Goal;
 use super::number::{Interval, Number};
 use super::reach::{Quest, Reach};
-use super::solve::{self, Certainty};
+use super::solve;
+use super::threshold::Settling;
 use crate::model::{AgentId, ExprId, Model, Odds, Query, Relation, Timing};
-
-/// What settling a threshold that lies inside an interval may cost, in each of the two ways.
-const SETTLING_ALLOWANCE: u64 = 1 << 31;
-const NARROWEST: f64 = 1e-12;
 
 #[derive(Clone)]
 pub struct Task {
@@ -29,6 +24,15 @@ pub struct Task {
     pub undefined: ExprId,
     /// The opponents make only those joint moves that meet this.
     pub restraint: ExprId,
+}
+
+/// A task's game, and the states of it that are asked about.
+#[derive(Clone, Copy)]
+pub struct Board<'a> {
+    pub lineup: &'a Lineup,
+    pub arena: &'a Arena<f64>,
+    /// All states, and not only the initial ones.
+    pub is_everywhere: bool,
 }
 
 /// A level that the coalition claims to keep the probability of the goal above if it is the seeker,
@@ -106,36 +110,56 @@ impl Task {
     pub fn judge(&self, horizon: Option<u32>, width: f64, effort: &mut Effort) -> Attempt<Judgement> {
         let lineup = Lineup { horizon, ..self.lineup(effort)? };
         let arena = Arena::build(&self.model, &lineup, effort)?;
-        self.worst(self.judge_states(&lineup, &arena, false, width, effort)?)
+        self.worst(self.judge_states(Board { lineup: &lineup, arena: &arena, is_everywhere: false }, width, effort)?)
     }
 
-    /// For each initial state of the arena, or for all of its states.
-    pub fn judge_states(
-        &self,
-        lineup: &Lineup,
-        arena: &Arena<f64>,
-        is_everywhere: bool,
-        width: f64,
-        effort: &mut Effort,
-    ) -> Attempt<Vec<Judgement>> {
+    /// One for each state that is asked about.
+    pub fn judge_states(&self, board: Board, width: f64, effort: &mut Effort) -> Attempt<Vec<Judgement>> {
         let mut is_undefined = false;
         if self.undefined != ExprId::FALSE {
-            arena.read(&self.model, &[self.undefined], effort, |truths| is_undefined |= truths[0])?;
+            board.arena.read(&self.model, &[self.undefined], effort, |truths| is_undefined |= truths[0])?;
         }
         if is_undefined {
             return Err(Obstacle::Fault);
         }
-        let reach = Reach::new(arena, self.quest(is_everywhere), effort)?;
+        let squeezed = optional(self.squeeze(board, width, effort))?.flatten();
+        squeezed.map_or_else(|| self.solve(board, width, effort), Ok)
+    }
+
+    /// The value for a long deadline lies between those for a short one and for none, which often meet early.
+    /// Trying that costs a fraction of what counting every round would.
+    fn squeeze(&self, board: Board, width: f64, effort: &Effort) -> Attempt<Option<Vec<Judgement>>> {
+        let Some(longest) = self.goal.long_deadline() else { return Ok(None) };
+        let effort = &mut effort.share(board.arena.game.sweep_work().saturating_mul(longest.into()) / 2);
+        let mut solve = |goal| Self { goal, ..self.clone() }.solve(board, width / 4.0, effort);
+        let endless = solve(self.goal.with_long_deadlines(|_| None))?;
+        for rounds in (3..u32::BITS).map(|power| 1 << power).take_while(|rounds| *rounds < longest) {
+            let short = solve(self.goal.with_long_deadlines(|own| Some(own.min(rounds))))?;
+            let between = Vec::from_iter(short.iter().zip(&endless).map(|(short, endless)| Judgement {
+                interval: short.interval.hull(endless.interval),
+                truth: short.truth.filter(|_| short.truth == endless.truth),
+                fraction: None,
+            }));
+            if between.iter().all(|judgement| judgement.interval.width() <= width) {
+                return Ok(between.iter().all(|judgement| self.is_settled(judgement)).then_some(between));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Whether the judgement decides the threshold, if there is one.
+    pub fn is_settled(&self, judgement: &Judgement) -> bool {
+        judgement.truth.is_some() == self.bar.is_some()
+    }
+
+    fn solve(&self, board: Board, width: f64, effort: &mut Effort) -> Attempt<Vec<Judgement>> {
+        let reach = Reach::new(board.arena, self.quest(board.is_everywhere), effort)?;
         self.admit_fairness(&reach, effort)?;
         let intervals = solve::intervals(&reach, width, effort)?.into_iter();
         let mut judgements =
             Vec::from_iter(intervals.map(|interval| Judgement { interval, truth: None, fraction: None }));
         if let Some(bar) = &self.bar {
-            Settling { task: self, bar, reach: &reach, judgements: &mut judgements }.run(
-                lineup,
-                is_everywhere,
-                effort,
-            )?;
+            Settling { task: self, bar, reach: &reach, judgements: &mut judgements }.run(board, effort)?;
         }
         for judgement in judgements.iter_mut().filter(|_| self.goal.is_negated) {
             judgement.interval = judgement.interval.complement();
@@ -176,87 +200,5 @@ impl Task {
             "fairness could change this probability, and is not taken into account; give the formula a deadline, \
              or drop the fair actions and allow an unfair scheduler",
         )
-    }
-}
-
-/// Decides a threshold for each root, by the cheapest means that is enough.
-struct Settling<'a> {
-    task: &'a Task,
-    bar: &'a Bar,
-    reach: &'a Reach<f64>,
-    judgements: &'a mut [Judgement],
-}
-
-impl Settling<'_> {
-    fn run(mut self, lineup: &Lineup, is_everywhere: bool, effort: &mut Effort) -> Attempt<()> {
-        if self.bar.level.is_zero() || self.bar.level.is_one() {
-            return self.on_the_graph(effort);
-        }
-        if self.by_intervals() {
-            return Ok(());
-        }
-        let mut allowed = Effort::new(effort.control, SETTLING_ALLOWANCE);
-        if optional(self.by_fractions(lineup, is_everywhere, &mut allowed))?.is_some() {
-            return Ok(());
-        }
-        let mut allowed = Effort::new(effort.control, SETTLING_ALLOWANCE);
-        if let Some(narrower) = optional(solve::intervals(self.reach, NARROWEST, &mut allowed))? {
-            for (Judgement { interval, .. }, other) in self.judgements.iter_mut().zip(narrower) {
-                *interval = Interval { low: interval.low.max(other.low), high: interval.high.min(other.high) };
-            }
-            self.by_intervals();
-        }
-        Ok(())
-    }
-
-    fn on_the_graph(&mut self, effort: &mut Effort) -> Attempt<()> {
-        let certainties = solve::certainties(self.reach, effort)?;
-        for (at, certainty) in certainties.into_iter().enumerate() {
-            let order = certainty.value().unwrap_or(0.5).total_cmp(&f64::from(self.bar.level.is_one()));
-            self.judgements[at].truth = self.truth(order, Some(certainty != Certainty::Nearly));
-        }
-        Ok(())
-    }
-
-    /// Tells whether that settled every root.
-    fn by_intervals(&mut self) -> bool {
-        let level = Interval::of_fraction(&self.bar.level);
-        let order = |value: f64| match (value <= level.low, value >= level.high) {
-            (true, true) => Ordering::Equal,
-            (true, false) => Ordering::Less,
-            _ => Ordering::Greater,
-        };
-        let is_attained = (!self.reach.game.is_concurrent() || self.task.goal.is_bounded()).then_some(true);
-        for at in 0..self.judgements.len() {
-            let interval = self.judgements[at].interval;
-            let [low, high] = [interval.low, interval.high].map(|end| self.truth(order(end), is_attained));
-            self.judgements[at].truth = low.filter(|_| low == high);
-        }
-        self.judgements.iter().all(|judgement| judgement.truth.is_some())
-    }
-
-    fn by_fractions(&mut self, lineup: &Lineup, is_everywhere: bool, effort: &mut Effort) -> Attempt<()> {
-        let arena = Arena::<BigRational>::build(&self.task.model, lineup, effort)?;
-        let reach = Reach::new(&arena, self.task.quest(is_everywhere), effort)?;
-        let fractions = solve::fractions(&reach, effort)?;
-        let is_attained = (self.task.goal.is_bounded() || !solve::has_limits(&reach, effort)?).then_some(true);
-        for (at, fraction) in fractions.into_iter().enumerate() {
-            let truth = self.truth(fraction.cmp(&self.bar.level), is_attained);
-            let interval = Interval::of_fraction(&fraction);
-            self.judgements[at] = Judgement { interval, truth, fraction: Some(Box::new(fraction)) };
-        }
-        Ok(())
-    }
-
-    /// The claim's truth, given how the value compares to the level, and whether a seeker has a
-    /// strategy that attains the value, if that is known. An avoider always has one.
-    fn truth(&self, order: Ordering, is_attained: Option<bool>) -> Option<bool> {
-        let is_seeker = self.task.seeker == Side::Coalition;
-        match order {
-            Ordering::Equal if self.bar.is_strict => Some(false),
-            Ordering::Equal if is_seeker => is_attained,
-            Ordering::Equal => Some(true),
-            _ => Some((order == Ordering::Greater) == is_seeker),
-        }
     }
 }

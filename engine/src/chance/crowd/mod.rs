@@ -8,6 +8,7 @@
 
 mod member;
 mod pool;
+mod stand_in;
 
 use std::collections::BTreeSet;
 
@@ -17,14 +18,13 @@ use super::effort::{Attempt, Effort, refuse};
 use super::task::Task;
 use crate::diagnostic::Place;
 use crate::model::{
-    ActionId, Agent, AgentId, Arithmetic, Domain, ExprId, Fault, Model, Move, MoveId, Rule, Timing, Update, Variable,
+    ActionId, AgentId, Arithmetic, Domain, ExprId, Fault, Model, MoveId, Rule, Timing, Update, Variable,
 };
-use crate::project::MachineId;
+
 use member::{Member, Way};
 use pool::Pool;
-
-/// The second of a stand-in's two moves.
-const TAKE: MoveId = MoveId::from_raw_unchecked(1);
+pub use stand_in::StandIn;
+use stand_in::{TAKE, add_stand_in};
 
 /// A task without the crowd's agents, in which a stand-in for each action takes it or does not.
 pub struct Crowd {
@@ -70,6 +70,15 @@ impl Crowd {
     pub fn null_move(&self) -> Option<MoveId> {
         let is_null_at = |picked, from| self.null_ways().any(|way| way.from == from && way.picked == picked);
         self.actions.indices().find(|picked| (0..self.member.initial).all(|from| is_null_at(*picked, from)))
+    }
+
+    /// `agents` are those that the crowd was made of.
+    pub fn stand_ins(&self, agents: &[AgentId]) -> impl Iterator<Item = StandIn> {
+        self.stand_ins.iter_enumerated().map(|(action, agent)| StandIn {
+            agent: *agent,
+            action,
+            crowd: agents.to_vec(),
+        })
     }
 
     pub fn can_always_idle(&self) -> bool {
@@ -156,19 +165,6 @@ impl Crowd {
             task.restraint = exprs.and([task.restraint, are_enough]);
         }
     }
-}
-
-fn add_stand_in(model: &mut Model, like: &Agent) -> AgentId {
-    let machine = MachineId::Template(usize::MAX - model.agents.len());
-    let moves = index_vec![Move { guard: ExprId::TRUE, ..like.moves[0].clone() }; 2];
-    model.agents.push(Agent {
-        machine,
-        location: None,
-        view: Vec::new(),
-        moves,
-        finished: ExprId::TRUE,
-        ..like.clone()
-    })
 }
 
 /// Drops the rules of all agents of the crowd but the first, and pools the others.

@@ -3,10 +3,11 @@
 use num_traits::{One, Pow};
 
 use super::*;
-use crate::chance::Checker;
 use crate::chance::build::Arena;
 use crate::chance::effort::Effort;
+use crate::chance::{Advice, Checker, Strategy};
 use crate::model::Formula;
+use crate::step::{Choices, Simulator};
 
 /// The chance of at least `least` successes in some tries.
 fn binomial_tail(tries: u32, success: &BigRational, least: u32) -> BigRational {
@@ -47,6 +48,19 @@ fn jammers_that_cannot_wait_are_bounded_too() {
     let mut project = jamming();
     project.templates[0].may_wait = false;
     assert_value(&answer_of(&model(&project, 30, "<Node[1]> Pmax=? [F<=15 received == 3]")), &delivery(30, 15));
+}
+
+#[test]
+fn a_strategy_against_a_crowd_needs_only_the_loose_game() {
+    let model = model(&jamming(), 30, "<Node[1]> Pmax=? [F<=15 received == 3]");
+    let strategy = Arc::new(Strategy::find(&model, PropertyId::new(0), &Control::default()).unwrap());
+    assert!(contains(strategy.value, &delivery(30, 15)) && strategy.value.width() < 1e-5);
+    for seed in 0..5 {
+        let mut simulator = Simulator::new(Arc::clone(&model), seed).unwrap().with_pilot(strategy.clone());
+        (0..15).for_each(|_| drop(simulator.step(&Choices::default())));
+        let received = simulator.state()[model.variables.position(|variable| variable.name == "received").unwrap()];
+        assert_eq!(strategy.advice(simulator.state(), simulator.situation().memory), Advice::Settled(received == 3));
+    }
 }
 
 #[test]

@@ -134,6 +134,21 @@ fn path_formulas_nest_and_combine() {
 }
 
 #[test]
+fn a_long_deadline_is_not_counted_out() {
+    expect(
+        &sketch(DIE),
+        "1/3: P=? [F<=4294967295 face == 3]
+         1/3: P=? [X F<=4294967295 face == 3]
+         2/3: P=? [X G<=4000000000 face != 3]
+         1/6: P=? [(F<=4000000000 World.high) and (F<=3000000000 World.low)]
+         holds: P>0.33 [X F<=4294967295 face == 3]
+         fails: P>=1 [X F<=2000 World.done]",
+    );
+    // Here the deadline still matters.
+    expect(&sketch(HIDE_OR_RUN), "2000/2001: <Runner> Pmax=? [F<=2000 Runner.home]");
+}
+
+#[test]
 fn what_prism_would_read_otherwise_needs_parentheses() {
     for path in ["F (a) and (b)", "!G a -> b", "a or b U c", "a U b and c", "X(F a and b)"] {
         let mistake = crate::syntax::formula(&format!("P>0 [{path}]")).unwrap_err();
