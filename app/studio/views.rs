@@ -1,15 +1,28 @@
 //! The views that join the canvas's tabs, or stand in the inspector's place, while they have
 //! something to show.
 
+mod basis;
+pub mod parts;
+pub mod plot;
+mod twins;
+mod work;
+
+use std::sync::Arc;
+
 use cellwright_engine::check::Answer;
+use cellwright_engine::step::Pilot;
 use egui::Ui;
 
 use super::canvas::camera::Camera;
 use super::canvas::{Marks, Picture};
 use super::request::Request;
-use super::session::{Session, Tab};
+use super::session::{Load, Player, Session, Simulation, Tab};
 use super::theme::Palette;
+use super::worker::Status;
 use super::{chance, charts, evidence, explorer, floor, proof, strategy, sweep};
+pub use basis::{Basis, MODEL_CHANGED, SETTINGS_CHANGED, model_in_force};
+pub use twins::Twins;
+pub use work::{Outcome, Work, first_mistake};
 
 pub const VIEWS: [View; 10] = [
     floor::VIEW,
@@ -48,7 +61,9 @@ pub struct View {
     pub is_offered: fn(&Session) -> bool,
     /// Takes in what its jobs have sent, before each frame.
     pub update: fn(&mut Session),
-    pub is_busy: fn(&Session) -> bool,
+    /// Of a job that the user has started in it.
+    pub progress: fn(&Session) -> Option<Status>,
+    pub stop: fn(&mut Session),
     /// Adds its highlights to the drawing.
     pub mark: fn(&Session, &mut Marks),
     /// Adds to the line of a property, given by its position, that has a current answer.
@@ -87,7 +102,8 @@ impl View {
             title,
             is_offered: |_| true,
             update: |_| {},
-            is_busy: |_| false,
+            progress: |_| None,
+            stop: |_| {},
             mark: |_, _| {},
             below_verdict: |_, _, _, _, _| {},
             page: None,
@@ -102,6 +118,30 @@ impl View {
 /// The views that have a tab at present.
 pub fn listed(session: &Session) -> impl Iterator<Item = &'static View> {
     VIEWS.iter().filter(|view| view.is_open(session) || (view.is_offered)(session))
+}
+
+/// Of the first view that has a job running.
+pub fn progress(session: &Session) -> Option<Status> {
+    VIEWS.iter().find_map(|view| (view.progress)(session))
+}
+
+pub fn stop(session: &mut Session) {
+    VIEWS.iter().for_each(|view| (view.stop)(session));
+}
+
+/// The tab on which runs play.
+pub fn drawing_tab(session: &Session) -> Tab {
+    if session.project().floor.is_some() { Tab::Floor } else { Tab::All }
+}
+
+pub fn simulate(session: &mut Session, load: Load) {
+    session.handle(Request::Simulate(Simulation::Load(Box::new(load))));
+}
+
+/// The run on show, if this strategy takes part in it.
+pub fn piloted_by<'s>(session: &'s Session, strategy: &Arc<impl Pilot>) -> Option<&'s Player> {
+    let is_own = |pilot: &Arc<dyn Pilot>| std::ptr::addr_eq(Arc::as_ptr(pilot), Arc::as_ptr(strategy));
+    session.current_player().filter(|player| player.simulator.pilot().is_some_and(is_own))
 }
 
 impl Default for Pages {

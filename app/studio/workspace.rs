@@ -201,10 +201,7 @@ impl Workspace {
             Action::Prove => {
                 session.handle(Request::Proof(ProofRequest::Prove { with_settings: session.with_settings }))
             }
-            Action::Cancel => {
-                session.cancel();
-                session.handle(Request::Proof(ProofRequest::Stop));
-            }
+            Action::Cancel => session.cancel(),
             Action::Step => session.play(Player::step),
             Action::Back => session.play(|player| player.go_to(player.simulator.position().saturating_sub(1))),
             Action::Forward => session.play(|player| player.go_to(player.next_step().unwrap_or(player.last_step()))),

@@ -40,6 +40,7 @@ fn the_sequence_chart_follows_each_message_and_is_tied_to_the_canvas() {
     assert!(shapes_on_canvas_over(&mut user, aside) < shapes_on_canvas_over(&mut user, cell));
     user.click("Left at step 1");
     user.expect(&["Step 1 of 3"]);
+    user.expect_rest();
 }
 
 #[test]

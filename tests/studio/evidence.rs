@@ -26,8 +26,7 @@ fn a_knowledge_failure_plays_two_runs_side_by_side() {
     assert!(!user.sees("different to Receiver[1]"));
     user.click("Row of run 1 step 1 and run 2 step 1: the same to Receiver[1]");
     user.expect(&["Run 1 at step 1", "Run 2 at step 1", "Receiver[2].state differs: waiting or trying, hidden from"]);
-    user.wait(2);
-    assert!(!user.harness.ctx.has_requested_repaint(), "{:?}", user.harness.ctx.repaint_causes());
+    user.expect_rest();
 }
 
 #[test]
@@ -56,6 +55,16 @@ fn a_nested_formula_unfolds_as_a_tree_that_leads_to_its_steps() {
     user.expect(&["Step 1 of", "Take over at step 1"]);
     user.click("Fold AF Receiver[1].collecting");
     assert!(!user.sees("fails forever") && user.sees("trying holds at step 1"));
+}
+
+#[test]
+fn evidence_is_out_of_date_once_its_formula_is_edited() {
+    let mut user = watching("served");
+    user.fill("Formula", "true");
+    user.click("Evidence tab");
+    user.expect(&["Out of date: the formula has changed."]);
+    user.command(egui::Key::Z);
+    assert!(!user.sees("Out of date"));
 }
 
 #[test]

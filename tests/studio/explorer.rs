@@ -32,8 +32,7 @@ fn states_are_expanded_coloured_and_grouped() {
     user.expect(&["No colours: "]);
     user.choose("Group by view", "As Receiver[1] sees");
     assert_eq!(user.texts().iter().filter(|text| text.starts_with("View ") && text.ends_with(": 2 states")).count(), 2);
-    user.wait(2);
-    assert!(!user.harness.ctx.has_requested_repaint(), "{:?}", user.harness.ctx.repaint_causes());
+    user.expect_rest();
 }
 
 #[test]
@@ -65,7 +64,7 @@ fn an_edit_makes_an_exploration_stale_until_it_starts_again() {
     let mut user = exploring("2");
     user.click("Expand");
     user.set_receivers("3");
-    user.expect(&["Out of date: the model or its settings have changed", "4 states shown"]);
+    user.expect(&["Out of date: the model has changed.", "4 states shown"]);
     user.click("Start again");
     user.click("Expand");
     user.expect(&["8 states shown"]);

@@ -42,11 +42,6 @@ impl User {
         self.press(Modifiers::NONE, key);
     }
 
-    fn set(&mut self, field: &str, text: &str) {
-        self.fill(field, text);
-        self.key(Key::Enter);
-    }
-
     /// Five places in a row, from (-2, 0) to (2, 0).
     fn paint_aisle(&mut self) {
         self.click("Paint with the grid brush");
@@ -110,7 +105,7 @@ fn blind_vehicles_get_rules_once_the_suggested_range_is_applied() {
     let mut user = User::with_corridor();
     user.click("all_delivered is on");
     user.click("Fleet Vehicle in the tree");
-    user.set("Senses", "0");
+    user.enter_in("Senses", "0");
     user.click("Synthesize");
     user.expect(&["Impossible: no settings for Vehicle.move", "all_delivered: off"]);
     user.click("Suggest a change");
@@ -155,12 +150,12 @@ fn a_group_is_moved_edited_and_copied_in_one_step_each() {
     user.paint_aisle();
     let painted = user.floor().clone();
     user.drag(user.spot(-2.5, -0.5), user.spot(2.5, 0.5));
-    user.set("Rounds", "3");
+    user.enter_in("Rounds", "3");
     user.choose("Direction", "One-way");
     assert!(user.floor().lanes.iter().all(|lane| lane.rounds.0 == 3 && !lane.two_way));
     user.drag(user.centre("Place p3"), user.spot(1.1, 0.9));
     assert_eq!((user.floor().places[0].at, user.floor().places[4].at), (Point(-1.0, 1.0), Point(3.0, 1.0)));
-    user.set("Y", "-1.25");
+    user.enter_in("Y", "-1.25");
     user.key(Key::ArrowLeft);
     assert_eq!(user.floor().places[4].at, Point(2.0, -1.25));
     let clip = user.cut();
@@ -183,7 +178,7 @@ fn moving_a_place_leaves_verdicts_current_and_changes_one_line() {
     user.command(Key::S);
     let saved = std::fs::read_to_string(&path).unwrap();
     assert_eq!(saved.lines().zip(corridor().lines()).filter(|(new, old)| new != old).count(), 1);
-    user.set("Capacity", "2");
+    user.enter_in("Capacity", "2");
     user.expect(&["out of date"]);
 }
 
@@ -221,11 +216,12 @@ fn a_delivery_time_and_a_heat_map_need_no_formula() {
     user.expect(&["delivery1: value", "4 rounds"]);
     user.command(Key::Z);
     user.command(Key::Z);
-    user.set("Length", "400");
+    user.enter_in("Length", "400");
     user.click("Map the waiting");
     user.expect(&["Heat map legend", "deliveries per 100 rounds", "The run had to begin again"]);
+    user.expect_rest();
     user.click("Place middle");
-    user.set("Capacity", "2");
+    user.enter_in("Capacity", "2");
     assert!(!user.sees("Heat map legend"));
 }
 
@@ -236,7 +232,7 @@ fn a_station_is_bound_to_an_agent_and_a_vehicle_gets_another_start_and_cycle() {
     user.click("Floor tab");
     user.click("Station Lathe");
     user.choose("Bound to", "Agent1");
-    user.set("Name", "Mill");
+    user.enter_in("Name", "Mill");
     user.drag(user.centre("Vehicle[1] at"), user.centre("Place bay"));
     user.choose("Routing", "Free");
     user.click("Remove stop 2");
@@ -258,12 +254,12 @@ fn the_floor_plan_follows_the_project_and_is_not_needed_to_open_it() {
     let picture = folder.path().join("plan.png");
     image::RgbImage::from_pixel(40, 20, image::Rgb([255, 0, 255])).save(&picture).unwrap();
     let mut user = User::with_file(&path);
-    user.set("Floor plan", "plan.png");
+    user.enter_in("Floor plan", "plan.png");
     let plan = user.rect("Floor plan picture");
     assert!((plan.aspect_ratio() - 2.0).abs() < 0.01);
     user.click("Measure with the ruler");
     user.drag(plan.left_top() + vec2(0.0, 20.0), plan.center_top() + vec2(0.0, 20.0));
-    user.set("True length", "15");
+    user.enter_in("True length", "15");
     user.click("Scale the plan");
     assert!((user.floor().picture.as_ref().unwrap().width.0 - 30.0).abs() < 0.1);
 
@@ -308,12 +304,81 @@ fn a_map_is_imported_with_its_notes_and_survives_lif() {
 }
 
 #[test]
+fn stray_places_are_marked_before_any_check() {
+    let text = r#"(version: 1, floor: (
+        places: [(name: "a", at: (0, 0)), (name: "b", at: (2, 0)), (name: "twin", at: (0, 0)),
+            (name: "source", at: (0, 2)), (name: "sink", at: (4, 0)), (name: "island", at: (4, 2))],
+        lanes: [(from: "a", to: "b", two_way: true), (from: "twin", to: "b", two_way: true),
+            (from: "source", to: "a"), (from: "b", to: "sink")],
+    ))"#;
+    let user = User::with_text("stray.ron", text);
+    let marked =
+        Vec::from_iter(user.texts().iter().filter_map(|it| Some(it.strip_prefix("Warning mark on ")?.to_owned())));
+    assert_eq!(marked, ["twin", "source", "sink", "island"]);
+    user.expect(&["Lane a ↔ b", "Lane source → a"]);
+}
+
+/// Two carts face the place between them, which the second can enter only against its lane.
+#[test]
+fn a_lanes_direction_and_a_places_capacity_bind_the_simulator_and_the_checker() {
+    let text = r#"(version: 1, floor: (
+        places: [(name: "a", at: (0, 0)), (name: "b", at: (1, 0)), (name: "c", at: (2, 0))],
+        lanes: [(from: "a", to: "b"), (from: "b", to: "c")],
+        fleets: [(name: "Cart", routing: Free, vehicles: [(start: "a"), (start: "c")])],
+    ))"#;
+    let mut user = User::with_text("line.ron", text).without_rechecks();
+    for _ in 0..8 {
+        user.key(Key::F10);
+        user.expect(&["Cart[2] at c"]);
+        assert!(!user.sees("Cart[1] at c"));
+    }
+    user.click("Check");
+    user.expect(&["no_collision: holds"]);
+    user.click("Lane b → c");
+    user.click("Reverse the direction");
+    user.click("Check");
+    user.expect(&["no_collision: fails"]);
+    user.click("Place b");
+    user.enter_in("Capacity", "2");
+    user.click("Check");
+    user.expect(&["no_collision: holds"]);
+    user.click("Restart");
+    (0..12).for_each(|_| user.key(Key::F10));
+    user.expect(&["Cart[1] at b", "Cart[2] at b"]);
+    assert!(!user.sees("Collision"));
+}
+
+#[test]
+fn an_imported_restriction_is_labelled_as_ignored() {
+    let text = r#"{"metaInformation": {"lifVersion": "1.0.0"}, "layouts": [{"layoutId": "hall", "stations": [],
+        "nodes": [{"nodeId": "a", "nodePosition": {"x": 0, "y": 0}}, {"nodeId": "b", "nodePosition": {"x": 2, "y": 0}}],
+        "edges": [{"edgeId": "e", "startNodeId": "a", "endNodeId": "b",
+            "vehicleTypeEdgeProperties": [{"vehicleTypeId": "tug", "maxHeight": 1.5}]}]}]}"#;
+    let mut user = User::with_text("hall.json", text);
+    user.expect(&["Imported. This was dropped, changed or is ignored"]);
+    user.click("Lane a → b");
+    user.expect(&["IMPORTED, AND IGNORED", "maxHeight"]);
+}
+
+/// The drag holds the place by its position in the list, where its neighbour would move up.
+#[test]
+fn delete_in_mid_drag_overwrites_no_other_place() {
+    let mut user = User::with_new_floor();
+    user.paint_aisle();
+    user.hold_and_move(user.centre("Place p2"), user.spot(-1.0, 1.0));
+    user.harness.key_press(Key::Delete);
+    user.harness.hover_at(user.spot(-1.0, 2.0));
+    user.wait(1);
+    assert!(user.floor().places.iter().any(|place| place.name == "p3"));
+}
+
+#[test]
 fn a_hundred_vehicles_roam_on_an_imported_map() {
     let rows = format!("{}\n", ".".repeat(40)).repeat(30);
     let (_folder, path) = file("hall.map", &format!("height 30\nwidth 40\nmap\n{rows}"));
     let mut user = User::with_file(&path);
     user.click("Add a roaming fleet");
-    user.set("Count", "100");
+    user.enter_in("Count", "100");
     let whereabouts = |user: &User| Vec::from_iter(user.texts().into_iter().filter(|text| text.contains("] at ")));
     let before = whereabouts(&user);
     user.key(Key::F10);

@@ -26,4 +26,5 @@ mod simulator;
 mod story;
 mod strategies;
 mod user;
+mod views;
 mod window;

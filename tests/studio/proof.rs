@@ -35,6 +35,8 @@ fn the_lock_is_proved_with_its_cases_on_the_arrows_and_a_certificate() {
     user.click("Keep lemma 1 in the project");
     assert_eq!(user.project().lemmas[0].text, "forall i in Robot: Robot[i].working -> owner == i");
     user.expect(&["exclusive: proved, out of date"]);
+    assert!(!user.sees("Holds on take"));
+    user.expect_rest();
 }
 
 #[test]

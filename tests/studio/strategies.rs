@@ -38,6 +38,7 @@ fn a_point_of_the_trade_off_plays_its_strategy_while_the_gauges_fall() {
     user.expect(&["Gauge of energy: 0", "the goal is achieved"]);
     user.click("Back");
     user.expect(&["Gauge of energy: 3"]);
+    user.expect_rest();
 }
 
 #[test]
@@ -59,7 +60,7 @@ fn a_failed_formula_answers_each_move_that_the_user_tries() {
     user.click("Inspector tab");
     user.fill("Value", "5");
     user.click("Strategy tab");
-    user.expect(&["Out of date: the model or the formula has changed"]);
+    user.expect(&["Out of date: the model has changed."]);
 }
 
 #[test]
@@ -69,6 +70,27 @@ fn synthesis_tells_whether_own_views_suffice() {
         user.click("Own views for saves");
         user.expect(&[answer]);
     }
+}
+
+#[test]
+fn settings_for_own_views_are_checked_and_simulated_with_one_click() {
+    let (_folder, mut user) = checked(&PENALTY.replace("Nobody", "All"));
+    user.click("Own views for saves");
+    user.click("Use these settings");
+    user.expect(&["Setting of Keeper.dive", "Setting of Keeper.jump"]);
+    user.click("Step");
+    user.click("Properties tab");
+    user.expect(&["Verdicts with settings", "saves: holds", "Keeper is in saved"]);
+}
+
+#[test]
+fn own_views_are_asked_about_the_goal_after_a_property_was_added() {
+    let (_folder, user) = checked(PENALTY);
+    let mut user = user.without_rechecks();
+    user.click("Add a property");
+    user.fill("Formula", "true");
+    user.click("Own views for saves");
+    user.expect(&["views do not suffice"]);
 }
 
 #[test]

@@ -10,7 +10,8 @@ use cellwright_engine::project::{Project, Setting};
 use cellwright_engine::source::{Options, Source};
 use egui::Context;
 
-use crate::studio::worker::{Job, Line};
+use crate::studio::views::{Outcome, Work};
+use crate::studio::worker::Line;
 
 const FIRST_SIZES: i64 = 6;
 
@@ -23,7 +24,7 @@ pub struct Curve {
     pub bounds: Option<Finding>,
     /// For any size.
     pub verdict: Option<Verdict>,
-    job: Option<Job<(), News>>,
+    pub work: Work<(), News>,
 }
 
 #[derive(Clone)]
@@ -34,7 +35,7 @@ struct Subject {
     property: PropertyId,
 }
 
-enum News {
+pub enum News {
     Bounds(Finding),
     Verdict(Verdict),
     Value(i64, Interval),
@@ -48,8 +49,8 @@ impl Curve {
         let constant = project.constants.iter().find(|constant| is_count(&constant.name))?;
         let (project, settings) = (Arc::new(Project::clone(project)), settings.to_vec());
         let subject = Subject { project, settings, constant: constant.name.clone(), property };
-        let (values, bounds, verdict, job) = Default::default();
-        let mut curve = Self { subject, last: 0, current: constant.value, values, bounds, verdict, job };
+        let (values, bounds, verdict, work) = Default::default();
+        let mut curve = Self { subject, last: 0, current: constant.value, values, bounds, verdict, work };
         curve.extend(window, FIRST_SIZES);
         Some(curve)
     }
@@ -58,12 +59,14 @@ impl Curve {
         &self.subject.constant
     }
 
-    pub fn is_busy(&self) -> bool {
-        self.job.is_some()
-    }
-
-    pub fn stop(&mut self) {
-        self.job = None;
+    /// The levels that are known so far to bound every size.
+    pub fn levels(&self) -> Vec<f64> {
+        let Some(Finding { interval, sizes: Some(sizes), .. }) = &self.bounds else { return Vec::new() };
+        let mut is_known = [sizes.limit.is_some(), sizes.has_null_action && !sizes.values.is_empty()];
+        if !sizes.maximises {
+            is_known.reverse();
+        }
+        [interval.low, interval.high].into_iter().zip(is_known).filter(|(_, known)| *known).map(|it| it.0).collect()
     }
 
     /// Finds what is missing up to a size.
@@ -71,16 +74,17 @@ impl Curve {
         let (subject, needs_bounds) = (self.subject.clone(), self.verdict.is_none());
         let missing = Vec::from_iter((1..=last).filter(|size| !self.values.contains_key(size)));
         self.last = last;
-        self.job = Some(Job::spawn(window, move |line| {
+        self.work = Work::start(window, "Plotting", move |line| {
             let known = if needs_bounds { subject.bound(line) } else { Vec::new() };
             for size in missing.into_iter().filter(|size| !known.contains(size) && line.control.proceed().is_ok()) {
                 subject.value_at(size, line).into_iter().for_each(|value| line.send(News::Value(size, value)));
             }
-        }));
+            Ok(())
+        });
     }
 
     pub fn poll(&mut self) {
-        let ending = Job::poll_with(&mut self.job, |news| match news {
+        self.work.poll_with(|news| match news {
             News::Bounds(finding) => {
                 self.values.extend(finding.sizes.iter().flat_map(|sizes| sizes.values.clone()));
                 self.bounds = Some(finding);
@@ -88,9 +92,6 @@ impl Curve {
             News::Verdict(verdict) => self.verdict = Some(verdict),
             News::Value(size, value) => _ = self.values.insert(size, value),
         });
-        if let Some(Err(reason)) = ending {
-            self.verdict = Some(Verdict::Unknown(reason));
-        }
     }
 }
 
@@ -100,7 +101,7 @@ impl Subject {
     }
 
     /// Returns the sizes whose values it has sent on the way.
-    fn bound(&self, line: &Line<(), News>) -> Vec<i64> {
+    fn bound(&self, line: &Line<Outcome<()>, News>) -> Vec<i64> {
         let mut tell = |finding: &Finding| line.send(News::Bounds(finding.clone()));
         let answer = chance::for_any_size(
             &self.project,
@@ -115,7 +116,7 @@ impl Subject {
         finding(&answer).iter().flat_map(|found| &found.sizes).flat_map(|sizes| &sizes.values).map(|it| it.0).collect()
     }
 
-    fn value_at(&self, size: i64, line: &Line<(), News>) -> Option<Interval> {
+    fn value_at(&self, size: i64, line: &Line<Outcome<()>, News>) -> Option<Interval> {
         let options = Options { constants: vec![(self.constant.clone(), size)], ..self.options() };
         let model = Arc::new(cellwright_engine::compile::compile(&self.project, &options).ok()?);
         let question = Question { properties: vec![self.property], ..Question::default() };

@@ -4,38 +4,34 @@
 mod curve;
 mod page;
 mod plan;
-mod plot;
 mod weight;
 
-use cellwright_engine::check::{Answer, Detail, Question};
-use cellwright_engine::export;
+use cellwright_engine::check::Answer;
 use cellwright_engine::model::PropertyId;
+use cellwright_engine::project::Property;
 use egui::{RichText, Ui};
 use egui_phosphor::regular as icon;
 
 use super::request::Request;
 use super::session::Session;
-use super::shell::Export;
-use super::views::{Pane, Slot, View};
-use super::widgets::{named, sentence};
-use curve::Curve;
+use super::views::{self, Basis, Pane, Slot, View, parts};
+use super::widgets::{self, sentence};
+use super::worker::Status;
+use curve::{Curve, finding};
 use page::ChancePage;
 use plan::Plan;
 pub use weight::Weight;
 
-/// A model that is too large to search for faults can still be written, with a remark.
-const FAULT_SEARCH: std::time::Duration = std::time::Duration::from_secs(10);
-
 pub const VIEW: View = View {
     is_offered: |session| session.chance.study.is_some(),
     update,
-    is_busy: |session| session.chance.study.as_ref().is_some_and(Study::is_busy),
-    mark: plan::mark,
+    progress,
+    stop,
+    mark: weight::mark,
     below_verdict,
     ..View::new::<ChancePage>(Slot::Pane(Pane::Chance), icon::DICE_FIVE, "Chance")
 };
 
-/// What the session keeps.
 #[derive(Default)]
 pub struct ChanceState {
     study: Option<Study>,
@@ -53,109 +49,79 @@ pub enum ChanceRequest {
 
 /// One property, as it was when it was opened.
 struct Study {
-    property: PropertyId,
-    name: String,
-    formula: String,
-    meaning: u64,
+    property: Property,
+    basis: Basis,
     plan: Plan,
     /// Nothing if no template has a constant for its count.
     curve: Option<Curve>,
 }
 
-/// One of the two files that PRISM reads.
-#[derive(Clone, Copy)]
-pub enum PrismFile {
-    Model,
-    Properties,
-}
-
 pub fn handle(session: &mut Session, request: ChanceRequest) {
-    let window = session.window.clone();
     match (request, &mut session.chance.study) {
         (ChanceRequest::Open(index), _) => open(session, index),
         (ChanceRequest::Play, Some(study)) => {
-            if let Some(request) = study.plan.playing(&study.name, study.meaning) {
-                session.handle(request);
+            if let Some(load) = study.plan.playing(&study.property.name, &study.basis) {
+                views::simulate(session, load);
             }
         }
-        (ChanceRequest::SampleMore, Some(study)) => study.plan.sample_more(&window),
-        (ChanceRequest::Plot(last), Some(Study { curve: Some(curve), .. })) => curve.extend(&window, last),
-        (ChanceRequest::Stop, Some(study)) => study.stop(),
+        (ChanceRequest::SampleMore, Some(study)) => study.plan.sample_more(&session.window),
+        (ChanceRequest::Plot(last), Some(Study { curve: Some(curve), .. })) => curve.extend(&session.window, last),
+        (ChanceRequest::Stop, _) => stop(session),
         _ => {}
     }
-}
-
-/// Of the system as it is drawn.
-pub fn prism_export(session: &Session, file: PrismFile) -> Export {
-    let snapshot = session.snapshot();
-    let (title, extension) = match file {
-        PrismFile::Model => ("Export the model for PRISM", "prism"),
-        PrismFile::Properties => ("Export the properties for PRISM", "props"),
-    };
-    Export::new(title, extension, move |control| {
-        let model = snapshot.compile(&[]).map_err(|mistakes| sentence(&mistakes[0].to_string()))?;
-        let written =
-            export::prism(&model, &Question::whole(&model).properties, &control.part().with_time_limit(FAULT_SEARCH));
-        let export::Prism { model, properties, warnings } = written.map_err(|refusal| refusal.to_string())?;
-        Ok((if let PrismFile::Model = file { model } else { properties }.into_bytes(), warnings))
-    })
 }
 
 fn open(session: &mut Session, index: usize) {
     let Some(property) = session.properties().get(index).cloned() else { return };
     session.pane = Some(Pane::Chance);
-    let settings = session.verdicts().map(|verdicts| verdicts.settings.clone()).unwrap_or_default();
-    let is_same =
-        |study: &Study| study.property == index && study.is_current(session) && study.plan.is_under(&settings);
+    let is_same = |study: &Study| {
+        study.property == property && study.basis.is_current(session) && study.plan.search.failure().is_none()
+    };
     if session.chance.study.as_ref().is_some_and(is_same) {
         return;
     }
     let (id, snapshot) = (PropertyId::new(index), session.snapshot());
-    session.chance.study = Some(Study {
-        property: id,
-        meaning: snapshot.revision.meaning,
-        curve: Curve::start(&session.window, &snapshot.source, &settings, id),
-        plan: Plan::start(&session.window, snapshot, settings, id),
-        name: if property.name.is_empty() { property.formula.clone() } else { property.name },
-        formula: property.formula,
-    });
+    let basis = Basis::in_force(session).asking(session, &property.formula);
+    let curve = Curve::start(&session.window, &snapshot.source, basis.settings(), id);
+    let plan = Plan::start(&session.window, snapshot, basis.settings().to_vec(), id);
+    session.chance.study = Some(Study { property, basis, plan, curve });
 }
 
 fn update(session: &mut Session) {
-    let is_stale = session.chance.study.as_ref().is_some_and(|study| study.is_busy() && !study.is_current(session));
-    let Some(study) = &mut session.chance.study else { return };
-    study.plan.poll();
-    study.curve.iter_mut().for_each(Curve::poll);
-    if is_stale {
-        study.stop();
+    if let Some(study) = &mut session.chance.study {
+        study.plan.poll(&session.window);
+        study.curve.iter_mut().for_each(Curve::poll);
+    }
+}
+
+fn progress(session: &Session) -> Option<Status> {
+    let Study { plan, curve, .. } = session.chance.study.as_ref()?;
+    plan.search.status().or_else(|| curve.as_ref()?.work.status()).or_else(|| plan.sampling.status())
+}
+
+fn stop(session: &mut Session) {
+    if let Some(Study { plan, curve, .. }) = &mut session.chance.study {
+        plan.search.stop();
+        plan.sampling.stop();
+        curve.iter_mut().for_each(|curve| curve.work.stop());
     }
 }
 
 fn below_verdict(ui: &mut Ui, session: &Session, index: usize, answer: &Answer, requests: &mut Vec<Request>) {
-    let Some(Detail::Chance(finding)) = &answer.detail else { return };
-    ui.horizontal_wrapped(|ui| {
-        ui.add_space(26.0);
-        ui.label(RichText::new(sentence(&finding.to_string())).strong());
-        let link = ui.link(RichText::new(format!("{} Strategy and plot", icon::DICE_FIVE)).small());
-        let name = session.properties().get(index).map(|property| format!("Strategy and plot for {}", property.name));
-        requests.extend(
-            named(link, &name.unwrap_or_default()).clicked().then_some(Request::Chance(ChanceRequest::Open(index))),
-        );
+    let Some(finding) = finding(answer) else { return };
+    let name = format!("Strategy and plot for {}", session.properties()[index].name);
+    parts::below_verdict(ui, |ui| {
+        widgets::line(ui, RichText::new(sentence(&finding.to_string())).strong());
+        let link = parts::link(ui, icon::DICE_FIVE, "Strategy and plot", &name);
+        requests.extend(link.clicked().then_some(Request::Chance(ChanceRequest::Open(index))));
     });
 }
 
 impl Study {
-    fn is_current(&self, session: &Session) -> bool {
-        let is_same = |property: &cellwright_engine::project::Property| property.formula == self.formula;
-        session.is_current(self.meaning) && session.properties().get(self.property.index()).is_some_and(is_same)
-    }
-
-    fn is_busy(&self) -> bool {
-        self.plan.is_busy() || self.curve.as_ref().is_some_and(Curve::is_busy)
-    }
-
-    fn stop(&mut self) {
-        self.plan.stop();
-        self.curve.iter_mut().for_each(Curve::stop);
+    /// Where its property is now. One whose formula was edited goes by its name.
+    fn position(&self, session: &Session) -> Option<usize> {
+        let now = session.properties();
+        let same_formula = now.iter().position(|other| other.formula == self.property.formula);
+        same_formula.or_else(|| now.iter().position(|other| other.name == self.property.name))
     }
 }

@@ -6,21 +6,23 @@ use cellwright_engine::model::Model;
 use cellwright_engine::step::Choices;
 use egui::{DragValue, Label, RichText, ScrollArea, Ui};
 use egui_phosphor::regular as icon;
+use egui_plot::{HLine, LineStyle, Points};
 
 use super::curve::{Curve, finding};
-use super::plan::percent;
-use super::{ChanceRequest, PrismFile, Study, plot, prism_export};
+use super::weight::percent;
+use super::{ChanceRequest, Study};
 use crate::studio::request::Request;
 use crate::studio::session::Session;
 use crate::studio::theme::Palette;
-use crate::studio::views::Page;
-use crate::studio::widgets::{banner, button, caption, cell, icon_button, named, primary, remark, sentence};
+use crate::studio::views::{Page, parts, plot};
+use crate::studio::widgets::{self, named, sentence};
 
-const MAX_PLOTTED_SIZE: i64 = 200;
+const LARGEST_PLOTTED_SIZE: i64 = 200;
 const NAME_WIDTH: f32 = 70.0;
-const MAX_LISTED_MOVES: usize = 12;
+const MOST_MOVES_LISTED: usize = 12;
+/// A strategy whose value is known less well than this says so.
+const TIGHT_WIDTH: f64 = 1e-4;
 
-/// What only the widgets need.
 #[derive(Default)]
 pub struct ChancePage {
     /// The size up to which the user wants the plot to go.
@@ -29,25 +31,19 @@ pub struct ChancePage {
 
 impl Page for ChancePage {
     fn show(&mut self, ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
-        let Some(study) = &session.chance.study else {
-            ui.weak("Check a property with a probability, and follow the link below its verdict.");
-            return;
-        };
-        let (mut asked, is_current) = (Vec::new(), study.is_current(session));
-        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-            heading(ui, study, is_current, &mut asked);
-            ui.add_enabled_ui(is_current, |ui| {
+        let Some(study) = &session.chance.study else { return };
+        let (mut asked, change, plot_height) = (Vec::new(), study.basis.change(session), plot::height(ui, 0.36));
+        parts::heading(ui, &study.property.name, &study.property.formula, &study.basis);
+        asked.extend(parts::progress(ui, super::progress(session)).then_some(ChanceRequest::Stop));
+        change.into_iter().for_each(|change| parts::out_of_date(ui, change));
+        if change.is_some() || study.plan.search.failure().is_some() {
+            again(ui, session, study, &mut asked);
+        }
+        ScrollArea::vertical().id_salt("chance").auto_shrink(false).min_scrolled_height(0.0).show(ui, |ui| {
+            ui.add_enabled_ui(change.is_none(), |ui| {
                 values(ui, session, study, &mut asked);
                 strategy(ui, session, study, &mut asked);
-                study.curve.iter().for_each(|curve| self.sizes(ui, curve, &mut asked));
-            });
-            section(ui, "Export for PRISM");
-            ui.horizontal_wrapped(|ui| {
-                for (file, name) in [(PrismFile::Model, "Model…"), (PrismFile::Properties, "Properties…")] {
-                    requests.extend(
-                        button(ui, icon::EXPORT, name).clicked().then(|| Request::Export(prism_export(session, file))),
-                    );
-                }
+                study.curve.iter().for_each(|curve| self.sizes(ui, curve, plot_height, &mut asked));
             });
         });
         requests.extend(asked.into_iter().map(Request::Chance));
@@ -55,124 +51,96 @@ impl Page for ChancePage {
 }
 
 impl ChancePage {
-    fn sizes(&mut self, ui: &mut Ui, curve: &Curve, asked: &mut Vec<ChanceRequest>) {
-        let (palette, constant) = (Palette::of(ui), curve.constant());
-        section(ui, &format!("For any {constant}"));
-        plot::show(ui, curve);
-        let sizes = curve.bounds.as_ref().and_then(|bounds| bounds.sizes.as_ref());
-        match (&curve.verdict, sizes.and_then(|sizes| sizes.failing)) {
-            (Some(Verdict::Holds), _) => {
-                remark(ui, palette.good, icon::CHECK_CIRCLE, &format!("Holds for every {constant}."))
-            }
-            (Some(Verdict::Fails), Some(size)) => {
-                remark(ui, palette.bad, icon::X_CIRCLE, &format!("Fails first at {constant}={size}."))
-            }
-            (Some(Verdict::Fails), None) => {
-                remark(ui, palette.bad, icon::X_CIRCLE, &format!("Fails for a large enough {constant}."))
-            }
-            (Some(Verdict::Unknown(reason)), _) => remark(ui, palette.doubt, icon::QUESTION, &(sentence(reason) + ".")),
-            (Some(Verdict::Error(mistake)), _) => {
-                remark(ui, palette.bad, icon::WARNING, &(sentence(&mistake.to_string()) + "."))
-            }
-            (Some(Verdict::Value) | None, _) => {}
-        }
-        let notes = curve.bounds.iter().filter(|_| curve.verdict.is_some()).map(ToString::to_string);
-        for note in notes.chain(sizes.and_then(|sizes| sizes.caveat()).map(str::to_owned)) {
-            ui.add(Label::new(sentence(&note) + ".").wrap());
-        }
+    fn sizes(&mut self, ui: &mut Ui, curve: &Curve, height: f32, asked: &mut Vec<ChanceRequest>) {
+        let constant = curve.constant();
+        parts::section(ui, &format!("For any {constant}"));
+        conclusion(ui, curve);
+        chart(ui, curve, height);
+        curve.work.failure().into_iter().for_each(|reason| parts::setback(ui, &format!("not finished: {reason}")));
         ui.horizontal(|ui| {
-            let plots = button(ui, icon::CHART_LINE, "Plot up to").clicked();
-            named(
-                ui.add(
-                    DragValue::new(&mut self.last).range(curve.last..=MAX_PLOTTED_SIZE).prefix(format!("{constant}=")),
-                ),
-                "Last size",
-            );
-            asked.extend(plots.then_some(ChanceRequest::Plot(self.last)));
+            let is_asked = widgets::button(ui, icon::CHART_LINE, "Plot up to").clicked();
+            let field = DragValue::new(&mut self.last).range(curve.last..=LARGEST_PLOTTED_SIZE);
+            named(ui.add(field.prefix(format!("{constant}="))), "Last size");
+            asked.extend(is_asked.then_some(ChanceRequest::Plot(self.last)));
         });
     }
 }
 
-fn section(ui: &mut Ui, title: &str) {
-    ui.add_space(10.0);
-    caption(ui, title);
-}
-
-fn heading(ui: &mut Ui, study: &Study, is_current: bool, asked: &mut Vec<ChanceRequest>) {
-    ui.horizontal(|ui| {
-        if study.is_busy() {
-            ui.spinner();
-            asked.extend(button(ui, icon::STOP, "Stop computing").clicked().then_some(ChanceRequest::Stop));
-        }
-        ui.add(Label::new(RichText::new(&study.name).strong()).truncate());
-    });
-    ui.add(Label::new(RichText::new(&study.formula).monospace().weak()).wrap());
-    if !is_current {
-        banner(ui, Palette::of(ui).doubt, |ui| {
-            remark(ui, Palette::of(ui).text, icon::CLOCK_COUNTER_CLOCKWISE, "This is about an earlier version.");
-            let again = button(ui, icon::ARROW_CLOCKWISE, "Compute again").clicked();
-            asked.extend(again.then_some(ChanceRequest::Open(study.property.index())));
-        });
-    }
+fn again(ui: &mut Ui, session: &Session, study: &Study, asked: &mut Vec<ChanceRequest>) {
+    let position = study.position(session);
+    let obstacle = match position {
+        None => Some("The project no longer has this property."),
+        _ if session.is_open => Some("A probability needs a closed environment."),
+        _ => None,
+    };
+    let help = "Study this property in the project as it is now";
+    let is_asked = parts::command(ui, icon::ARROW_CLOCKWISE, "Compute again", help, obstacle);
+    asked.extend(position.filter(|_| is_asked).map(ChanceRequest::Open));
 }
 
 fn values(ui: &mut Ui, session: &Session, study: &Study, asked: &mut Vec<ChanceRequest>) {
-    let (plan, index) = (&study.plan, study.property.index());
-    let checked = || {
-        let verdicts = session.verdicts().filter(|verdicts| verdicts.meaning == study.meaning)?;
-        let (answer, is_current) = verdicts.answer(index, session.properties().get(index)?)?;
-        finding(answer).filter(|_| is_current && study.is_current(session)).map(|found| found.interval)
-    };
-    section(ui, "Probability");
-    ui.horizontal_wrapped(|ui| {
-        cell(ui, NAME_WIDTH, RichText::new("Computed").weak());
-        let computed = checked().or(plan.found.as_ref().map(|found| found.strategy.value));
-        ui.label(RichText::new(computed.map_or_else(|| "…".to_owned(), |value| value.to_string())).strong());
-    });
+    let plan = &study.plan;
+    parts::section(ui, "Probability");
+    if let Some(computed) = checked(session, study).or(plan.search.value().map(|found| found.strategy.value)) {
+        ui.horizontal(|ui| {
+            widgets::cell(ui, NAME_WIDTH, RichText::new("Computed").weak());
+            widgets::line(ui, RichText::new(computed.to_string()).strong());
+        });
+    }
     if plan.estimate.runs == 0 {
         return;
     }
-    ui.horizontal_wrapped(|ui| {
-        let (mean, runs, Interval { low, high }) =
-            (plan.estimate.mean(), plan.estimate.runs, plan.estimate.confidence());
-        cell(ui, NAME_WIDTH, RichText::new("Sampled").weak());
-        ui.label(format!("{mean:.4} in {runs} runs, 95% confidence [{low:.4}, {high:.4}]"))
+    let (mean, runs, Interval { low, high }) = (plan.estimate.mean(), plan.estimate.runs, plan.estimate.confidence());
+    ui.horizontal(|ui| {
+        widgets::cell(ui, NAME_WIDTH, RichText::new("Sampled").weak());
+        widgets::line(ui, format!("{mean:.4} in {runs} runs"))
             .on_hover_text("How often the path formula held when both sides played their best");
-        if !plan.is_busy() {
-            asked.extend(icon_button(ui, icon::PLUS, "Sample more").clicked().then_some(ChanceRequest::SampleMore));
+        if !plan.sampling.is_running() && widgets::icon_button(ui, icon::PLUS, "Sample more").clicked() {
+            asked.push(ChanceRequest::SampleMore);
         }
+    });
+    ui.horizontal(|ui| {
+        ui.add_space(NAME_WIDTH + ui.spacing().item_spacing.x);
+        widgets::line(ui, RichText::new(format!("95% confidence [{low:.4}, {high:.4}]")).small().weak());
     });
 }
 
+/// The interval of the property's verdict, if that is about the very same question.
+fn checked(session: &Session, study: &Study) -> Option<Interval> {
+    let verdicts = session.verdicts().filter(|it| session.are_current(it) && it.settings == study.basis.settings())?;
+    let (answer, is_same_formula) = verdicts.answer(study.position(session)?, &study.property)?;
+    finding(answer).filter(|_| is_same_formula && study.basis.is_current(session)).map(|found| found.interval)
+}
+
 fn strategy(ui: &mut Ui, session: &Session, study: &Study, asked: &mut Vec<ChanceRequest>) {
-    let (palette, plan) = (Palette::of(ui), &study.plan);
-    section(ui, "Best strategy");
-    let Some(found) = &plan.found else {
-        return match &plan.failure {
-            Some(reason) => remark(ui, palette.doubt, icon::QUESTION, &format!("There is none to show: {reason}.")),
-            None => _ = ui.weak("Searching…"),
+    let plan = &study.plan;
+    parts::section(ui, "Best strategy");
+    let Some(found) = plan.search.value() else {
+        return match plan.search.failure() {
+            Some(reason) => parts::setback(ui, &format!("no strategy to show: {reason}")),
+            None => drop(ui.weak("Searching…")),
         };
     };
-    let play = named(ui.add(primary(ui, format!("{} Play in the simulator", icon::PLAY))), "Play in the simulator");
-    asked.extend(play.clicked().then_some(ChanceRequest::Play));
-    if found.strategy.value.width() > 1e-4 {
+    let help = "Start a run in which the strategy makes its players' moves";
+    asked.extend(
+        parts::main_command(ui, icon::PLAY, "Play in the simulator", help, None).then_some(ChanceRequest::Play),
+    );
+    if found.strategy.value.width() > TIGHT_WIDTH {
         ui.add(Label::new(format!("Against the best opponents it achieves {}.", found.strategy.value)).wrap());
     }
-    match plan.advice(session).filter(|_| study.is_current(session)) {
+    match plan.advice(session, &study.basis) {
         Some(Advice::Mix(mix, value)) => {
             ui.weak(format!("At this step, with {:.4} from here on:", value.middle()));
             let entry = |(choices, weight): &(Choices, f64)| {
                 format!("{} {}", percent(*weight), joint_move(&found.model, choices))
             };
-            ui.add(Label::new(Vec::from_iter(mix.iter().take(MAX_LISTED_MOVES).map(entry)).join("  ·  ")).wrap());
-            if mix.len() > MAX_LISTED_MOVES {
-                ui.weak(format!("and {} more", mix.len() - MAX_LISTED_MOVES));
+            ui.add(Label::new(Vec::from_iter(mix.iter().take(MOST_MOVES_LISTED).map(entry)).join("  ·  ")).wrap());
+            if mix.len() > MOST_MOVES_LISTED {
+                ui.weak(format!("and {} more", mix.len() - MOST_MOVES_LISTED));
             }
         }
-        Some(Advice::Settled(true)) => {
-            remark(ui, palette.good, icon::CHECK_CIRCLE, "The path formula holds on this run.")
-        }
-        Some(Advice::Settled(false)) => remark(ui, palette.bad, icon::X_CIRCLE, "The path formula fails on this run."),
+        Some(Advice::Settled(true)) => parts::verdict(ui, &Verdict::Holds, "the path formula holds on this run"),
+        Some(Advice::Settled(false)) => parts::verdict(ui, &Verdict::Fails, "the path formula fails on this run"),
         Some(Advice::Astray) | None => {}
     }
 }
@@ -184,4 +152,41 @@ fn joint_move(model: &Model, choices: &Choices) -> String {
     let moves =
         Vec::from_iter(moves.map(|(agent, picked)| format!("{}.{}", agent.name, agent.action_of(picked).label())));
     if moves.is_empty() { "nothing to choose".to_owned() } else { moves.join(", ") }
+}
+
+/// What is known of all sizes, once the search for it has ended.
+fn conclusion(ui: &mut Ui, curve: &Curve) {
+    let (Some(verdict), constant) = (&curve.verdict, curve.constant()) else { return };
+    let sizes = curve.bounds.as_ref().and_then(|bounds| bounds.sizes.as_ref());
+    let text = match (verdict, sizes.and_then(|sizes| sizes.failing)) {
+        (Verdict::Holds, _) => Some(format!("holds for every {constant}")),
+        (Verdict::Fails, Some(size)) => Some(format!("fails first at {constant}={size}")),
+        (Verdict::Fails, None) => Some(format!("fails for a large enough {constant}")),
+        (Verdict::Unknown(reason), _) => Some(reason.clone()),
+        (Verdict::Error(mistake), _) => Some(mistake.to_string()),
+        (Verdict::Value, _) => None,
+    };
+    text.iter().for_each(|text| parts::verdict(ui, verdict, text));
+    let caveat = sizes.and_then(|sizes| sizes.caveat()).map(str::to_owned);
+    for note in curve.bounds.iter().map(ToString::to_string).chain(caveat) {
+        ui.add(Label::new(sentence(&note) + ".").wrap());
+    }
+}
+
+fn chart(ui: &mut Ui, curve: &Curve, height: f32) {
+    let (palette, constant, levels) = (Palette::of(ui), curve.constant(), curve.levels());
+    let values = Vec::from_iter(curve.values.iter().map(|(size, value)| (*size, *value)));
+    let drawn = curve.values.get(&curve.current).map(|value| [curve.current as f64, value.middle()]);
+    let key = [
+        (!levels.is_empty()).then(|| format!("No {constant} takes the value past a dashed line.")),
+        drawn.map(|_| "The ring is the size as drawn.".to_owned()),
+    ];
+    let frame = plot::over(ui, "value against size", constant, &(1..=curve.last), height);
+    plot::probabilities(ui, frame, constant, &values, move |plot| {
+        for level in levels {
+            plot.hline(HLine::new("", level).color(palette.run).style(LineStyle::dashed_loose()));
+        }
+        plot.points(Points::new("", Vec::from_iter(drawn)).color(palette.accent).filled(false).radius(7.0));
+    });
+    parts::footnote(ui, &Vec::from_iter(key.into_iter().flatten()).join(" "));
 }

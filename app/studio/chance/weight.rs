@@ -1,18 +1,24 @@
 //! How likely a strategy is to take an arrow, drawn on that arrow.
 
+use std::collections::BTreeMap;
+
+use cellwright_engine::chance::Advice;
 use cellwright_engine::project::Element;
 use egui::{FontId, Pos2, Rect, Stroke, vec2};
 
+use crate::studio::canvas::Marks;
 use crate::studio::canvas::scene::{Pattern, Pen};
+use crate::studio::session::Session;
+use crate::studio::views;
 
 /// The font size on the screen, whatever the zoom.
 const TEXT_SIZE: f32 = 11.5;
 
 pub struct Weight {
-    pub players: String,
+    players: String,
     /// As text, for each of the players.
-    pub shares: String,
-    pub largest: f32,
+    shares: String,
+    largest: f32,
 }
 
 impl Weight {
@@ -25,5 +31,40 @@ impl Weight {
         pen.rect(pill, extent.y / 2.0, palette.setting, Stroke::NONE);
         pen.centred_text(pill.center(), &self.shares, FontId::monospace(size), palette.canvas);
         pen.announce(("weight", arrow), pill, || format!("Weight for {}: {}", self.players, self.shares));
+    }
+}
+
+/// Gives each arrow the probability that the strategy takes it now, for each player that may.
+pub(super) fn mark(session: &Session, marks: &mut Marks) {
+    let Some((study, found)) = session.chance.study.as_ref().and_then(|it| Some((it, it.plan.search.value()?))) else {
+        return;
+    };
+    if !super::VIEW.is_open(session) && views::piloted_by(session, &found.strategy).is_none() {
+        return;
+    }
+    let Some(Advice::Mix(mix, _)) = study.plan.advice(session, &study.basis) else { return };
+    let mut weights: BTreeMap<Element, BTreeMap<_, f64>> = BTreeMap::new();
+    for (choices, weight) in &mix {
+        for (agent, picked) in &choices.picks {
+            for (machine, index) in found.model.drawn_transitions(*agent, *picked) {
+                *weights.entry(Element::Transition(machine, index)).or_default().entry(*agent).or_default() += weight;
+            }
+        }
+    }
+    for (arrow, agents) in weights {
+        let mut shares = Vec::from_iter(agents.values().map(|weight| percent(*weight)));
+        shares.dedup();
+        let players = found.model.list_agents(&Vec::from_iter(agents.keys().copied()));
+        let largest = agents.into_values().fold(0.0, f64::max) as f32;
+        marks.weights.insert(arrow, Weight { players, shares: shares.join(", "), largest });
+    }
+}
+
+/// Neither a small chance nor a large one is rounded to a certainty.
+pub(super) fn percent(weight: f64) -> String {
+    match weight * 100.0 {
+        share if share < 0.05 => "<0.1%".to_owned(),
+        share if share >= 99.95 && weight < 1.0 - 1e-9 => ">99.9%".to_owned(),
+        share => format!("{}%", format!("{share:.1}").trim_end_matches(".0")),
     }
 }

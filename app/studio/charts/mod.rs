@@ -18,7 +18,7 @@ use super::request::Request;
 use super::session::{Player, Session};
 use super::shell::Export;
 use super::theme::Palette;
-use super::views::{Page, Pane, Slot, View};
+use super::views::{MODEL_CHANGED, Page, Pane, Slot, View, parts};
 use super::widgets::{self, named};
 pub use export::chart_picture;
 use grid::Chart;
@@ -71,8 +71,7 @@ impl Page for ChartsPage {
         let Some(player) = &session.player else { return drop(ui.weak("There is no run to chart.")) };
         let is_exported = self.controls(ui);
         if !session.is_current(player.meaning) {
-            let text = "Out of date: the model has changed since this run.";
-            widgets::remark(ui, Palette::of(ui).doubt, icon::CLOCK_COUNTDOWN, text);
+            parts::out_of_date(ui, MODEL_CHANGED);
         }
         self.lanes.take_if(|lanes| !lanes.are_for(player, &self.filters));
         let lanes = self.lanes.get_or_insert_with(|| Lanes::new(player, &self.filters));

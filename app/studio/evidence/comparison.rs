@@ -3,7 +3,7 @@
 use cellwright_engine::check::{Differences, Pairing};
 use cellwright_engine::model::Model;
 use cellwright_engine::step::Entry;
-use egui::{Color32, Label, RichText, Ui};
+use egui::{Color32, RichText, Ui};
 use egui_phosphor::regular as icon;
 
 use super::Pair;
@@ -11,7 +11,8 @@ use crate::studio::charts::deeds::{self, who_acted};
 use crate::studio::request::Request;
 use crate::studio::session::Session;
 use crate::studio::theme::Palette;
-use crate::studio::widgets::{self, ROW_HEIGHT};
+use crate::studio::views::parts;
+use crate::studio::widgets;
 
 const MARK_WIDTH: f32 = 20.0;
 
@@ -24,13 +25,10 @@ pub struct Comparison {
 impl Comparison {
     pub fn show(&mut self, ui: &mut Ui, session: &Session, model: &Model, pair: &Pair, requests: &mut Vec<Request>) {
         let pairing = &pair.pairing;
-        ui.add(Label::new(RichText::new(pairing.likeness(model)).small().weak()).wrap());
-        let height = (pairing.rows() as f32 * ROW_HEIGHT).min(ui.available_height() * 0.45);
+        parts::footnote(ui, &pairing.likeness(model));
         let reveal = Some(pair.row).filter(|row| self.followed.replace(*row) != Some(*row));
-        ui.allocate_ui([ui.available_width(), height].into(), |ui| {
-            widgets::rows(ui, "paired steps", pairing.rows(), reveal, |ui, row| {
-                steps(ui, session, model, pair, row, requests);
-            });
+        parts::rows_within(ui, ui.available_height() * 0.45, "paired steps", pairing.rows(), reveal, |ui, row| {
+            steps(ui, session, model, pair, row, requests);
         });
         ui.separator();
         states(ui, model, pair, requests);
@@ -108,15 +106,10 @@ fn states(ui: &mut Ui, model: &Model, pair: &Pair, requests: &mut Vec<Request>) 
     let differing = differing(model, pair);
     let mut entries = Entry::all(model);
     entries.sort_by_key(|entry| (differing.binary_search(entry).is_err(), !pairing.sees(entry.first_variable(model))));
-    let columns = |ui: &mut Ui, cells: [RichText; 4]| {
-        let room = ui.available_width() - MARK_WIDTH - 3.0 * ui.spacing().item_spacing.x;
-        let widths = [MARK_WIDTH, room * 0.5, room * 0.25, room * 0.25];
-        widths.into_iter().zip(cells).for_each(|(width, text)| widgets::cell(ui, width, text.small()));
-    };
-    let [first, second] = pairing.runs.map(|run| format!("RUN {}", run + 1));
-    widgets::row(ui, "Variables of both runs", false, |ui| {
-        columns(ui, [String::new(), "VARIABLE".to_owned(), first, second].map(|text| RichText::new(text).weak()));
-    });
+    let room = ui.available_width() - MARK_WIDTH - 3.0 * ui.spacing().item_spacing.x - 10.0;
+    let widths = [MARK_WIDTH, room * 0.5, room * 0.25, room * 0.25];
+    let [first, second] = pairing.runs.map(|run| format!("run {}", run + 1));
+    parts::column_titles(ui, widths.into_iter().zip(["", "variable", &first, &second]));
     let who = model.list_agents(pairing.agents);
     widgets::rows(ui, "paired variables", entries.len(), None, |ui, index| {
         let (entry, name) = (entries[index], entries[index].name(model));
@@ -130,10 +123,9 @@ fn states(ui: &mut Ui, model: &Model, pair: &Pair, requests: &mut Vec<Request>) 
             false => (format!("{name} differs: {one} or {other}, {sight}"), palette.run, "≠ "),
         };
         let response = widgets::row(ui, &spoken, false, |ui| {
-            columns(
-                ui,
-                [eye.to_owned(), name, one, format!("{sign}{other}")].map(|text| RichText::new(text).color(color)),
-            );
+            for (width, text) in widths.into_iter().zip([eye.to_owned(), name, one, format!("{sign}{other}")]) {
+                widgets::cell(ui, width, RichText::new(text).small().color(color));
+            }
         });
         if response.on_hover_text(&spoken).hovered() {
             requests

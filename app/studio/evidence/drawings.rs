@@ -4,26 +4,24 @@ use std::sync::Arc;
 
 use cellwright_engine::model::Model;
 use cellwright_engine::step::{Entry, Recording, Simulator};
-use egui::{CentralPanel, Frame, Margin, Panel, RichText, Ui, UiBuilder, vec2};
+use egui::{RichText, Ui};
 
 use super::{Pair, comparison, pair};
+use crate::studio::canvas::Picture;
 use crate::studio::canvas::camera::Camera;
-use crate::studio::canvas::{Picture, Still};
 use crate::studio::request::Request;
 use crate::studio::session::{Player, Session};
 use crate::studio::theme::Palette;
-use crate::studio::views::Page;
+use crate::studio::views::{Page, Twins};
 use crate::studio::widgets::{self, named, sentence};
 
-const GAP: f32 = 40.0;
 const MOST_VALUES: usize = 8;
 
 type Subject = (u64, [usize; 2]);
 
 #[derive(Default)]
 pub struct Drawings {
-    stills: [Still; 2],
-    camera: Camera,
+    twins: Twins,
     /// One for each side, with the evidence and the runs that they are for.
     players: Option<(Subject, [Player; 2])>,
 }
@@ -34,36 +32,29 @@ impl Page for Drawings {
             return;
         };
         self.follow(session, player, &pair);
-        let frame = Frame::new().fill(Palette::of(ui).canvas);
-        let verdict = Panel::bottom("likeness").frame(frame.inner_margin(Margin::symmetric(8, 5))).resizable(false);
-        verdict.show(ui, |ui| likeness(ui, player, &pair));
-        CentralPanel::default().frame(frame).show(ui, |ui| {
-            let whole = ui.max_rect();
-            let (left, right) = whole.split_left_right_at_fraction(0.5);
-            for (side, half) in [left, right].into_iter().enumerate() {
-                let mut half = ui.new_child(UiBuilder::new().id_salt(side).max_rect(half.shrink(4.0)));
-                self.side(&mut half, session, &pair, side, requests);
-            }
-            ui.painter().vline(whole.center().x, whole.y_range(), (1.0, Palette::of(ui).border));
+        let Some((_, players)) = &self.players else { return };
+        Twins::footer(ui, |ui| likeness(ui, player, &pair));
+        let mut chosen = None;
+        let drawings = self.twins.show(ui, session, players, |ui, side| {
+            let button = ui.selectable_label(side == pair.side, heading(&pair, side));
+            chosen = chosen.or(button.on_hover_text("Put this run in the simulator").clicked().then_some(side));
+            let values = RichText::new(own_values(player.model(), &pair, side));
+            widgets::line(ui, values.small().color(Palette::of(ui).run));
         });
+        for ((side, drawing), run) in drawings.into_iter().enumerate().zip(pair.pairing.runs) {
+            if named(drawing, &format!("Drawing of run {}", run + 1)).clicked() || chosen == Some(side) {
+                requests.push(Request::ShowRun(run, nearest_step(&pair, side)));
+            }
+        }
     }
 
     fn camera(&mut self) -> Option<&mut Camera> {
-        Some(&mut self.camera)
+        Some(&mut self.twins.camera)
     }
 
     fn picture(&self, session: &Session, palette: &Palette) -> Option<Picture> {
-        let (player, bounds) = (session.current_player()?, self.stills[0].bounds(session));
-        let (_, players) = self.players.as_ref()?;
-        let (pair, shift) = (pair(player)?, vec2(bounds.width() + GAP, 0.0));
-        let both = bounds.union(bounds.translate(shift)).with_min_y(bounds.top() - GAP);
-        Some(Picture::new(both, palette, |pen| {
-            for (side, (still, player)) in self.stills.iter().zip(players).enumerate() {
-                let (pen, at) = (pen.shifted(shift * side as f32), bounds.left_top() - vec2(0.0, GAP / 2.0));
-                pen.text(at, &heading(&pair, side), egui::FontId::proportional(17.0), palette.text);
-                still.paint(pen, session, player);
-            }
-        }))
+        let (pair, (_, players)) = (pair(session.current_player()?)?, self.players.as_ref()?);
+        Some(self.twins.picture(session, palette, players, |side| heading(&pair, side)))
     }
 }
 
@@ -80,19 +71,6 @@ impl Drawings {
             if own.position() != nearest_step(pair, side) {
                 own.simulator.go_to(nearest_step(pair, side));
             }
-        }
-    }
-
-    fn side(&mut self, ui: &mut Ui, session: &Session, pair: &Pair, side: usize, requests: &mut Vec<Request>) {
-        let Some(player) = self.players.as_ref().map(|(_, players)| &players[side]) else { return };
-        let (run, heading) = (pair.pairing.runs[side], heading(pair, side));
-        let button = ui.vertical_centered(|ui| ui.selectable_label(side == pair.side, &heading)).inner;
-        let button = button.on_hover_text("Put this run in the simulator");
-        let values = RichText::new(own_values(player.model(), pair, side)).small().color(Palette::of(ui).run);
-        ui.vertical_centered(|ui| widgets::line(ui, values));
-        let drawing = self.stills[side].show(ui, session, player, &mut self.camera);
-        if button.clicked() || named(drawing, &format!("Drawing of run {}", run + 1)).clicked() {
-            requests.push(Request::ShowRun(run, nearest_step(pair, side)));
         }
     }
 }

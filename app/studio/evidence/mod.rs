@@ -6,7 +6,7 @@ mod drawings;
 mod tree;
 
 use cellwright_engine::check::{Answer, Pairing};
-use cellwright_engine::project::Element;
+use cellwright_engine::project::{Element, Property};
 use egui::{Label, RichText, Ui};
 use egui_phosphor::regular as icon;
 
@@ -14,8 +14,8 @@ use super::request::Request;
 use super::session::{Player, Session, Simulation, Tab};
 use super::shell::Action;
 use super::theme::Palette;
-use super::views::{Page, Pane, Slot, View};
-use super::widgets::{self, named};
+use super::views::{self, Basis, Page, Pane, Slot, View, parts};
+use super::widgets;
 use comparison::Comparison;
 use drawings::Drawings;
 use tree::Tree;
@@ -36,6 +36,8 @@ pub const SIDE_BY_SIDE: View = View {
 pub struct EvidenceState {
     /// Counts the evidence that has been put on show, so that the widgets can start afresh.
     watched: u64,
+    /// Of the evidence on show.
+    basis: Basis,
 }
 
 pub enum EvidenceRequest {
@@ -71,16 +73,29 @@ pub fn handle(session: &mut Session, EvidenceRequest::PlayBoth: EvidenceRequest)
 
 /// New evidence is on show. If it is about knowledge, its runs play side by side.
 pub fn introduce(session: &mut Session) {
-    session.evidence.watched += 1;
+    session.evidence = EvidenceState { watched: session.evidence.watched + 1, basis: basis(session) };
     if session.current_player().and_then(pair).is_some() {
         (session.tab, session.pane) = (Tab::SideBySide, Some(Pane::Evidence));
         handle(session, EvidenceRequest::PlayBoth);
     }
 }
 
+/// The evidence on show is for the property whose answer has it, or else for a deadlock, a fault or a warning.
+fn basis(session: &Session) -> Basis {
+    let shown = session.player.as_ref().and_then(|player| player.showing.as_ref()).map(|showing| &showing.evidence);
+    let has_it = |(index, property): &(usize, &Property)| {
+        let answer = session.verdicts().and_then(|verdicts| verdicts.answer(*index, property));
+        answer.is_some_and(|(answer, is_same_formula)| is_same_formula && answer.evidence.as_ref() == shown)
+    };
+    match session.properties().iter().enumerate().find(has_it) {
+        Some((_, property)) => Basis::in_force(session).asking(session, &property.formula),
+        None => Basis::in_force(session),
+    }
+}
+
 fn close_if_empty(session: &mut Session) {
     if session.tab == Tab::SideBySide && !(SIDE_BY_SIDE.is_offered)(session) {
-        session.tab = if session.project().floor.is_some() { Tab::Floor } else { Tab::All };
+        session.tab = views::drawing_tab(session);
     }
     if session.pane == Some(Pane::Evidence) && !(VIEW.is_offered)(session) {
         session.pane = None;
@@ -90,10 +105,9 @@ fn close_if_empty(session: &mut Session) {
 fn below_verdict(ui: &mut Ui, session: &Session, index: usize, answer: &Answer, requests: &mut Vec<Request>) {
     let is_chosen = session.selection.contains(&Element::Property(index)) && (VIEW.is_offered)(session);
     if is_chosen && !VIEW.is_open(session) && answer.evidence.as_ref().is_some_and(|evidence| evidence.tree.len() > 1) {
-        ui.horizontal(|ui| {
-            ui.add_space(26.0);
-            let link = ui.link(RichText::new(format!("{} Show why, part by part", icon::TREE_STRUCTURE)).small());
-            requests.extend(named(link, "Show why").clicked().then_some(Request::ShowPane(Some(Pane::Evidence))));
+        parts::below_verdict(ui, |ui| {
+            let link = parts::link(ui, icon::TREE_STRUCTURE, "Show why, part by part", "Show why");
+            requests.extend(link.clicked().then_some(Request::ShowPane(Some(Pane::Evidence))));
         });
     }
 }
@@ -121,17 +135,12 @@ impl Page for EvidencePage {
             let room = egui::ScrollArea::vertical().id_salt("sentence").max_height(ui.available_height() * 0.25);
             room.min_scrolled_height(0.0).show(ui, |ui| ui.add(Label::new(&showing.evidence.runs[0].caption).wrap()));
         });
-        if !is_current {
-            widgets::remark(ui, palette.doubt, icon::CLOCK_COUNTDOWN, "Out of date: the model has changed since.");
-        }
+        session.evidence.basis.change(session).into_iter().for_each(|change| parts::out_of_date(ui, change));
         ui.horizontal_wrapped(|ui| self.controls(ui, session, player, pair.is_some(), requests));
-        let mut own = Vec::new();
-        match pair.filter(|_| !self.prefers_tree) {
-            Some(pair) => self.comparison.show(ui, session, player.model(), &pair, &mut own),
-            None => self.tree.show(ui, player, showing, &mut own),
-        }
-        // The drawing is no longer the one that old evidence is about.
-        requests.extend(own.into_iter().filter(|request| is_current || !matches!(request, Request::Light(_))));
+        parts::lighting_if(is_current, requests, |own| match pair.filter(|_| !self.prefers_tree) {
+            Some(pair) => self.comparison.show(ui, session, player.model(), &pair, own),
+            None => self.tree.show(ui, player, showing, own),
+        });
     }
 }
 
@@ -153,12 +162,10 @@ impl EvidencePage {
                 requests.push(Request::Evidence(EvidenceRequest::PlayBoth));
             }
         }
-        let step = player.position();
-        ui.add_enabled_ui(session.is_current(player.meaning), |ui| {
-            let button = widgets::button(ui, icon::STEERING_WHEEL, &format!("Take over at step {step}"))
-                .on_hover_text("Go on from this step in the simulator, with choices of your own")
-                .on_disabled_hover_text("This evidence is out of date.");
-            requests.extend(button.clicked().then_some(Request::Simulate(Simulation::TakeOver(step))));
-        });
+        let (step, help) = (player.position(), "Go on from this step in the simulator, with choices of your own");
+        let obstacle = (!session.is_current(player.meaning)).then_some("This evidence is out of date.");
+        if parts::command(ui, icon::STEERING_WHEEL, &format!("Take over at step {step}"), help, obstacle) {
+            requests.push(Request::Simulate(Simulation::TakeOver(step)));
+        }
     }
 }

@@ -2,14 +2,15 @@
 
 use cellwright_engine::explore::{Arrival, Exploration, Node, NodeId};
 use cellwright_engine::step::{Entry, Refusal};
-use egui::{Label, RichText, Ui};
+use egui::{RichText, Ui};
 use egui_phosphor::regular as icon;
 
 use super::{ExplorerRequest, Shown};
 use crate::studio::charts::deeds::who_acted;
 use crate::studio::session::Session;
 use crate::studio::theme::Palette;
-use crate::studio::widgets::{self, ROW_HEIGHT, counted};
+use crate::studio::views::parts;
+use crate::studio::widgets::{self, counted};
 
 /// A longer number of joint actions is given as a power of ten.
 const MOST_DIGITS: usize = 9;
@@ -28,12 +29,11 @@ pub fn show(ui: &mut Ui, session: &Session, shown: &Shown, id: NodeId, asked: &m
             let name = if node.is_expanded() { "More successors" } else { "Expand" };
             asked.extend(widgets::button(ui, icon::PLUS, name).clicked().then_some(ExplorerRequest::Expand(id)));
         }
-        ui.add_enabled_ui(shown.is_current(session), |ui| {
-            let button = widgets::button(ui, icon::STEERING_WHEEL, "Take over")
-                .on_hover_text("Load the run to this state in the simulator")
-                .on_disabled_hover_text("These states are out of date.");
-            asked.extend(button.clicked().then_some(ExplorerRequest::TakeOver(id)));
-        });
+        let obstacle = shown.basis.change(session).map(|_| "These states are out of date.");
+        let help = "Load the run to this state in the simulator";
+        if parts::command(ui, icon::STEERING_WHEEL, "Take over", help, obstacle) {
+            asked.push(ExplorerRequest::TakeOver(id));
+        }
     });
     refusal(ui, exploration, node);
     if node.is_expanded() {
@@ -58,19 +58,16 @@ fn successors(ui: &mut Ui, exploration: &Exploration, node: &Node, asked: &mut V
     widgets::caption(ui, &counted(node.successors.len(), "successor"));
     if let Some((tried, all)) = node.tried() {
         let all = if all.len() > MOST_DIGITS { format!("over 10^{}", all.len() - 1) } else { all };
-        ui.add(Label::new(RichText::new(format!("So far, from {tried} of {all} joint actions")).small().weak()).wrap());
+        parts::footnote(ui, &format!("So far, from {tried} of {all} joint actions"));
     }
-    let height = (node.successors.len() as f32 * ROW_HEIGHT).min(ui.available_height() * 0.4);
-    ui.allocate_ui([ui.available_width(), height].into(), |ui| {
-        widgets::rows(ui, "successors", node.successors.len(), None, |ui, index| {
-            let (target, round) = &node.successors[index];
-            let acts = who_acted(exploration.model(), &node.state, round);
-            let row = widgets::row(ui, &format!("To state {}: {acts}", target.index()), false, |ui| {
-                widgets::cell(ui, 24.0, RichText::new(target.index().to_string()).monospace().weak());
-                widgets::line(ui, RichText::new(&acts).small());
-            });
-            asked.extend(row.clicked().then_some(ExplorerRequest::Select(*target)));
+    parts::rows_within(ui, ui.available_height() * 0.4, "successors", node.successors.len(), None, |ui, index| {
+        let (target, round) = &node.successors[index];
+        let acts = who_acted(exploration.model(), &node.state, round);
+        let row = widgets::row(ui, &format!("To state {}: {acts}", target.index()), false, |ui| {
+            widgets::cell(ui, 24.0, RichText::new(target.index().to_string()).monospace().weak());
+            widgets::line(ui, RichText::new(&acts).small());
         });
+        asked.extend(row.clicked().then_some(ExplorerRequest::Select(*target)));
     });
 }
 

@@ -158,7 +158,7 @@ fn graph(
     palette: &'static Palette,
 ) -> StateGraph {
     let (mut graph, nodes) = (StateGraph::new(), exploration.nodes());
-    let colouring = explorer.colours.as_ref().and_then(|colours| colours.as_ref().ok());
+    let colouring = explorer.colouring.value();
     for (id, node) in nodes.iter_enumerated() {
         let summary = summary(exploration.model(), &node.state);
         let cut = summary.char_indices().nth(SUMMARY_LETTERS).and(summary.char_indices().nth(SUMMARY_LETTERS - 1));

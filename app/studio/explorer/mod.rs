@@ -11,27 +11,22 @@ use std::sync::Arc;
 
 use cellwright_engine::check::Engine;
 use cellwright_engine::control::{Control, Stopped};
-use cellwright_engine::explore::{Colouring, Exploration, NodeId};
-use cellwright_engine::model::{AgentId, Model};
-use cellwright_engine::project::Setting;
+use cellwright_engine::explore::{Colouring, Exploration, Node, NodeId};
+use cellwright_engine::model::AgentId;
 use cellwright_engine::source::Options;
 use egui_phosphor::regular as icon;
 
-use super::request::Request;
-use super::session::{Load, Session, Simulation, Tab};
-use super::views::{Slot, View};
-use super::worker::Job;
+use super::session::{Load, Session, Tab};
+use super::views::{self, Basis, Slot, View, Work, first_mistake};
+use super::worker::Status;
 use page::ExplorerPage;
 
 /// The run to an adopted state is kept in full, so that the simulator can take it back. This many
 /// values of variables take 160 MB.
 const MOST_ADOPTED_VALUES: usize = 20_000_000;
 
-pub const VIEW: View = View {
-    update,
-    is_busy: |session| session.explorer.growing.is_some() || session.explorer.colouring.is_some(),
-    ..View::new::<ExplorerPage>(Slot::Tab(Tab::Explorer), icon::GRAPH, "Explorer")
-};
+pub const VIEW: View =
+    View { update, progress, stop, ..View::new::<ExplorerPage>(Slot::Tab(Tab::Explorer), icon::GRAPH, "Explorer") };
 
 #[derive(Default)]
 pub struct ExplorerState {
@@ -40,14 +35,11 @@ pub struct ExplorerState {
     version: u64,
     selected: Option<NodeId>,
     grouped_by: Option<AgentId>,
-    growing: Option<Job<Result<Grown, String>>>,
-    /// Why the last expansion did not happen.
-    failure: Option<String>,
+    growth: Work<Grown>,
     formula: String,
     /// Whether the formula was last evaluated for an open environment.
     is_open: bool,
-    colouring: Option<Job<Result<Colouring, String>>>,
-    colours: Option<Result<Colouring, String>>,
+    colouring: Work<Colouring>,
 }
 
 /// With a state to select.
@@ -55,9 +47,7 @@ type Grown = (Exploration, Option<NodeId>);
 
 struct Shown {
     exploration: Exploration,
-    meaning: u64,
-    /// Those in force in its model.
-    settings: Vec<Setting>,
+    basis: Basis,
 }
 
 pub enum ExplorerRequest {
@@ -77,7 +67,9 @@ pub enum ExplorerRequest {
 }
 
 pub fn handle(session: &mut Session, request: ExplorerRequest) {
-    session.explorer.failure = None;
+    if !session.explorer.growth.is_running() {
+        session.explorer.growth = Work::Idle;
+    }
     match request {
         ExplorerRequest::Select(id) => session.explorer.selected = Some(id),
         ExplorerRequest::Expand(id) => {
@@ -95,66 +87,47 @@ pub fn handle(session: &mut Session, request: ExplorerRequest) {
             colour(session);
         }
         ExplorerRequest::Group(agent) => session.explorer.grouped_by = agent,
-        ExplorerRequest::Stop => {
-            session.explorer.growing = None;
-            if session.explorer.colouring.take().is_some() {
-                session.explorer.colours = Some(Err(Stopped::Cancelled.to_string()));
-            }
-        }
-    }
-}
-
-impl Shown {
-    /// Whether it is about the model that the verdicts and the simulator are about.
-    fn is_current(&self, session: &Session) -> bool {
-        let settings = session.solution().map_or(&[][..], |trial| &trial.verdicts.settings);
-        session.is_current(self.meaning) && self.settings == settings
-    }
-
-    fn is_untouched(&self) -> bool {
-        self.exploration.nodes().iter().all(|node| !node.is_expanded())
+        ExplorerRequest::Stop => stop(session),
     }
 }
 
 fn update(session: &mut Session) {
     let explorer = &mut session.explorer;
-    match (Job::poll(&mut explorer.growing).map(Result::flatten), &mut explorer.shown) {
-        (Some(Ok((exploration, chosen))), Some(shown)) => {
-            let first = exploration.nodes().indices().next();
-            (shown.exploration, explorer.selected) = (exploration, chosen.or(explorer.selected).or(first));
-            explorer.version += 1;
-        }
-        (Some(Err(cause)), _) => explorer.failure = Some(cause),
-        _ => {}
-    }
-    if let Some(colours) = Job::poll(&mut explorer.colouring) {
-        explorer.colours = Some(colours.flatten());
+    explorer.growth.poll();
+    if let (Some((exploration, chosen)), Some(shown)) = (explorer.growth.take_value(), &mut explorer.shown) {
+        let first = exploration.nodes().indices().next();
+        (shown.exploration, explorer.selected) = (exploration, chosen.or(explorer.selected).or(first));
         explorer.version += 1;
     }
+    explorer.version += u64::from(explorer.colouring.poll());
     if session.tab != Tab::Explorer {
         return;
     }
     match &session.explorer.shown {
-        Some(shown) if shown.is_current(session) && session.explorer.is_open != session.is_open => colour(session),
-        Some(shown) if shown.is_current(session) || !shown.is_untouched() => {}
+        Some(shown) if shown.basis.is_current(session) && session.explorer.is_open != session.is_open => {
+            colour(session)
+        }
+        // What the user has expanded stays until they start again.
+        Some(shown) if shown.basis.is_current(session) || shown.exploration.nodes().iter().any(Node::is_expanded) => {}
         _ => start(session),
     }
 }
 
-fn current_model(session: &Session) -> Option<(&Arc<Model>, &[Setting])> {
-    match session.solution() {
-        Some(trial) => Some((trial.verdicts.model.as_ref()?, &trial.verdicts.settings)),
-        None => Some((session.analysis.model(session.revision().meaning)?, &[])),
-    }
+fn progress(session: &Session) -> Option<Status> {
+    session.explorer.colouring.status().or_else(|| session.explorer.growth.status())
+}
+
+fn stop(session: &mut Session) {
+    session.explorer.growth.stop();
+    session.explorer.colouring.stop();
 }
 
 fn start(session: &mut Session) {
-    let Some((model, settings)) = current_model(session) else { return };
+    let Some(model) = views::model_in_force(session) else { return };
     let agents = model.agents.len();
-    let (exploration, settings) = (Exploration::new(Arc::clone(model)), settings.to_vec());
-    let shown = Shown { exploration, meaning: session.revision().meaning, settings };
+    let shown = Shown { exploration: Exploration::new(Arc::clone(model)), basis: Basis::in_force(session) };
     let explorer = &mut session.explorer;
-    (explorer.shown, explorer.selected, explorer.growing) = (Some(shown), None, None);
+    (explorer.shown, explorer.selected, explorer.growth) = (Some(shown), None, Work::Idle);
     explorer.grouped_by.take_if(|agent| agent.index() >= agents);
     grow(session, |exploration, control| without_choice(exploration.list_initial(control)));
     colour(session);
@@ -165,11 +138,11 @@ fn grow(
     session: &mut Session,
     change: impl FnOnce(&mut Exploration, &Control) -> Result<Option<NodeId>, String> + Send + 'static,
 ) {
-    let Some(shown) = session.explorer.shown.as_ref().filter(|_| session.explorer.growing.is_none()) else { return };
+    let Some(shown) = session.explorer.shown.as_ref().filter(|_| !session.explorer.growth.is_running()) else { return };
     let mut exploration = shown.exploration.clone();
-    session.explorer.growing = Some(Job::spawn(&session.window, move |line| {
+    session.explorer.growth = Work::start(&session.window, "Expanding", move |line| {
         change(&mut exploration, &line.control).map(|chosen| (exploration, chosen))
-    }));
+    });
 }
 
 fn without_choice(outcome: Result<(), Stopped>) -> Result<Option<NodeId>, String> {
@@ -199,31 +172,29 @@ fn adopt(session: &mut Session) {
 }
 
 fn take_over(session: &mut Session, id: NodeId) {
-    let Some(Shown { exploration, meaning, settings }) = &session.explorer.shown else { return };
+    let Some(Shown { exploration, basis }) = &session.explorer.shown else { return };
     let (trace, title) = (exploration.run_to(id), format!("The way to state {} of the explorer.", id.index()));
-    let load = Load {
-        settings: settings.clone(),
-        step: trace.rounds.len(),
-        trace: Some(trace),
-        ..Load::new(title, Arc::clone(exploration.model()), *meaning)
-    };
-    session.tab = if session.project().floor.is_some() { Tab::Floor } else { Tab::All };
-    session.handle(Request::Simulate(Simulation::Load(Box::new(load))));
+    let load = Load { step: trace.rounds.len(), trace: Some(trace), ..basis.load(title, exploration.model()) };
+    session.tab = views::drawing_tab(session);
+    views::simulate(session, load);
 }
 
 /// The formula is compiled with the document, so an exploration that is out of date gets no colours.
 fn colour(session: &mut Session) {
     let (formula, is_open) = (session.explorer.formula.trim().to_owned(), session.is_open);
-    let shown = session.explorer.shown.as_ref().filter(|shown| shown.is_current(session) && !formula.is_empty());
-    let job = shown.map(|shown| {
-        let options = Options { formulas: vec![formula], settings: shown.settings.clone(), ..Options::default() };
-        let source = session.source();
-        Job::spawn(&session.window, move |line| {
-            let model = Arc::new(source.compile(&options).map_err(|mistakes| mistakes[0].to_string())?);
-            Colouring::new(&model, model.properties.last_idx(), is_open, Engine::Automatic, &line.control)
-        })
-    });
+    let colouring = match &session.explorer.shown {
+        Some(shown) if !formula.is_empty() && shown.basis.is_current(session) => {
+            let (formulas, settings) = (vec![formula], shown.basis.settings().to_vec());
+            let (options, source) = (Options { formulas, settings, ..Options::default() }, session.source());
+            Work::start(&session.window, "Colouring", move |line| {
+                let model = Arc::new(source.compile(&options).map_err(first_mistake)?);
+                Colouring::new(&model, model.properties.last_idx(), is_open, Engine::Automatic, &line.control)
+            })
+        }
+        Some(_) if !formula.is_empty() => Work::Ended(Err("the states were out of date; start again".to_owned())),
+        _ => Work::Idle,
+    };
     let explorer = &mut session.explorer;
-    (explorer.colouring, explorer.colours, explorer.is_open) = (job, None, is_open);
+    (explorer.colouring, explorer.is_open) = (colouring, is_open);
     explorer.version += 1;
 }

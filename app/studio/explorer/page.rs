@@ -1,10 +1,8 @@
 //! The explorer's tab: its tools above, the picture, and the selected state beside it.
 
-use std::time::Duration;
-
 use cellwright_engine::explore::{Exploration, MOST_NODES, NodeId, Truth};
 use cellwright_engine::model::AgentId;
-use egui::{CentralPanel, ComboBox, Frame, Key, Margin, Panel, RichText, TextEdit, TextStyle, Ui};
+use egui::{CentralPanel, ComboBox, Frame, Key, Margin, Panel, TextEdit, TextStyle, Ui};
 use egui_phosphor::regular as icon;
 
 use super::map::Map;
@@ -13,12 +11,9 @@ use crate::studio::canvas::Picture;
 use crate::studio::canvas::camera::Camera;
 use crate::studio::request::Request;
 use crate::studio::session::Session;
-use crate::studio::shell::bars;
 use crate::studio::theme::Palette;
-use crate::studio::views::Page;
-use crate::studio::widgets::{self, counted, named, sentence};
-
-const PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
+use crate::studio::views::{self, Page, parts};
+use crate::studio::widgets::{self, counted, named};
 
 #[derive(Default)]
 pub struct ExplorerPage {
@@ -38,7 +33,7 @@ impl Page for ExplorerPage {
             return drop(CentralPanel::default().frame(padded).show(ui, |ui| ui.weak(text)));
         };
         let (exploration, mut asked) = (&shown.exploration, Vec::new());
-        let player = session.current_player().filter(|_| shown.is_current(session));
+        let player = session.current_player().filter(|_| shown.basis.is_current(session));
         self.map.refresh(explorer, exploration, player.and_then(|player| exploration.find(player.state())), palette);
         Panel::top("explorer tools").frame(padded).show(ui, |ui| {
             ui.horizontal(|ui| self.questions(ui, session, exploration, &mut asked));
@@ -104,35 +99,25 @@ impl ExplorerPage {
         let (exploration, nodes) = (&shown.exploration, shown.exploration.nodes());
         let full = exploration.is_full().then_some("The picture is full.");
         let done = nodes.iter().all(|node| node.is_expanded()).then_some("Every state on show has been expanded.");
-        let no_run = session.current_player().filter(|_| shown.is_current(session)).is_none();
-        let mut tool = |icon, name, hint: &str, obstacle: Option<&str>, request| {
-            let button = ui.add_enabled(obstacle.is_none(), egui::Button::new(format!("{icon} {name}")));
-            let button = named(button, name).on_hover_text(hint).on_disabled_hover_text(obstacle.unwrap_or_default());
-            asked.extend(button.clicked().then_some(request));
+        let no_run = session.current_player().filter(|_| shown.basis.is_current(session)).is_none();
+        let no_run = no_run.then_some("The simulator has no run of this model.");
+        let no_model =
+            views::model_in_force(session).is_none().then_some("The model has errors, or is being compiled.");
+        let mut tool = |icon, name, help, obstacle, request| {
+            asked.extend(parts::command(ui, icon, name, help, obstacle).then_some(request));
         };
-        let hint = "Add a page of successors to every state that has none yet";
-        tool(icon::TREE_VIEW, "Expand all", hint, full.or(done), ExplorerRequest::ExpandAll);
+        let help = "Add a page of successors to every state that has none yet";
+        tool(icon::TREE_VIEW, "Expand all", help, full.or(done), ExplorerRequest::ExpandAll);
         if !exploration.has_all_initial() {
             tool(icon::PLUS, "Initial states", "Add more of the initial states", full, ExplorerRequest::MoreInitial);
         }
-        let obstacle = no_run.then_some("The simulator has no run of this model.");
-        tool(
-            icon::MAP_PIN,
-            "Simulator's state",
-            "Add or find the simulator's state, which a dot marks",
-            obstacle,
-            ExplorerRequest::Adopt,
-        );
-        tool(
-            icon::ARROW_COUNTER_CLOCKWISE,
-            "Start again",
-            "Forget all but the initial states",
-            None,
-            ExplorerRequest::StartAgain,
-        );
+        let help = "Add or find the simulator's state, which a dot marks";
+        tool(icon::MAP_PIN, "Simulator's state", help, no_run, ExplorerRequest::Adopt);
+        let help = "Forget all but the initial states of the present model";
+        tool(icon::ARROW_COUNTER_CLOCKWISE, "Start again", help, no_model, ExplorerRequest::StartAgain);
         let is_whole = exploration.has_all_initial() && nodes.iter().all(|node| node.is_complete());
         let extent = if is_whole { ", all there are" } else { " shown" };
-        let settings = if shown.settings.is_empty() { "" } else { ", with settings" };
+        let settings = if shown.basis.settings().is_empty() { "" } else { ", with settings" };
         ui.weak(format!("{}{extent}{settings}", counted(nodes.len(), "state")));
         for truth in [Truth::Holds, Truth::Fails, Truth::Undefined, Truth::Unfair] {
             let (count, (sign, word, color)) =
@@ -161,34 +146,15 @@ fn grouping(ui: &mut Ui, explorer: &ExplorerState, exploration: &Exploration, as
 
 fn notices(ui: &mut Ui, session: &Session, shown: &Shown, asked: &mut Vec<ExplorerRequest>) {
     let (explorer, palette) = (&session.explorer, Palette::of(ui));
-    if !shown.is_current(session) {
-        let text = "Out of date: the model or its settings have changed. Start again to explore the present one.";
-        widgets::remark(ui, palette.doubt, icon::CLOCK_COUNTDOWN, text);
-    }
+    shown.basis.change(session).into_iter().for_each(|change| parts::out_of_date(ui, change));
     if shown.exploration.is_full() {
         let text = format!("The picture holds {MOST_NODES} states. To go on, select one and keep only that.");
         widgets::remark(ui, palette.doubt, icon::INFO, &text);
     }
     if shown.exploration.has_all_initial() && shown.exploration.nodes().is_empty() {
-        widgets::remark(ui, palette.doubt, icon::WARNING, "No state satisfies the initial condition.");
+        parts::setback(ui, "no state satisfies the initial condition");
     }
-    explorer
-        .failure
-        .iter()
-        .for_each(|cause| widgets::remark(ui, palette.doubt, icon::WARNING, &format!("{}.", sentence(cause))));
-    if let Some(Err(cause)) = &explorer.colours {
-        widgets::remark(ui, palette.bad, icon::WARNING, &format!("No colours: {cause}."));
-    }
-    let colouring = explorer.colouring.as_ref().map(|job| job.status("Colouring"));
-    if let Some((job, progress, elapsed)) = colouring.or(explorer.growing.as_ref().map(|job| job.status("Expanding"))) {
-        ui.ctx().request_repaint_after(PROGRESS_INTERVAL);
-        // A quick job would only make the picture jump.
-        if elapsed > PROGRESS_INTERVAL {
-            ui.horizontal(|ui| {
-                asked.extend(widgets::button(ui, icon::STOP, "Stop").clicked().then_some(ExplorerRequest::Stop));
-                let text = format!("{job}  ·  {}", bars::describe(&progress, elapsed));
-                widgets::line(ui, RichText::new(text).small().color(palette.accent));
-            });
-        }
-    }
+    explorer.growth.failure().into_iter().for_each(|reason| parts::setback(ui, reason));
+    explorer.colouring.failure().into_iter().for_each(|reason| parts::setback(ui, &format!("no colours: {reason}")));
+    asked.extend(parts::progress(ui, super::progress(session)).then_some(ExplorerRequest::Stop));
 }

@@ -32,7 +32,6 @@ pub enum FloorAction {
     Reverse,
     Use(Mode),
     Traffic,
-    StopTraffic,
     ExportLif,
 }
 
@@ -70,7 +69,6 @@ pub const WITHOUT_KEYS: &[(Action, &str, &str)] = &[
     (Action::Floor(FloorAction::AddRoamers), icon::GARAGE, "Add a roaming fleet"),
     (Action::Floor(FloorAction::Reverse), icon::SWAP, "Reverse the direction"),
     (Action::Floor(FloorAction::Traffic), icon::FIRE, "Map the waiting"),
-    (Action::Floor(FloorAction::StopTraffic), icon::STOP_CIRCLE, "Stop the random run"),
     (Action::Floor(FloorAction::ExportLif), icon::EXPORT, "Export the floor as LIF…"),
 ];
 
@@ -107,7 +105,6 @@ pub fn obstacle(action: Action, session: &Session) -> Option<&'static str> {
             "The model has errors. The Problems tab leads to them."
         }
         Action::Floor(FloorAction::Traffic) if traffic::model(session).is_none() => "Drop a vehicle first.",
-        Action::Floor(FloorAction::StopTraffic) if !session.floor.traffic.is_running() => "No random run is going on.",
         Action::Align(Alignment::SpreadAcross | Alignment::SpreadDown) if places() < 3 => {
             "Select three or more places."
         }
@@ -135,7 +132,6 @@ pub fn perform(action: Action, session: &Session, spot: Option<Point>) -> Vec<Re
         Action::Floor(FloorAction::Reverse) => moving::reversed(floor, selection).request(None),
         Action::Floor(FloorAction::Use(mode)) => Request::Floor(FloorRequest::Use(mode)),
         Action::Floor(FloorAction::Traffic) => Request::Floor(FloorRequest::StartTraffic),
-        Action::Floor(FloorAction::StopTraffic) => Request::Floor(FloorRequest::StopTraffic),
         _ => return Vec::new(),
     }]
 }

@@ -21,19 +21,19 @@ mod traffic;
 mod view;
 
 use std::borrow::Cow;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use cellwright_engine::check::{Answer, Detail};
 use cellwright_engine::floor::{self, Sign};
 use cellwright_engine::project::floor::Picture;
-use cellwright_engine::project::{Point, Project, Property, Setting};
+use cellwright_engine::project::{Point, Project, Property};
 use egui::Ui;
 use egui_phosphor::regular as icon;
 
 use super::request::Request;
 use super::session::{Session, Tab};
 use super::theme::Palette;
-use super::views::{Slot, View};
+use super::views::{self, Basis, Slot, View};
 use super::widgets;
 use super::worker::Job;
 pub use actions::FloorAction;
@@ -47,11 +47,11 @@ pub const VIEW: View = View {
     is_offered: |session| session.project().floor.is_some(),
     update,
     below_verdict,
-    is_busy: |session| session.floor.backdrop.is_busy() || session.floor.traffic.is_running(),
+    progress: |session| session.floor.traffic.work.status(),
+    stop: |session| session.floor.traffic.work.stop(),
     ..View::without_page(Slot::Tab(Tab::Floor), icon::FACTORY, "Floor")
 };
 
-/// What the session keeps.
 #[derive(Default)]
 pub struct FloorState {
     mode: Mode,
@@ -61,8 +61,7 @@ pub struct FloorState {
     traffic: Survey,
     /// For the floor's own rules and the settings in force.
     signs: Vec<Sign>,
-    /// The meaning and the settings that the signs are for.
-    signed: Option<(u64, Vec<Setting>)>,
+    signed: Option<Basis>,
     browsing: Option<Job<Option<PathBuf>>>,
 }
 
@@ -76,6 +75,12 @@ pub enum FloorRequest {
     StopTraffic,
     ToggleHeat,
     DismissNotes,
+}
+
+impl FloorState {
+    pub fn is_loading(&self) -> bool {
+        self.backdrop.is_busy()
+    }
 }
 
 pub fn handle(session: &mut Session, request: FloorRequest) {
@@ -92,7 +97,7 @@ pub fn handle(session: &mut Session, request: FloorRequest) {
         }
         FloorRequest::SetRounds(rounds) => state.traffic.rounds = rounds,
         FloorRequest::StartTraffic => traffic::start(session),
-        FloorRequest::StopTraffic => state.traffic.stop(),
+        FloorRequest::StopTraffic => state.traffic.work.stop(),
         FloorRequest::ToggleHeat => state.traffic.is_hidden ^= true,
         FloorRequest::DismissNotes => session.storage.import_notes.clear(),
     }
@@ -127,40 +132,37 @@ pub fn is_being_dragged(session: &Session) -> bool {
         && session.window.input(|input| input.pointer.any_down())
 }
 
-/// Shows a picture behind the floor, or keeps the one it has, by its path from the project's file.
-pub fn link_picture(session: &mut Session, picture: Option<PathBuf>, project_file: Option<&Path>) {
-    let (Some(floor), Some(path)) = (&session.project().floor, picture.or_else(|| picture_path(session))) else {
-        return;
-    };
+/// Shows a picture behind the floor, by its path from the project's file.
+fn link_picture(session: &mut Session, path: PathBuf) {
+    let Some(floor) = &session.project().floor else { return };
     let old = floor.picture.clone().unwrap_or_else(|| inspector::overview::first_picture(floor));
-    let picture = Some(Picture { path: backdrop::relative(&path, project_file), ..old });
+    let picture = Some(Picture { path: backdrop::relative(&path, session.storage.path.as_deref()), ..old });
     session.handle(Edit::of_traits(floor, |traits| traits.picture = picture).request(None));
 }
 
 fn update(session: &mut Session) {
-    if let Some(Ok(picked @ Some(_))) = Job::poll(&mut session.floor.browsing) {
-        link_picture(session, picked, session.storage.path.clone().as_deref());
+    if let Some(Ok(Some(picked))) = Job::poll(&mut session.floor.browsing) {
+        link_picture(session, picked);
     }
     let wanted = picture_path(session);
     session.floor.backdrop.follow(&session.window, wanted);
-    session.floor.traffic.poll();
+    session.floor.traffic.work.poll();
     let Some(floor) = &session.document.project().floor else {
         (session.floor.signs, session.floor.signed) = (Vec::new(), None);
         session.tab = if session.tab == Tab::Floor { Tab::All } else { session.tab };
         return;
     };
-    let (meaning, settings) = (session.revision().meaning, settings_in_force(session));
-    if session.floor.signed.as_ref().is_none_or(|(then, known)| (*then, &known[..]) != (meaning, settings)) {
-        let has_rules = !(floor.rules.is_empty() && settings.is_empty());
-        let (signs, settings) = (if has_rules { floor::signs(floor, settings) } else { Vec::new() }, settings.to_vec());
-        (session.floor.signs, session.floor.signed) = (signs, Some((meaning, settings)));
+    if session.floor.signed.as_ref().is_none_or(|basis| !basis.is_current(session)) {
+        let basis = Basis::in_force(session);
+        let has_rules = !(floor.rules.is_empty() && basis.settings().is_empty());
+        let signs = if has_rules { floor::signs(floor, basis.settings()) } else { Vec::new() };
+        (session.floor.signs, session.floor.signed) = (signs, Some(basis));
     }
 }
 
 fn below_verdict(ui: &mut Ui, _: &Session, _: usize, answer: &Answer, _: &mut Vec<Request>) {
     if let Some(Detail::Delivery(time)) = &answer.detail {
-        ui.horizontal(|ui| {
-            ui.add_space(26.0);
+        views::parts::below_verdict(ui, |ui| {
             widgets::remark(ui, Palette::of(ui).accent, icon::TIMER, &widgets::sentence(&time.to_string()));
         });
     }
@@ -169,8 +171,4 @@ fn below_verdict(ui: &mut Ui, _: &Session, _: usize, answer: &Answer, _: &mut Ve
 fn picture_path(session: &Session) -> Option<PathBuf> {
     let picture = session.project().floor.as_ref()?.picture.as_ref()?;
     Some(backdrop::folder(session.storage.path.as_deref()).join(&picture.path))
-}
-
-fn settings_in_force(session: &Session) -> &[Setting] {
-    session.solution().map_or(&[], |trial| &trial.verdicts.settings)
 }

@@ -14,7 +14,7 @@ use crate::studio::floor;
 use crate::studio::request::Request;
 use crate::studio::session::{Addition, Session, Tab, Verdicts};
 use crate::studio::theme::Palette;
-use crate::studio::views::VIEWS;
+use crate::studio::views::{VIEWS, parts};
 use crate::studio::widgets::{self, counted, named, sentence};
 
 /// An estimate for the text font.
@@ -260,16 +260,10 @@ impl Entry<'_> {
         let Some((answer, is_current)) = self.answer else {
             return (palette.weak, icon::CIRCLE_DASHED, self.waiting.to_owned());
         };
-        let (color, icon) = match answer.verdict {
-            _ if !is_current => {
-                return (palette.weak, icon::CLOCK_COUNTDOWN, format!("{}, out of date", answer.verdict.name()));
-            }
-            Verdict::Holds => (palette.good, icon::CHECK_CIRCLE),
-            Verdict::Fails => (palette.bad, icon::X_CIRCLE),
-            Verdict::Value => (palette.accent, icon::EQUALS),
-            Verdict::Unknown(_) => (palette.doubt, icon::QUESTION),
-            Verdict::Error(_) => (palette.bad, icon::WARNING_OCTAGON),
-        };
+        if !is_current {
+            return (palette.weak, icon::CLOCK_COUNTDOWN, format!("{}, out of date", answer.verdict.name()));
+        }
+        let (color, icon) = parts::verdict_look(palette, &answer.verdict);
         (color, icon, answer.verdict.name().to_owned())
     }
 }

@@ -6,33 +6,28 @@ use cellwright_engine::check::Verdict;
 use cellwright_engine::compile::compile;
 use cellwright_engine::proof::{self, Conclusion, Finding, Report, Subject, Task};
 use cellwright_engine::source::Options;
-use egui::Context;
 
 use crate::studio::session::Session;
 use crate::studio::shell::Export;
-use crate::studio::worker::Job;
+use crate::studio::views::{MODEL_CHANGED, SETTINGS_CHANGED, Work, first_mistake};
 
 pub struct Attempt {
     pub meaning: u64,
     pub task: Arc<Task>,
-    /// Nothing while the job runs.
-    pub ending: Option<Result<Report, String>>,
+    pub work: Work<Report>,
 }
 
 impl Attempt {
-    pub fn new(session: &Session, constants: Vec<String>, with_settings: bool) -> Self {
+    pub fn start(session: &Session, constants: Vec<String>, with_settings: bool) -> Self {
         let settings = if with_settings { session.draft.settings() } else { Vec::new() };
         let options = Options { settings, ..Options::default() };
-        let task = Task::whole(session.project().clone(), options, constants);
-        Self { meaning: session.revision().meaning, task: Arc::new(task), ending: None }
-    }
-
-    pub fn start(&self, window: &Context) -> Job<Result<Report, String>> {
-        let task = Arc::clone(&self.task);
-        Job::spawn(window, move |line| match compile(&task.project, &task.options) {
-            Ok(_) => Ok(proof::prove(&task, &line.control)),
-            Err(mistakes) => Err(format!("the model or its settings have an error: {}", mistakes[0])),
-        })
+        let task = Arc::new(Task::whole(session.project().clone(), options, constants));
+        let own = Arc::clone(&task);
+        let work = Work::start(&session.window, "Proving", move |line| match compile(&own.project, &own.options) {
+            Ok(_) => Ok(proof::prove(&own, &line.control)),
+            Err(mistakes) => Err(format!("the model or its settings have an error: {}", first_mistake(mistakes))),
+        });
+        Self { meaning: session.revision().meaning, task, work }
     }
 
     pub fn has_settings(&self) -> bool {
@@ -40,7 +35,7 @@ impl Attempt {
     }
 
     pub fn report(&self) -> Option<&Report> {
-        self.ending.as_ref()?.as_ref().ok()
+        self.work.value()
     }
 
     pub fn conclusion(&self, subject: Subject) -> Option<&Conclusion> {
@@ -51,8 +46,8 @@ impl Attempt {
     pub fn outdated_by(&self, session: &Session) -> Option<&'static str> {
         let (then, now) = (&self.task.project, session.project());
         Some(match self.task.options.settings.as_slice() {
-            _ if !session.is_current(self.meaning) => "the model has changed",
-            settings @ [_, ..] if settings != session.draft.settings() => "the settings have changed",
+            _ if !session.is_current(self.meaning) => MODEL_CHANGED,
+            settings @ [_, ..] if settings != session.draft.settings() => SETTINGS_CHANGED,
             _ if then.properties != now.properties => "the properties have changed",
             _ if then.lemmas != now.lemmas => "the lemmas have changed",
             _ => return None,

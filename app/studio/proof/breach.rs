@@ -3,24 +3,21 @@
 use cellwright_engine::model::VarId;
 use cellwright_engine::proof::Breach;
 use cellwright_engine::step::{Ending, Recording, Round, Simulator};
-use egui::{CentralPanel, Frame, Label, Margin, Panel, RichText, Ui, UiBuilder, vec2};
+use egui::{Label, RichText, Ui};
 use egui_phosphor::regular as icon;
 
 use super::{ProofRequest, breach_on_show};
+use crate::studio::canvas::Picture;
 use crate::studio::canvas::camera::Camera;
-use crate::studio::canvas::{Picture, Still};
 use crate::studio::request::Request;
 use crate::studio::session::{Player, Session, Tab};
 use crate::studio::theme::Palette;
-use crate::studio::views::Page;
+use crate::studio::views::{Page, Twins};
 use crate::studio::widgets::{self, named};
-
-const GAP: f32 = 40.0;
 
 #[derive(Default)]
 pub struct Drawings {
-    still: Still,
-    camera: Camera,
+    twins: Twins,
 }
 
 /// What the pane says below a case that breaks.
@@ -74,10 +71,14 @@ fn heading(breach: &Breach, step: usize) -> &'static str {
     }
 }
 
-fn player(session: &Session, breach: &Breach, step: usize) -> Player {
-    let mut simulator = Simulator::following(breach.model.clone(), Recording::of(&breach.trace), 0);
-    simulator.go_to(step);
-    Player::new(simulator, session.revision().meaning, Vec::new())
+/// One for each state of the step.
+fn players(session: &Session, breach: &Breach) -> Vec<Player> {
+    let at = |step| {
+        let mut simulator = Simulator::following(breach.model.clone(), Recording::of(&breach.trace), 0);
+        simulator.go_to(step);
+        Player::new(simulator, session.revision().meaning, Vec::new())
+    };
+    (0..breach.trace.states.len()).map(at).collect()
 }
 
 /// The values that the drawing does not show.
@@ -91,49 +92,28 @@ fn values(breach: &Breach, step: usize) -> String {
 impl Page for Drawings {
     fn show(&mut self, ui: &mut Ui, session: &Session, _: &mut Vec<Request>) {
         let Some(breach) = breach_on_show(session) else { return };
-        let (palette, steps) = (Palette::of(ui), breach.trace.states.len());
-        let frame = Frame::new().fill(palette.canvas);
-        let listing =
-            Panel::bottom("breach values").frame(frame.inner_margin(Margin::symmetric(8, 5))).resizable(false);
-        listing.show(ui, |ui| {
-            ui.columns(steps, |columns| {
+        let players = players(session, breach);
+        Twins::footer(ui, |ui| {
+            ui.columns(players.len(), |columns| {
                 for (step, ui) in columns.iter_mut().enumerate() {
                     let room = egui::ScrollArea::vertical().id_salt(step).max_height(72.0).min_scrolled_height(0.0);
-                    room.show(ui, |ui| {
-                        ui.vertical(|ui| ui.label(RichText::new(values(breach, step)).monospace().small()))
-                    });
+                    let text = RichText::new(values(breach, step)).monospace().small();
+                    room.show(ui, |ui| ui.vertical(|ui| ui.label(text)));
                 }
-            })
+            });
         });
-        CentralPanel::default().frame(frame).show(ui, |ui| {
-            let whole = ui.max_rect();
-            let (left, right) = whole.split_left_right_at_fraction(1.0 / steps as f32);
-            for (step, part) in [left, right].into_iter().enumerate().take(steps) {
-                let mut part = ui.new_child(UiBuilder::new().id_salt(step).max_rect(part.shrink(4.0)));
-                part.vertical_centered(|ui| widgets::line(ui, RichText::new(heading(breach, step)).strong()));
-                named(
-                    self.still.show(&mut part, session, &player(session, breach, step), &mut self.camera),
-                    &format!("Drawing of state {}", step + 1),
-                );
-            }
-            ui.painter().vline(right.left(), whole.y_range(), (1.0, palette.border));
-        });
+        let title = |ui: &mut Ui, step| drop(widgets::line(ui, RichText::new(heading(breach, step)).strong()));
+        for (number, drawing) in (1..).zip(self.twins.show(ui, session, &players, title)) {
+            named(drawing, &format!("Drawing of state {number}"));
+        }
     }
 
     fn camera(&mut self) -> Option<&mut Camera> {
-        Some(&mut self.camera)
+        Some(&mut self.twins.camera)
     }
 
     fn picture(&self, session: &Session, palette: &Palette) -> Option<Picture> {
-        let (breach, bounds) = (breach_on_show(session)?, self.still.bounds(session));
-        let shift = |step: usize| vec2((bounds.width() + GAP) * step as f32, 0.0);
-        let all = bounds.union(bounds.translate(shift(breach.trace.rounds.len()))).with_min_y(bounds.top() - GAP);
-        Some(Picture::new(all, palette, |pen| {
-            for step in 0..breach.trace.states.len() {
-                let (pen, at) = (pen.shifted(shift(step)), bounds.left_top() - vec2(0.0, GAP / 2.0));
-                pen.text(at, heading(breach, step), egui::FontId::proportional(17.0), palette.text);
-                self.still.paint(pen, session, &player(session, breach, step));
-            }
-        }))
+        let breach = breach_on_show(session)?;
+        Some(self.twins.picture(session, palette, &players(session, breach), |step| heading(breach, step).to_owned()))
     }
 }

@@ -8,6 +8,7 @@ use super::{ProofRequest, breach, stamp};
 use crate::studio::request::Request;
 use crate::studio::session::Session;
 use crate::studio::theme::Palette;
+use crate::studio::views::parts;
 use crate::studio::widgets::{self, sentence};
 
 pub fn show(ui: &mut Ui, session: &Session, proof: &Proof, requests: &mut Vec<Request>) {
@@ -32,8 +33,7 @@ pub fn show(ui: &mut Ui, session: &Session, proof: &Proof, requests: &mut Vec<Re
         }
     }
     if !proof.lemmas.is_empty() {
-        ui.add_space(6.0);
-        widgets::caption(ui, "Lemmas used");
+        parts::section(ui, "Lemmas used");
     }
     for (number, lemma) in (1..).zip(&proof.lemmas) {
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Min), |ui| used(ui, session, number, lemma, requests));

@@ -16,6 +16,7 @@ use crate::studio::panels::inspector::editor::Editor;
 use crate::studio::request::Request;
 use crate::studio::session::Session;
 use crate::studio::theme::Palette;
+use crate::studio::views::parts;
 use crate::studio::widgets::{self, named};
 
 const HINT: &str = "a condition that always holds";
@@ -39,14 +40,11 @@ impl Lemmas {
         let field = named(field(ui, session, lemmas.len(), Id::new("new lemma"), &mut self.typed), "New lemma");
         let is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
         let obstacle = obstacle(session).or(self.typed.trim().is_empty().then_some("Type a lemma first."));
-        let button =
-            ui.add_enabled_ui(obstacle.is_none(), |ui| widgets::button(ui, icon::PLUS, "Add it and try again"));
-        let button = button.inner.on_hover_text("The lemma is saved in the project. It is proved, never assumed.");
-        if obstacle.is_none() && (is_entered || button.clicked()) {
+        let help = "The lemma is saved in the project. It is proved, never assumed.";
+        if parts::command(ui, icon::PLUS, "Add it and try again", help, obstacle) || is_entered && obstacle.is_none() {
             let text = std::mem::take(&mut self.typed).trim().to_owned();
             requests.extend([ProofRequest::AddLemma(text), ProofRequest::Retry].map(Request::Proof));
         }
-        button.on_disabled_hover_text(obstacle.unwrap_or_default());
     }
 }
 

@@ -11,24 +11,23 @@ use std::collections::BTreeSet;
 
 use cellwright_engine::check::{Answer, Verdict};
 use cellwright_engine::project::{Definition, Element};
-use cellwright_engine::proof::{self, Breach, Case, Conclusion, Report, Status, Subject};
-use egui::{RichText, Ui};
+use cellwright_engine::proof::{self, Breach, Case, Conclusion, Status, Subject};
+use egui::Ui;
 use egui_phosphor::regular as icon;
 
 use super::canvas::Marks;
 use super::document::{Command, Part, unused_name};
 use super::request::Request;
-use super::session::{Load, Session, Simulation, Tab};
-use super::views::{Pane, Slot, View};
-use super::widgets::{self, named};
-use super::worker::Job;
+use super::session::{Load, Session, Tab};
+use super::views::{self, Pane, Slot, View, parts};
 use attempt::Attempt;
 pub use stamp::Stamp;
 
 pub const VIEW: View = View {
     is_offered: |session| session.proof.attempt.is_some() || !size_constants(session).is_empty(),
     update,
-    is_busy: |session| session.proof.job.is_some(),
+    progress: |session| session.proof.attempt.as_ref()?.work.status(),
+    stop,
     mark,
     below_verdict,
     ..View::new::<page::ProofPage>(Slot::Pane(Pane::Proof), icon::SEAL_CHECK, "Proof")
@@ -42,7 +41,6 @@ pub const BREACH: View = View {
 #[derive(Default)]
 pub struct ProofState {
     attempt: Option<Attempt>,
-    job: Option<Job<Result<Report, String>>>,
     /// The property or lemma whose proof is on show, and one of its cases.
     subject: Option<Subject>,
     case: Option<usize>,
@@ -66,10 +64,6 @@ pub enum ProofRequest {
 }
 
 impl ProofState {
-    pub fn is_running(&self) -> bool {
-        self.job.is_some()
-    }
-
     fn conclusion(&self) -> Option<&Conclusion> {
         self.attempt.as_ref()?.conclusion(self.subject?)
     }
@@ -99,9 +93,8 @@ pub fn title(session: &Session) -> String {
 /// The button that proves the settings in hand safe beyond the size that they were found for.
 pub fn offer_for_settings(ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
     if !session.draft.lines.is_empty() && !size_constants(session).is_empty() {
-        let (name, obstacle) = ("Prove these settings for any size", obstacle(session));
-        let button = ui.add_enabled_ui(obstacle.is_none(), |ui| widgets::button(ui, icon::SEAL_CHECK, name)).inner;
-        let is_asked = button.on_disabled_hover_text(obstacle.unwrap_or_default()).clicked();
+        let (name, help) = ("Prove these settings for any size", "Prove each invariant under these settings");
+        let is_asked = parts::command(ui, icon::SEAL_CHECK, name, help, obstacle(session));
         requests.extend(is_asked.then_some(Request::Proof(ProofRequest::Prove { with_settings: true })));
     }
 }
@@ -110,7 +103,7 @@ pub fn handle(session: &mut Session, request: ProofRequest) {
     match request {
         ProofRequest::Prove { with_settings } => start(session, with_settings),
         ProofRequest::Retry => start(session, session.proof.attempt.as_ref().is_some_and(Attempt::has_settings)),
-        ProofRequest::Stop => session.proof.job.iter().for_each(Job::stop),
+        ProofRequest::Stop => stop(session),
         ProofRequest::Vary(constant, true) => drop(session.proof.fixed.remove(&constant)),
         ProofRequest::Vary(constant, false) => drop(session.proof.fixed.insert(constant)),
         ProofRequest::Choose(subject) => choose(session, subject),
@@ -139,28 +132,32 @@ fn varying(session: &Session) -> Vec<String> {
 fn start(session: &mut Session, with_settings: bool) {
     session.pane = Some(Pane::Proof);
     if obstacle(session).is_none() {
-        let attempt = Attempt::new(session, varying(session), with_settings);
-        (session.proof.job, session.proof.attempt) = (Some(attempt.start(&session.window)), Some(attempt));
+        session.proof.attempt = Some(Attempt::start(session, varying(session), with_settings));
     }
 }
 
 fn update(session: &mut Session) {
-    if let (Some(ending), Some(attempt)) = (Job::poll(&mut session.proof.job), &mut session.proof.attempt) {
-        attempt.ending = Some(ending.and_then(|report| report));
-        if let Some(subject) = attempt.most_urgent() {
-            choose(session, subject);
-        }
+    if let Some(attempt) = &mut session.proof.attempt
+        && attempt.work.poll()
+        && let Some(subject) = attempt.most_urgent()
+    {
+        choose(session, subject);
     }
     if session.tab == Tab::Breach && breach_on_show(session).is_none() {
-        session.tab = Tab::All;
+        session.tab = views::drawing_tab(session);
     }
+}
+
+/// What has been proved by then is kept.
+fn stop(session: &mut Session) {
+    session.proof.attempt.iter().for_each(|attempt| attempt.work.wind_up());
 }
 
 fn choose(session: &mut Session, subject: Subject) {
     session.proof.subject = Some(subject);
     let cases = session.proof.conclusion().and_then(Conclusion::proof).map_or(&[][..], |proof| &proof.cases);
     session.proof.case = cases.iter().position(|case| matches!(case.status, Status::Broken(_)));
-    let (Some(attempt), Some(conclusion)) = (current_attempt(session), session.proof.conclusion()) else { return };
+    let (Some(attempt), Some(conclusion)) = (attempt_on_drawing(session), session.proof.conclusion()) else { return };
     let run = conclusion.answer.evidence.as_ref().and_then(|evidence| evidence.runs.first());
     let (Some(instance), Some(run)) = (conclusion.failure(), run) else { return };
     let what = if conclusion.answer.verdict == Verdict::Fails { "fails" } else { "has an error" };
@@ -170,17 +167,17 @@ fn choose(session: &mut Session, subject: Subject) {
         trace: Some(run.trace.clone()),
         ..Load::new(format!("“{}” {what} at {instance}.", conclusion.name), instance.model.clone(), attempt.meaning)
     };
-    session.handle(Request::Simulate(Simulation::Load(Box::new(load))));
+    views::simulate(session, load);
     session.play(|player| player.is_playing = player.last_step() > 0);
 }
 
-/// The last attempt, if it is about the drawing as it is now.
-fn current_attempt(session: &Session) -> Option<&Attempt> {
+/// The last attempt, if it is about the drawing as it is now. Its steps stay true while lemmas are edited.
+fn attempt_on_drawing(session: &Session) -> Option<&Attempt> {
     session.proof.attempt.as_ref().filter(|attempt| session.is_current(attempt.meaning))
 }
 
 fn breach_on_show(session: &Session) -> Option<&Breach> {
-    current_attempt(session)?;
+    attempt_on_drawing(session)?;
     if let Status::Broken(breach) = &session.proof.case()?.status { Some(breach) } else { None }
 }
 
@@ -193,7 +190,8 @@ fn stamp(status: &Status) -> Stamp {
 }
 
 fn mark(session: &Session, marks: &mut Marks) {
-    let conclusion = current_attempt(session).filter(|_| VIEW.is_open(session)).and(session.proof.conclusion());
+    let is_shown = |attempt: &&Attempt| VIEW.is_open(session) && attempt.outdated_by(session).is_none();
+    let conclusion = session.proof.attempt.as_ref().filter(is_shown).and(session.proof.conclusion());
     for case in conclusion.and_then(Conclusion::proof).iter().flat_map(|proof| &proof.cases) {
         marks.stamps.extend(case.elements.iter().map(|element| (*element, stamp(&case.status))));
     }
@@ -207,11 +205,10 @@ fn below_verdict(ui: &mut Ui, session: &Session, index: usize, answer: &Answer, 
         && obstacle(session).is_none()
         && project.properties.get(index).is_some_and(|property| proof::is_invariant(project, &property.formula))
     {
-        ui.horizontal(|ui| {
-            ui.add_space(26.0);
-            let link = ui.link(RichText::new(format!("{} {}", icon::SEAL_CHECK, title(session))).small());
+        parts::below_verdict(ui, |ui| {
+            let link = parts::link(ui, icon::SEAL_CHECK, &title(session), "Prove it for any size");
             let request = Request::Proof(ProofRequest::Prove { with_settings: session.with_settings });
-            requests.extend(named(link, "Prove it for any size").clicked().then_some(request));
+            requests.extend(link.clicked().then_some(request));
         });
     }
 }

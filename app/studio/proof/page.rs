@@ -2,7 +2,7 @@
 
 use cellwright_engine::check::Verdict;
 use cellwright_engine::proof::{Conclusion, Finding, Report, Subject};
-use egui::{Color32, Frame, Label, Margin, Panel, RichText, Ui};
+use egui::{Frame, Label, Margin, Panel, RichText, Ui};
 use egui_phosphor::regular as icon;
 
 use super::attempt::Attempt;
@@ -12,14 +12,14 @@ use crate::studio::elements;
 use crate::studio::panels::{link, problems};
 use crate::studio::request::Request;
 use crate::studio::session::Session;
-use crate::studio::sweep::SweepRequest;
+use crate::studio::sweep::{Form, SweepRequest};
 use crate::studio::theme::Palette;
-use crate::studio::views::Page;
-use crate::studio::widgets::{self, named, sentence};
+use crate::studio::views::{Page, parts};
+use crate::studio::widgets::{self, sentence};
 
 const INTRODUCTION: &str = "A check speaks of one size. This proves each invariant (AG of a condition) for every \
                             number of agents, or finds the least number with which it fails.";
-const SWEPT_SIZES: std::ops::RangeInclusive<i64> = 1..=6;
+const LAST_SWEPT_SIZE: i64 = 6;
 
 #[derive(Default)]
 pub struct ProofPage {
@@ -28,51 +28,25 @@ pub struct ProofPage {
 
 impl Page for ProofPage {
     fn show(&mut self, ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
-        let mut own = Vec::new();
-        ui.horizontal_wrapped(|ui| controls(ui, session, &mut own));
+        let attempt = session.proof.attempt.as_ref();
+        ui.horizontal_wrapped(|ui| controls(ui, session, requests));
+        let is_stopped = parts::progress(ui, attempt.and_then(|attempt| attempt.work.status()));
+        requests.extend(is_stopped.then_some(Request::Proof(ProofRequest::Stop)));
         // The field for a lemma stays in sight below the step that calls for one.
-        let frame = Frame::new().inner_margin(Margin::symmetric(0, 4));
-        let room = ui.available_height() * 0.25;
-        Panel::bottom("lemmas")
-            .frame(frame)
-            .resizable(false)
-            .show(ui, |ui| self.lemmas.show(ui, session, room, &mut own));
+        let (frame, room) = (Frame::new().inner_margin(Margin::symmetric(0, 4)), ui.available_height() * 0.25);
+        let lemmas = Panel::bottom("lemmas").frame(frame).resizable(false);
+        lemmas.show(ui, |ui| self.lemmas.show(ui, session, room, requests));
         egui::ScrollArea::vertical().id_salt("proof").auto_shrink(false).min_scrolled_height(0.0).show(ui, |ui| {
-            match &session.proof.attempt {
-                Some(attempt) => answers(ui, session, attempt, &mut own),
-                None => drop(ui.weak(INTRODUCTION)),
-            }
+            let Some(attempt) = attempt else { return drop(ui.weak(INTRODUCTION)) };
+            parts::lighting_if(session.is_current(attempt.meaning), requests, |own| answers(ui, session, attempt, own));
         });
-        // The drawing is no longer the one that an old proof is about.
-        let is_current = session.proof.attempt.as_ref().is_none_or(|attempt| session.is_current(attempt.meaning));
-        requests.extend(own.into_iter().filter(|request| is_current || !matches!(request, Request::Light(_))));
-    }
-}
-
-/// A verdict's colour and icon.
-pub fn badge(palette: &Palette, verdict: &Verdict) -> (Color32, &'static str) {
-    match verdict {
-        Verdict::Holds | Verdict::Value => (palette.good, icon::SEAL_CHECK),
-        Verdict::Fails => (palette.bad, icon::X_CIRCLE),
-        Verdict::Unknown(_) => (palette.doubt, icon::QUESTION),
-        Verdict::Error(_) => (palette.bad, icon::WARNING_OCTAGON),
     }
 }
 
 fn controls(ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
     let mut ask = |request| requests.push(Request::Proof(request));
-    if let Some(job) = &session.proof.job {
-        if widgets::button(ui, icon::STOP_CIRCLE, "Stop the proof").clicked() {
-            ask(ProofRequest::Stop);
-        }
-        let (activity, progress, elapsed) = job.status("proving");
-        let phase = if progress.phase.is_empty() { activity } else { &progress.phase };
-        widgets::line(ui, RichText::new(format!("{}, {} s", sentence(phase), elapsed.as_secs())).weak());
-        return ui.ctx().request_repaint_after(std::time::Duration::from_millis(250));
-    }
-    let (obstacle, name) = (obstacle(session), title(session));
-    let button = ui.add_enabled(obstacle.is_none(), widgets::primary(ui, format!("{} {name}", icon::SEAL_CHECK)));
-    if named(button, &name).on_disabled_hover_text(obstacle.unwrap_or_default()).clicked() {
+    let help = "Prove each invariant that is on, for every number of agents";
+    if parts::main_command(ui, icon::SEAL_CHECK, &title(session), help, obstacle(session)) {
         ask(ProofRequest::Prove { with_settings: session.with_settings });
     }
     let constants = size_constants(session);
@@ -84,25 +58,22 @@ fn controls(ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
     }
     let attempt = session.proof.attempt.as_ref().filter(|attempt| attempt.outdated_by(session).is_none());
     let proved = attempt.filter(|attempt| attempt.report().is_some_and(|report| !report.theorems().is_empty()));
-    let button = ui.add_enabled_ui(proved.is_some(), |ui| widgets::button(ui, icon::EXPORT, "Certificate…")).inner;
-    let button = button.on_hover_text("Write the model and its proofs as SMT-LIB, for z3 to confirm");
-    if button.on_disabled_hover_text("Nothing is proved of the project as it is now.").clicked() {
+    let help = "Write the model and its proofs as SMT-LIB, for z3 to confirm";
+    let obstacle = proved.is_none().then_some("Nothing is proved of the project as it is now.");
+    if parts::command(ui, icon::EXPORT, "Certificate…", help, obstacle) {
         requests.extend(proved.and_then(Attempt::certificate).map(Request::Export));
     }
 }
 
 fn answers(ui: &mut Ui, session: &Session, attempt: &Attempt, requests: &mut Vec<Request>) {
     let (palette, outdated) = (Palette::of(ui), attempt.outdated_by(session));
-    let report = match &attempt.ending {
-        None => return,
-        Some(Err(reason)) => return widgets::remark(ui, palette.bad, icon::WARNING_OCTAGON, &sentence(reason)),
-        Some(Ok(report)) => report,
-    };
-    if let Some(cause) = outdated {
-        widgets::remark(ui, palette.doubt, icon::CLOCK_COUNTDOWN, &format!("Out of date: {cause}."));
+    attempt.work.failure().into_iter().for_each(|reason| parts::setback(ui, reason));
+    let Some(report) = attempt.report() else { return };
+    if let Some(change) = outdated {
+        parts::out_of_date(ui, change);
         requests.extend(ui.link("Try again").clicked().then_some(Request::Proof(ProofRequest::Retry)));
     }
-    ui.label(RichText::new(scope(attempt, report)).small().weak());
+    parts::footnote(ui, &scope(attempt, report));
     if report.properties.is_empty() {
         ui.weak("No property is on.");
     }
@@ -111,7 +82,7 @@ fn answers(ui: &mut Ui, session: &Session, attempt: &Attempt, requests: &mut Vec
         let (color, icon) = match conclusion.finding() {
             _ if outdated.is_some() => (palette.weak, icon::CLOCK_COUNTDOWN),
             Some(Finding::NoInvariant) => (palette.weak, icon::MINUS_CIRCLE),
-            _ => badge(palette, &conclusion.answer.verdict),
+            _ => parts::verdict_look(palette, &conclusion.answer.verdict),
         };
         let kind = if matches!(conclusion.subject, Subject::Lemma(_)) { icon::STAIRS } else { "" };
         let staleness = if outdated.is_some() { ", out of date" } else { "" };
@@ -180,10 +151,12 @@ fn details(ui: &mut Ui, session: &Session, attempt: &Attempt, conclusion: &Concl
             }
         }
         (Some(Finding::NoInvariant), Subject::Property(id)) if attempt.outdated_by(session).is_none() => {
-            let (constant, range) = (attempt.task.constants[0].clone(), SWEPT_SIZES);
-            let name = format!("Check it for {constant} = {} to {}", range.start(), range.end());
-            if widgets::button(ui, icon::CHART_LINE, &name).clicked() {
-                requests.push(Request::Sweep(SweepRequest::Open { property: id.index(), constant, range }));
+            let constant = attempt.task.constants[0].clone();
+            let name = format!("Check it for {constant} = 1 to {LAST_SWEPT_SIZE}");
+            let obstacle = attempt.has_settings().then_some("A sweep checks the system as drawn, without settings.");
+            if parts::command(ui, icon::CHART_LINE, &name, "Sweep over the first sizes", obstacle) {
+                let form = Form { property: id.index(), constant, first: 1, last: LAST_SWEPT_SIZE };
+                requests.push(Request::Sweep(SweepRequest::Start(form)));
             }
         }
         _ => {}

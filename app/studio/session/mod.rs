@@ -28,7 +28,7 @@ use super::canvas::Marks;
 use super::document::{Command, Document, Positions, Revision};
 use super::elements;
 use super::request::Request;
-use super::views::{Pane, VIEWS};
+use super::views::{self, Pane, VIEWS};
 use super::worker::{Job, Status};
 use super::{chance, evidence, explorer, floor, proof, strategy, sweep};
 use crate::history::Way;
@@ -197,7 +197,8 @@ impl Session {
             || self.simulation.is_busy()
             || self.drawing.is_some()
             || self.is_laying_out()
-            || VIEWS.iter().any(|view| (view.is_busy)(self))
+            || self.floor.is_loading()
+            || views::progress(self).is_some()
     }
 
     /// Whether a result for this meaning still speaks of what is on the screen.
@@ -326,13 +327,14 @@ impl Session {
 
     /// How far the job has come that the user waits for.
     pub fn progress(&self) -> Option<Status> {
-        self.analysis.progress().or_else(|| self.draft.progress())
+        self.analysis.progress().or_else(|| self.draft.progress()).or_else(|| views::progress(self))
     }
 
     /// Also ends what runs unasked, which would otherwise take the processor as soon as it is free.
     pub fn cancel(&mut self) {
         self.analysis.cancel();
         self.draft.cancel();
+        views::stop(self);
         self.rest_until_edited();
     }
 

@@ -207,7 +207,7 @@ impl Action {
             Self::ExportReport if session.reportable().is_none() => {
                 "Check first: a report needs a current verdict for each property."
             }
-            Self::Cancel if session.progress().is_none() && !session.proof.is_running() => "No job is running.",
+            Self::Cancel if session.progress().is_none() => "No job is running.",
             Self::Check | Self::Synthesize if analysis.is_running() => "A job is running. Wait for it or cancel it.",
             Self::Synthesize if session.ticked_actions().is_empty() => NOTHING_TICKED,
             Self::Step | Self::Back | Self::Forward | Self::Play if player.is_none() => {

@@ -10,6 +10,7 @@ use super::{Game, StrategyRequest, Subject, arrows_of, ask};
 use crate::studio::request::Request;
 use crate::studio::session::{Player, Session};
 use crate::studio::theme::Palette;
+use crate::studio::views::parts;
 use crate::studio::widgets::{self, counted, named};
 
 const MOST_MOVES_LISTED: usize = 200;
@@ -29,7 +30,7 @@ pub(super) fn show(ui: &mut Ui, session: &Session, subject: &Subject, game: &Gam
     ui.add_space(4.0);
     let rechecked = format!("It has {}, which were all rechecked.", counted(strategy.positions.len(), "position"));
     let legend = format!("Its transitions carry {} on the drawing. It sees the whole state.", icon::STRATEGY);
-    ui.label(RichText::new(format!("{} {rechecked} {legend}", strategy.caption(&subject.model))).small().weak());
+    parts::footnote(ui, &format!("{} {rechecked} {legend}", strategy.caption(&subject.model)));
 }
 
 /// A gauge without a capacity is as long as the most that the strategy ever counts on.
@@ -66,13 +67,12 @@ fn moves(
         );
     }
     let time = position.rounds_left.map(|rounds| format!(", with {} left", counted(rounds as usize, "round")));
-    widgets::caption(ui, &format!("Your move{}", time.unwrap_or_default()));
+    parts::section(ui, &format!("Your move{}", time.unwrap_or_default()));
     let memory = player.simulator.situation().memory;
     let can_pay = |round: &&Round| game.play.levels_after(model, &position.state, memory, &round.picks).is_some();
     ui.spacing_mut().item_spacing.y = 0.0;
-    let tried = Vec::from_iter(
-        rounds().filter(can_pay).take(MOST_MOVES_LISTED).map(|round| (round, strategy.other_actions(model, round))),
-    );
+    let mut payable = rounds().filter(can_pay).map(|round| (round, strategy.other_actions(model, round)));
+    let tried = Vec::from_iter(payable.by_ref().take(MOST_MOVES_LISTED));
     for (index, (round, actions)) in tried.iter().enumerate() {
         let alike = |others: &[(&Round, String)]| others.iter().filter(|(_, other)| other == actions).count();
         let own = match actions.as_str() {
@@ -95,7 +95,9 @@ fn moves(
         }
         ask(requests, row.clicked(), || StrategyRequest::Step(Choices::of(round)));
     }
-    if tried.is_empty() {
+    if payable.next().is_some() {
+        parts::footnote(ui, "There are more moves. The simulator offers them all.");
+    } else if tried.is_empty() {
         widgets::remark(ui, palette.run, icon::FLAG_CHECKERED, "The game is over: what is left pays for no move.");
     }
 }

@@ -4,7 +4,7 @@ mod board;
 mod own_views;
 mod page;
 pub mod stock;
-pub mod trade_off;
+mod trade_off;
 mod verdict;
 
 use std::collections::BTreeSet;
@@ -12,31 +12,30 @@ use std::sync::Arc;
 
 use cellwright_engine::budget::{ANY_LEVEL, Finding};
 use cellwright_engine::check::{Detail, Engine};
-use cellwright_engine::control::Stopped;
 use cellwright_engine::model::{AgentId, Model, PropertyId, State};
-use cellwright_engine::project::{Element, Project, Property, Setting};
+use cellwright_engine::project::{Element, Project, Property};
 use cellwright_engine::step::{Choices, Round};
 use cellwright_engine::strategy::{self, Effort, Play, Strategy};
 use egui_phosphor::regular as icon;
 
 use super::canvas::Marks;
 use super::request::Request;
-use super::session::{Load, Player, Session, Simulation};
-use super::views::{Pane, Slot, View};
-use super::worker::Job;
+use super::session::{Load, Player, Session};
+use super::views::{self, Basis, Pane, Slot, View, Work};
+use super::worker::Status;
 use own_views::Inquiry;
 use page::StrategyPage;
 
 pub const VIEW: View = View {
     is_offered: |session| session.strategy.subject.is_some(),
     update,
-    is_busy: |session| session.strategy.subject.as_ref().is_some_and(Subject::is_busy),
+    progress,
+    stop,
     mark,
     below_verdict: verdict::show,
     ..View::new::<StrategyPage>(Slot::Pane(Pane::Strategy), icon::STRATEGY, "Strategy")
 };
 
-/// What the session keeps.
 #[derive(Default)]
 pub struct StrategyState {
     subject: Option<Subject>,
@@ -61,12 +60,10 @@ struct Subject {
     property: Property,
     id: PropertyId,
     model: Arc<Model>,
-    meaning: u64,
-    settings: Vec<Setting>,
+    basis: Basis,
     least: Option<Arc<Finding>>,
     picked: Option<usize>,
-    searching: Option<Job<Result<Vec<Game>, String>>>,
-    games: Option<Result<Vec<Game>, String>>,
+    games: Work<Vec<Game>>,
     /// The game on show, and its start.
     shown: (usize, usize),
     inquiry: Option<Inquiry>,
@@ -83,7 +80,7 @@ struct Game {
 pub fn handle(session: &mut Session, request: StrategyRequest) {
     if let StrategyRequest::Open(index) | StrategyRequest::AskOwnViews(index) = request {
         session.strategy.subject = Subject::of(session, index);
-        session.pane = Some(Pane::Strategy);
+        session.pane = session.strategy.subject.as_ref().map(|_| Pane::Strategy);
     }
     let source = matches!(request, StrategyRequest::AskOwnViews(_)).then(|| session.source());
     let Some(subject) = &mut session.strategy.subject else { return };
@@ -105,49 +102,44 @@ pub fn handle(session: &mut Session, request: StrategyRequest) {
             player.chosen.clone_from(&choices);
             player.step();
         }),
-        StrategyRequest::Stop => {
-            subject.inquiry.iter_mut().for_each(Inquiry::stop);
-            if subject.searching.take().is_some() {
-                subject.games = Some(Err(Stopped::Cancelled.to_string()));
-            }
-        }
+        StrategyRequest::Stop => stop(session),
     }
 }
 
 fn update(session: &mut Session) {
-    let meaning = session.revision().meaning;
     let Some(subject) = &mut session.strategy.subject else { return };
-    subject.inquiry.iter_mut().for_each(Inquiry::poll);
-    if let Some(found) = Job::poll(&mut subject.searching) {
-        (subject.games, subject.shown) = (Some(found.flatten()), (0, 0));
-        if subject.meaning == meaning {
-            load(session);
-        }
+    subject.inquiry.iter_mut().for_each(|inquiry| _ = inquiry.work.poll());
+    if subject.games.poll() {
+        load(session);
+    }
+}
+
+fn progress(session: &Session) -> Option<Status> {
+    let subject = session.strategy.subject.as_ref()?;
+    subject.games.status().or_else(|| subject.inquiry.as_ref()?.work.status())
+}
+
+fn stop(session: &mut Session) {
+    if let Some(subject) = &mut session.strategy.subject {
+        subject.games.stop();
+        subject.inquiry.iter_mut().for_each(|inquiry| inquiry.work.stop());
     }
 }
 
 /// Puts the start of the game on show into the simulator.
 fn load(session: &mut Session) {
-    let Some((subject, game)) = session.strategy.subject.as_ref().and_then(|subject| Some((subject, subject.game()?)))
-    else {
-        return;
-    };
+    let subject = session.strategy.subject.as_ref().filter(|subject| subject.basis.is_current(session));
+    let Some((subject, game)) = subject.and_then(|subject| Some((subject, subject.game()?))) else { return };
     let lead_in = game.strategy().starts[subject.shown.1].lead_in.clone();
-    let title = format!("Strategy for “{}”.", subject.property.name);
-    let load = Load {
-        settings: subject.settings.clone(),
-        step: lead_in.rounds.len(),
-        trace: Some(lead_in),
-        pilot: Some(game.play.clone()),
-        ..Load::new(title, Arc::clone(&subject.model), subject.meaning)
-    };
-    session.handle(Request::Simulate(Simulation::Load(Box::new(load))));
+    let load = subject.basis.load(format!("Strategy for “{}”.", subject.property.name), &subject.model);
+    let load = Load { step: lead_in.rounds.len(), trace: Some(lead_in), pilot: Some(game.play.clone()), ..load };
+    views::simulate(session, load);
 }
 
 fn mark(session: &Session, marks: &mut Marks) {
-    let subject = session.strategy.subject.as_ref().filter(|subject| subject.is_current(session));
+    let subject = session.strategy.subject.as_ref().filter(|subject| subject.basis.is_current(session));
     if let Some(game) = subject.and_then(Subject::game)
-        && (session.pane == Some(Pane::Strategy) || game.player(session).is_some())
+        && (VIEW.is_open(session) || game.player(session).is_some())
     {
         marks.in_strategy.extend(&game.arrows);
     }
@@ -157,7 +149,8 @@ fn mark(session: &Session, marks: &mut Marks) {
 fn checked(session: &Session, index: usize) -> Option<(&Arc<Model>, PropertyId)> {
     let (verdicts, properties) = (session.verdicts()?, session.properties());
     let formula = &properties.get(index)?.formula;
-    let position = verdicts.properties.iter().position(|asked| asked.formula == *formula)?;
+    let is_asked = |asked: &Property| !asked.off && asked.formula == *formula;
+    let position = verdicts.properties.iter().position(is_asked)?;
     Some((verdicts.model.as_ref()?, PropertyId::new(position)))
 }
 
@@ -169,34 +162,22 @@ impl Subject {
             Some(Detail::Budget(finding)) => Some(Arc::clone(finding)),
             _ => None,
         };
-        let (model, meaning, settings) = (Arc::clone(model), verdicts.meaning, verdicts.settings.clone());
-        let (picked, searching, games, shown, inquiry) = Default::default();
         Some(Self {
             project: Arc::new(session.project().clone()),
+            basis: Basis::in_force(session).asking(session, &property.formula),
             property,
             id,
-            model,
-            meaning,
-            settings,
+            model: Arc::clone(model),
             least,
-            picked,
-            searching,
-            games,
-            shown,
-            inquiry,
+            picked: None,
+            games: Work::Idle,
+            shown: (0, 0),
+            inquiry: None,
         })
     }
 
-    fn is_busy(&self) -> bool {
-        self.searching.is_some() || self.inquiry.as_ref().is_some_and(Inquiry::is_running)
-    }
-
-    fn is_current(&self, session: &Session) -> bool {
-        session.is_current(self.meaning) && session.properties().iter().any(|now| now.formula == self.property.formula)
-    }
-
     fn game(&self) -> Option<&Game> {
-        self.games.as_ref()?.as_ref().ok()?.get(self.shown.0)
+        self.games.value()?.get(self.shown.0)
     }
 
     fn search(&mut self, window: &egui::Context, picked: Option<usize>) {
@@ -204,13 +185,11 @@ impl Subject {
             self.least.as_ref().zip(picked).map(|(least, picked)| least.budgets[picked].clone()).unwrap_or_default();
         let request = strategy::Request { property: self.id, amounts, effort: Effort::FULL, engine: Engine::Automatic };
         let (project, model) = (Arc::clone(&self.project), Arc::clone(&self.model));
-        (self.picked, self.games) = (picked, None);
-        self.searching = Some(Job::spawn(window, move |line| {
-            Ok(strategy::find(&model, &request, &line.control)?
-                .into_iter()
-                .map(|found| Game::new(&project, &model, found))
-                .collect())
-        }));
+        (self.picked, self.shown) = (picked, (0, 0));
+        self.games = Work::start(window, "Searching", move |line| {
+            let found = strategy::find(&model, &request, &line.control)?;
+            Ok(found.into_iter().map(|strategy| Game::new(&project, &model, strategy)).collect())
+        });
     }
 }
 
@@ -237,12 +216,8 @@ impl Game {
         &self.play.0
     }
 
-    /// The run on show, if this strategy takes part in it.
     fn player<'s>(&self, session: &'s Session) -> Option<&'s Player> {
-        let is_own = |player: &&Player| {
-            player.simulator.pilot().is_some_and(|pilot| std::ptr::addr_eq(Arc::as_ptr(pilot), Arc::as_ptr(&self.play)))
-        };
-        session.current_player().filter(is_own)
+        views::piloted_by(session, &self.play)
     }
 }
 

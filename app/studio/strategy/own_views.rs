@@ -1,7 +1,6 @@
 //! Whether the members can do with their own views what their strategy does with the whole state.
 
-use cellwright_engine::control::Stopped;
-use cellwright_engine::model::PropertyId;
+use cellwright_engine::check::Verdict;
 use cellwright_engine::project::Setting;
 use cellwright_engine::source::{Options, Source};
 use cellwright_engine::strategy::own_views;
@@ -10,72 +9,57 @@ use egui::{Context, RichText, Ui};
 use egui_phosphor::regular as icon;
 
 use super::Subject;
+use crate::studio::request::Request;
+use crate::studio::session::{ResultsTab, Tuning};
 use crate::studio::theme::Palette;
-use crate::studio::widgets;
-use crate::studio::worker::Job;
-
-/// The settings, nothing if none exist, or why that is not known.
-type Outcome = Result<Option<Vec<Setting>>, String>;
+use crate::studio::views::{Work, first_mistake, parts};
 
 pub struct Inquiry {
     formula: String,
-    job: Option<Job<Outcome>>,
-    outcome: Option<Outcome>,
+    /// Ends with the settings, or with nothing if none exist.
+    pub work: Work<Option<Vec<Setting>>>,
 }
 
 impl Inquiry {
     pub(super) fn begin(window: &Context, source: Source, subject: &Subject) -> Option<Self> {
         let question = own_views(&subject.model, subject.id)?;
-        let options = Options {
-            formulas: vec![question.formula.clone()],
-            settings: subject.settings.clone(),
-            ..Options::default()
-        };
-        let properties = vec![PropertyId::new(subject.model.properties.len())];
-        let task = Task { configure: question.configure, properties, ..Task::default() };
-        let job = Job::spawn(window, move |line| match synthesize(&source, &options, &task, &line.control) {
-            Ok(Synthesis::Configurable(solution)) => {
-                Ok(Some(solution.settings.into_iter().map(|found| found.text).collect()))
+        let (formulas, settings) = (vec![question.formula.clone()], subject.basis.settings().to_vec());
+        let (options, configure) = (Options { formulas, settings, ..Options::default() }, question.configure);
+        let work = Work::start(window, "Synthesizing", move |line| {
+            // Properties may have come or gone since the check, so its model cannot tell the goal's number.
+            let goal = source.compile(&options).map_err(first_mistake)?.properties.last_idx();
+            let task = Task { configure, properties: vec![goal], ..Task::default() };
+            match synthesize(&source, &options, &task, &line.control).map_err(first_mistake)? {
+                Synthesis::Configurable(found) => Ok(Some(found.settings.into_iter().map(|it| it.text).collect())),
+                Synthesis::Impossible { .. } => Ok(None),
+                Synthesis::Unknown(reason) => Err(reason),
             }
-            Ok(Synthesis::Impossible { .. }) => Ok(None),
-            Ok(Synthesis::Unknown(reason)) => Err(reason),
-            Err(mistakes) => Err(mistakes.first().map(ToString::to_string).unwrap_or_default()),
         });
-        Some(Self { formula: question.formula, job: Some(job), outcome: None })
+        Some(Self { formula: question.formula, work })
     }
 
-    pub fn is_running(&self) -> bool {
-        self.job.is_some()
-    }
-
-    pub fn poll(&mut self) {
-        if let Some(outcome) = Job::poll(&mut self.job) {
-            self.outcome = Some(outcome.flatten());
-        }
-    }
-
-    pub fn stop(&mut self) {
-        if self.job.take().is_some() {
-            self.outcome = Some(Err(Stopped::Cancelled.to_string()));
-        }
-    }
-
-    pub fn show(&self, ui: &mut Ui) {
-        let (palette, formula) = (Palette::of(ui), &self.formula);
-        widgets::caption(ui, "With their own views");
-        match &self.outcome {
-            None => drop(ui.weak(format!("Synthesizing settings for {formula}…"))),
-            Some(Err(reason)) => widgets::remark(ui, palette.doubt, icon::QUESTION, &format!("Not known: {reason}.")),
-            Some(Ok(None)) => {
-                let text = format!("Their present views do not suffice: no config-settings achieve {formula}.");
-                widgets::remark(ui, palette.bad, icon::X_CIRCLE, &text);
+    pub fn show(&self, ui: &mut Ui, in_force: &[Setting], requests: &mut Vec<Request>) {
+        let formula = &self.formula;
+        parts::section(ui, "With their own views");
+        match &self.work {
+            Work::Idle | Work::Running(..) => drop(ui.weak(format!("Looking for settings that achieve {formula}…"))),
+            Work::Ended(Err(reason)) => parts::setback(ui, &format!("not known: {reason}")),
+            Work::Ended(Ok(None)) => {
+                let text = format!("their present views do not suffice: no config-settings achieve {formula}");
+                parts::verdict(ui, &Verdict::Fails, &text);
                 ui.weak("Show the members more, or give them variables in which to remember what they saw.");
             }
-            Some(Ok(Some(settings))) => {
-                let text = format!("Their own views suffice: these config-settings achieve {formula}.");
-                widgets::remark(ui, palette.good, icon::CHECK_CIRCLE, &text);
+            Work::Ended(Ok(Some(settings))) => {
+                let text = format!("their own views suffice: these config-settings achieve {formula}");
+                parts::verdict(ui, &Verdict::Holds, &text);
                 for Setting { agent, action, guard } in settings {
-                    ui.label(RichText::new(format!("{agent}.{action}: {guard}")).monospace().color(palette.setting));
+                    let text = RichText::new(format!("{agent}.{action}: {guard}")).monospace();
+                    ui.label(text.color(Palette::of(ui).setting));
+                }
+                let help = "Check the properties and run the simulator under these settings";
+                if parts::command(ui, icon::SLIDERS_HORIZONTAL, "Use these settings", help, None) {
+                    let take_up = Request::Tune(Tuning::TakeUp([in_force, settings].concat()));
+                    requests.extend([take_up, Request::ShowResults(ResultsTab::Settings), Request::ShowPane(None)]);
                 }
             }
         }

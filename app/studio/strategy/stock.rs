@@ -7,8 +7,8 @@ use egui_phosphor::regular as icon;
 use crate::studio::document::Command;
 use crate::studio::request::Request;
 use crate::studio::session::Session;
-use crate::studio::theme::Palette;
-use crate::studio::widgets::{self, sentence};
+use crate::studio::views::parts;
+use crate::studio::widgets;
 
 pub fn button(ui: &mut Ui, session: &Session, resource: usize, requests: &mut Vec<Request>) {
     let (meaning, memory) = (session.revision().meaning, ui.id().with(("stock refusal", resource)));
@@ -26,6 +26,6 @@ pub fn button(ui: &mut Ui, session: &Session, resource: usize, requests: &mut Ve
     if let Some((_, reason)) =
         ui.data(|data| data.get_temp::<(u64, String)>(memory)).filter(|(about, _)| *about == meaning)
     {
-        widgets::remark(ui, Palette::of(ui).doubt, icon::WARNING, &format!("{}.", sentence(&reason)));
+        parts::setback(ui, &reason);
     }
 }

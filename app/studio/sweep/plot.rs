@@ -1,15 +1,16 @@
 //! A sweep's answers as a picture, of whichever kind suits them.
 
+use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
 use cellwright_engine::budget::Finding;
 use cellwright_engine::check::{Detail, Verdict};
-use cellwright_engine::sweep::{Table, figure};
+use cellwright_engine::sweep::Table;
 use egui::{Color32, Ui};
-use egui_plot::{HoverPosition, Legend, Line, MarkerShape, Plot, Points, log_grid_spacer};
+use egui_plot::{HoverPosition, Legend, Line, MarkerShape, Plot, Points};
 
-use crate::studio::strategy::trade_off::{corners, staircase, still_plot, whole_number};
 use crate::studio::theme::Palette;
+use crate::studio::views::plot::{self, LINE_WIDTH, POINT_RADIUS, corners, staircase};
 
 const SHAPES: [MarkerShape; 6] = [
     MarkerShape::Circle,
@@ -30,40 +31,32 @@ pub fn show(ui: &mut Ui, table: &Table, range: &RangeInclusive<i64>, height: f32
         Some(Detail::Budget(least)) if row.answers[0].verdict == Verdict::Value => Some((row.value, &**least)),
         _ => None,
     }));
+    let chances = Vec::from_iter(table.rows.iter().filter_map(|row| match &row.answers[0].detail {
+        Some(Detail::Chance(finding)) => Some((row.value, finding.interval)),
+        _ => None,
+    }));
+    let over_range = |ui: &Ui, id| plot::over(ui, id, &table.constant, range, height);
     if let Some((_, least)) = budgets.iter().find(|(_, least)| least.accounts.len() == 2 && least.budgets.len() > 1) {
-        return trade_offs(ui, still_plot("swept trade-offs", &least.accounts[0], height), &table.constant, &budgets);
-    }
-    let plot = |id| {
-        still_plot(id, &table.constant, height)
-            .include_x(*range.start() as f64)
-            .include_x(*range.end() as f64)
-            .include_y(0)
-    };
-    let figures =
-        Vec::from_iter(table.rows.iter().filter_map(|row| Some([row.value as f64, figure(&row.answers[0])?])));
-    if !budgets.is_empty() {
-        curves(ui, plot("swept amounts").y_axis_formatter(|mark, _| whole_number(mark)), amounts(&budgets));
-    } else if !figures.is_empty() {
-        curves(
-            ui,
-            plot("swept chances").include_y(1).y_grid_spacer(log_grid_spacer(10)),
-            vec![("probability".to_owned(), figures)],
-        );
+        trade_offs(ui, plot::still(ui, "swept trade-offs", &least.accounts[0], height), &table.constant, &budgets);
+    } else if !budgets.is_empty() {
+        curves(ui, over_range(ui, "swept amounts"), amounts(&budgets));
+    } else if !chances.is_empty() {
+        plot::probabilities(ui, over_range(ui, "swept chances"), &table.constant, &chances, |_| {});
     } else {
-        verdicts(ui, plot("swept verdicts").include_y(1), table);
+        verdicts(ui, over_range(ui, "swept verdicts").include_y(1), table);
     }
 }
 
 /// For each account, its amount in each least budget.
 fn amounts(budgets: &[(i64, &Finding)]) -> Vec<Series> {
-    let mut all: Vec<Series> = Vec::new();
+    let (mut all, mut positions) = (Vec::<Series>::new(), HashMap::new());
     for (value, least) in budgets {
         for (account, amount) in least.budgets.iter().flat_map(|amounts| least.accounts.iter().zip(amounts)) {
-            let point = [*value as f64, *amount as f64];
-            match all.iter_mut().find(|(name, _)| name == account) {
-                Some((_, points)) => points.push(point),
-                None => all.push((account.clone(), vec![point])),
-            }
+            let position = *positions.entry(account).or_insert_with(|| {
+                all.push((account.clone(), Vec::new()));
+                all.len() - 1
+            });
+            all[position].1.push([*value as f64, *amount as f64]);
         }
     }
     all
@@ -72,16 +65,18 @@ fn amounts(budgets: &[(i64, &Finding)]) -> Vec<Series> {
 fn curves(ui: &mut Ui, plot: Plot, all: Vec<Series>) {
     let (palette, count) = (Palette::of(ui), all.len());
     let plot = match &all[..] {
-        [(only, _)] => plot.y_axis_label(only.clone()),
+        [(only, _)] => plot.y_axis_label(plot::axis_title(only)),
         _ => with_legend(plot, count),
     };
     plot.label_formatter(label).show(ui, move |plot| {
         for (index, (name, points)) in all.into_iter().enumerate() {
             let color = blend(palette, index, count);
             if points.is_sorted_by(|one, next| one[0] < next[0]) {
-                plot.line(Line::new(&name, points.clone()).color(color).width(1.5).allow_hover(false));
+                plot.line(Line::new(&name, points.clone()).color(color).width(LINE_WIDTH).allow_hover(false));
             }
-            plot.points(Points::new(name, points).color(color).shape(SHAPES[index % SHAPES.len()]).radius(4.0));
+            plot.points(
+                Points::new(name, points).color(color).shape(SHAPES[index % SHAPES.len()]).radius(POINT_RADIUS),
+            );
         }
     });
 }
@@ -90,14 +85,17 @@ fn curves(ui: &mut Ui, plot: Plot, all: Vec<Series>) {
 fn trade_offs(ui: &mut Ui, plot: Plot, constant: &str, budgets: &[(i64, &Finding)]) {
     let palette = Palette::of(ui);
     let pairs = Vec::from_iter(budgets.iter().filter(|(_, least)| least.accounts.len() == 2));
-    let plot = plot.y_axis_label(pairs[0].1.accounts[1].clone()).y_axis_formatter(|mark, _| whole_number(mark));
+    let plot = plot.y_axis_label(plot::axis_title(&pairs[0].1.accounts[1]));
     let all = Vec::from_iter(pairs.iter().map(|(value, least)| (format!("{constant} = {value}"), corners(least))));
-    with_legend(plot, all.len()).include_x(0).include_y(0).label_formatter(label).show(ui, move |plot| {
+    with_legend(plot, all.len()).include_x(0).label_formatter(label).show(ui, move |plot| {
         for (index, (name, corners)) in all.iter().enumerate() {
             let color = blend(palette, index, all.len());
             plot.line(staircase(name, corners, color));
             plot.points(
-                Points::new(name, corners.clone()).color(color).shape(SHAPES[index % SHAPES.len()]).radius(3.5),
+                Points::new(name, corners.clone())
+                    .color(color)
+                    .shape(SHAPES[index % SHAPES.len()])
+                    .radius(POINT_RADIUS),
             );
         }
     });

@@ -17,6 +17,7 @@ use crate::studio::panels::inspector::form::Form;
 use crate::studio::request::Request;
 use crate::studio::shell::Action;
 use crate::studio::theme::Palette;
+use crate::studio::views::{self, Work};
 use crate::studio::widgets::{self, counted};
 
 const RUN_LENGTHS: RangeInclusive<usize> = 100..=10_000_000;
@@ -47,16 +48,14 @@ fn random_run(form: &mut Form, floor: &Floor) {
     form.section("Random run");
     let rounds = fields::number(form, "Length", Shared::one(survey.rounds), RUN_LENGTHS, " rounds");
     form.requests.extend(rounds.map(|rounds| Request::Floor(FloorRequest::SetRounds(rounds))));
-    let action = if survey.is_running() { FloorAction::StopTraffic } else { FloorAction::Traffic };
-    Action::Floor(action).text_button(form.ui, Some(session), form.requests);
-    let doubt = Palette::of(form.ui).doubt;
-    match &survey.outcome {
-        None => {}
-        Some(_) if !survey.is_current(session) => {
-            widgets::remark(form.ui, doubt, icon::CLOCK_COUNTDOWN, "Out of date: the model or its rules have changed.")
-        }
-        Some(Err(cause)) => widgets::remark(form.ui, doubt, icon::WARNING, &format!("The run ended: {cause}.")),
-        Some(Ok(traffic)) => {
+    Action::Floor(FloorAction::Traffic).text_button(form.ui, Some(session), form.requests);
+    let is_stopped = views::parts::progress(form.ui, survey.work.status());
+    form.requests.extend(is_stopped.then_some(Request::Floor(FloorRequest::StopTraffic)));
+    match (&survey.work, survey.basis.change(session)) {
+        (Work::Idle | Work::Running(..), _) => {}
+        (Work::Ended(Err(reason)), _) => views::parts::setback(form.ui, reason),
+        (_, Some(change)) => views::parts::out_of_date(form.ui, change),
+        (Work::Ended(Ok(traffic)), None) => {
             figures(form, floor, traffic);
             let mut is_shown = !survey.is_hidden;
             form.flag("Show the heat map", &mut is_shown, "Where vehicles stood waiting.");
@@ -88,7 +87,7 @@ fn delivery(form: &mut Form, floor: &Floor) {
     };
     let carriers = plant.vehicles().iter().filter_map(|vehicle| {
         let fleet = floor.fleets.get(vehicle.fleet)?;
-        let own = fleet.vehicles.get(vehicle.listed?).map(|listed| &listed.cycle).filter(|own| !own.is_empty());
+        let own = vehicle.listed.and_then(|at| Some(&fleet.vehicles.get(at)?.cycle)).filter(|own| !own.is_empty());
         Some((&model.agents[vehicle.agent].name, own.unwrap_or(&fleet.cycle))).filter(|(_, cycle)| cycle.len() > 1)
     });
     let carriers = Vec::from_iter(carriers);
@@ -131,8 +130,7 @@ fn plan(form: &mut Form, floor: &Floor) -> Option<Picture> {
         return floor.picture.clone().filter(|unchanged| *unchanged == picture);
     }
     if let Some(cause) = state.backdrop.failure() {
-        let text = format!("The floor plan is not shown: {cause}.");
-        widgets::remark(form.ui, Palette::of(form.ui).doubt, icon::WARNING, &text);
+        views::parts::setback(form.ui, &format!("the floor plan is not shown: {cause}"));
     }
     picture.at = fields::point(form, ["Left", "Top"], picture.at).unwrap_or(picture.at);
     picture.width = fields::metres(form, "Width", Shared::one(picture.width.0), LENGTHS).map_or(picture.width, Metres);
