@@ -20,7 +20,8 @@ impl<T: Copy> Index<T> {
     pub fn new(finest: f32, items: impl Iterator<Item = (Rect, T)>) -> Self {
         let mut index = Self { finest, grids: BTreeMap::new() };
         for (bounds, item) in items {
-            let level = (bounds.size().max_elem() / finest).log2().ceil() as u8;
+            let level =
+                ((bounds.size().max_elem() / finest).ceil() as u64).min(1 << 63).next_power_of_two().ilog2() as u8;
             let cell = cell_at(bounds.min, index.side(level));
             index.grids.entry(level).or_default().push((cell, item));
         }
@@ -45,7 +46,7 @@ impl<T: Copy> Index<T> {
     }
 
     fn side(&self, level: u8) -> f32 {
-        self.finest * f32::from(level).exp2()
+        self.finest * (1_u64 << level) as f32
     }
 }
 

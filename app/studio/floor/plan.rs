@@ -2,10 +2,10 @@
 //! Positions are in metres.
 
 use std::cell::OnceCell;
-use std::collections::HashMap;
 
 use cellwright_engine::project::floor::{Floor, Part, Wall};
 use egui::{Pos2, Rect, Vec2, pos2, vec2};
+use rustc_hash::FxHashMap;
 
 use super::index::{self, Index};
 use super::parts;
@@ -25,7 +25,9 @@ pub struct Plan {
     pub bounds: Rect,
     pub index: Index<Part>,
     ends: Vec<Option<[usize; 2]>>,
-    lanes_at: Vec<Vec<usize>>,
+    lanes_at: ByPlace,
+    /// Each station at its first place.
+    stations_at: ByPlace,
     station_places: Vec<Vec<usize>>,
     station_sides: Vec<Vec2>,
     /// By fleet, then by vehicle.
@@ -33,16 +35,21 @@ pub struct Plan {
     blots: [OnceCell<Vec<Rect>>; COARSENESSES],
 }
 
+/// A list for each place, all in one allocation.
+struct ByPlace {
+    starts: Vec<usize>,
+    items: Vec<usize>,
+}
+
 impl Plan {
     pub fn new(floor: &Floor) -> Self {
-        let numbers: HashMap<&String, usize> =
+        let numbers: FxHashMap<&String, usize> =
             floor.places.iter().enumerate().rev().map(|(index, place)| (&place.name, index)).collect();
         let find = |name: &String| numbers.get(name).copied();
         let at = |place: usize| position(floor.places[place].at);
         let ends: Vec<_> = floor.lanes.iter().map(|lane| Some([find(&lane.from)?, find(&lane.to)?])).collect();
         let joined = || ends.iter().enumerate().filter_map(|(lane, ends)| Some((lane, (*ends)?)));
-        let mut lanes_at = vec![Vec::new(); floor.places.len()];
-        joined().for_each(|(lane, ends)| ends.into_iter().for_each(|end| lanes_at[end].push(lane)));
+        let lanes_at = ByPlace::new(floor.places.len(), joined().flat_map(|(lane, ends)| ends.map(|end| (end, lane))));
         let pitch = pitch(joined().map(|(_, [from, to])| at(from).distance(at(to)))).unwrap_or(parts::grid(floor));
         let places = || (0..floor.places.len()).map(|place| (Rect::from_pos(at(place)), Part::Place(place)));
         let lanes = joined().map(|(lane, [from, to])| (Rect::from_two_pos(at(from), at(to)), Part::Lane(lane)));
@@ -50,13 +57,16 @@ impl Plan {
         let zones = floor.zones.iter().map(|zone| Rect::from_two_pos(position(zone.from), position(zone.to)));
         let starts = floor.fleets.iter().map(|fleet| fleet.vehicles.iter().map(|one| find(&one.start)).collect());
         let station_places = floor.stations.iter().map(|station| station.places.iter().filter_map(find).collect());
+        let station_places: Vec<Vec<usize>> = station_places.collect();
+        let firsts = station_places.iter().enumerate().filter_map(|(station, at)| Some((*at.first()?, station)));
         let mut plan = Self {
             pitch,
             bounds: places().chain(walls()).map(|(bounds, _)| bounds).chain(zones).fold(Rect::NOTHING, Rect::union),
             index: Index::new(pitch * 1.5, places().chain(lanes).chain(walls())),
             ends,
             lanes_at,
-            station_places: station_places.collect(),
+            stations_at: ByPlace::new(floor.places.len(), firsts),
+            station_places,
             station_sides: Vec::new(),
             starts: starts.collect(),
             blots: Default::default(),
@@ -67,7 +77,7 @@ impl Plan {
 
     /// Whether the floor's lists are as long as they were.
     pub fn fits(&self, floor: &Floor) -> bool {
-        [self.lanes_at.len(), self.ends.len(), self.station_places.len()]
+        [self.lanes_at.starts.len() - 1, self.ends.len(), self.station_places.len()]
             == [floor.places.len(), floor.lanes.len(), floor.stations.len()]
             && self.starts.iter().map(Vec::len).eq(floor.fleets.iter().map(|fleet| fleet.vehicles.len()))
     }
@@ -78,7 +88,12 @@ impl Plan {
     }
 
     pub fn lanes_at(&self, place: usize) -> &[usize] {
-        self.lanes_at.get(place).map_or(&[], Vec::as_slice)
+        self.lanes_at.get(place)
+    }
+
+    /// The stations whose icons stand beside a place.
+    pub fn stations_at(&self, place: usize) -> &[usize] {
+        self.stations_at.get(place)
     }
 
     pub fn places_of(&self, station: usize) -> &[usize] {
@@ -113,12 +128,12 @@ impl Plan {
     }
 
     fn free_sides(&self, floor: &Floor) -> Vec<Vec2> {
-        let mut taken: HashMap<[u32; 2], Vec<Vec2>> = HashMap::new();
+        let mut taken: FxHashMap<[u32; 2], Vec<Vec2>> = FxHashMap::default();
         let side = |places: &Vec<usize>| {
             let Some(&place) = places.first() else { return Vec2::UP };
             let towards =
                 |other: usize| (position(floor.places[other].at) - position(floor.places[place].at)).normalized();
-            let lanes = || self.lanes_at[place].iter().filter_map(|lane| self.ends[*lane]).flatten().map(towards);
+            let lanes = || self.lanes_at(place).iter().filter_map(|lane| self.ends[*lane]).flatten().map(towards);
             // Several places may share a spot, as the levels of a rack do.
             let spot = floor.places[place].at;
             let taken = taken.entry([spot.0, spot.1].map(f32::to_bits)).or_default();
@@ -129,6 +144,26 @@ impl Plan {
             side.unwrap_or(Vec2::UP)
         };
         self.station_places.iter().map(side).collect()
+    }
+}
+
+impl ByPlace {
+    /// Each pair is a place and an item.
+    fn new(places: usize, pairs: impl Iterator<Item = (usize, usize)> + Clone) -> Self {
+        let mut starts = vec![0; places + 1];
+        pairs.clone().for_each(|(place, _)| starts[place] += 1);
+        (1..=places).for_each(|place| starts[place] += starts[place - 1]);
+        // Each entry is now the end of its list, which is filled from there back to its start.
+        let mut items = vec![0; starts[places]];
+        for (place, item) in pairs {
+            starts[place] -= 1;
+            items[starts[place]] = item;
+        }
+        Self { starts, items }
+    }
+
+    fn get(&self, place: usize) -> &[usize] {
+        self.starts.get(place..place + 2).map_or(&[], |ends| &self.items[ends[0]..ends[1]])
     }
 }
 

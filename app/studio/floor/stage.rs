@@ -150,7 +150,8 @@ impl Stage {
             let words = format!("{} at {}", names.join(" and "), parts::title(sheet.floor, part).unwrap_or_default());
             self.collisions.extend(centre(sheet, &collision.spot).map(|at| (at, words)));
         }
-        let token_of = |agent: &AgentId| scene.vehicles.iter().position(|standing| standing.agent == *agent);
+        let tokens: BTreeMap<AgentId, usize> = scene.vehicles.iter().map(|standing| standing.agent).zip(0..).collect();
+        let token_of = |agent: &AgentId| tokens.get(agent).copied();
         for wait in &scene.waits {
             let pairs = wait.on.iter().filter_map(|other| Some((token_of(&wait.agent)?, token_of(other)?)));
             self.waits.extend(pairs.map(|(vehicle, on)| Waiting { vehicle, on, is_circular: wait.is_circular }));

@@ -168,3 +168,43 @@ fn a_frame_has_as_many_figures_as_are_in_sight_however_large_the_floor() {
     // At 1.6 pixels a place, two rows make one bar.
     assert_eq!((small[2], large[2]), (20, 80));
 }
+
+fn rules(document: &Document) -> Vec<String> {
+    let rules = floor(document).rules.iter();
+    rules.map(|rule| format!("{} {}>{} if {}", rule.vehicles, rule.from, rule.to, rule.guard)).collect()
+}
+
+fn ruled_yard() -> Document {
+    let mut project = project::read(YARD).unwrap();
+    let floor = project.floor.as_mut().unwrap();
+    floor.rules[0].vehicles = "Cart[1]".to_owned();
+    (floor.rules[1].vehicles, floor.rules[1].guard) = ("Cart[2]".to_owned(), "free(c) and goal == Out".to_owned());
+    Document::new(project)
+}
+
+#[test]
+fn a_rule_stays_with_its_vehicle_when_an_earlier_one_is_deleted() {
+    let mut document = ruled_yard();
+    document.apply(Command::Delete(elements(&[Part::Vehicle(0, 0)])), None);
+    assert_eq!(rules(&document), ["Cart[1] b>c if free(c) and goal == Out"]);
+}
+
+#[test]
+fn the_rules_of_a_copy_watch_the_copy() {
+    let mut document = ruled_yard();
+    let clip = clipboard::copy(floor(&document), &elements(&[Part::Whole])).unwrap();
+    let edit = clipboard::paste(document.project(), floor(&document), clip, None);
+    document.apply(Command::Floor(Box::new(edit)), None);
+    assert_eq!(rules(&document)[3], "Cart[2] b1>c1 if free(c1) and goal == Out1");
+}
+
+#[test]
+fn cutting_all_places_and_pasting_them_loses_nothing() {
+    let (mut document, places) = (ruled_yard(), elements(&[0, 1, 2, 3].map(Part::Place)));
+    let clip = clipboard::copy(floor(&document), &places).unwrap();
+    document.apply(Command::Delete(places), None);
+    assert!(floor(&document).fleets.is_empty() && floor(&document).rules.is_empty());
+    let edit = clipboard::paste(document.project(), floor(&document), clip, None);
+    document.apply(Command::Floor(Box::new(edit)), None);
+    assert_eq!(document.project(), ruled_yard().project());
+}

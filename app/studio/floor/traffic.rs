@@ -37,8 +37,6 @@ pub fn model(session: &Session) -> Option<&Arc<Model>> {
 pub fn start(session: &mut Session) {
     let Some(model) = model(session).cloned() else { return };
     let (rounds, runs) = (session.floor.traffic.rounds, session.floor.traffic.runs + 1);
-    let work = Work::start(&session.window, "Driving", move |line| {
-        floor::traffic(&model, rounds, runs, &line.control).map_err(|stopped| stopped.to_string())
-    });
+    let work = Work::start(&session.window, "Driving", move |line| floor::traffic(&model, rounds, runs, &line.control));
     session.floor.traffic = Survey { rounds, is_hidden: false, work, basis: Basis::in_force(session), runs };
 }

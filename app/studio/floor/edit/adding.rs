@@ -1,11 +1,13 @@
 //! New parts of a floor, with contents that are valid from the start.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
 
 use cellwright_engine::project::floor::{
     Fleet, Floor, Lane, Metres, Part, Place, Routing, Station, StationKind, Vehicle, Wall, Zone,
 };
 use cellwright_engine::project::{Element, Point, Project};
+use rustc_hash::FxHashSet;
 
 use super::{Edit, Splice};
 use crate::studio::elements;
@@ -37,13 +39,13 @@ pub struct Builder<'a> {
     floor: &'a Floor,
     pub new: Floor,
     /// Formulas name places, stations and zones side by side with agents and constants.
-    used: HashSet<String>,
+    used: FxHashSet<Cow<'a, str>>,
     last_numbers: BTreeMap<String, usize>,
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(project: &Project, floor: &'a Floor) -> Self {
-        let used = elements::all(project).filter_map(|element| elements::name(project, element)).map(str::to_owned);
+    pub fn new(project: &'a Project, floor: &'a Floor) -> Self {
+        let used = elements::all(project).filter_map(|element| elements::name(project, element)).map(Cow::from);
         Self { floor, new: Floor::default(), used: used.collect(), last_numbers: BTreeMap::new() }
     }
 
@@ -52,7 +54,7 @@ impl<'a> Builder<'a> {
         let number = self.last_numbers.entry(stem.to_owned()).or_default();
         loop {
             *number += 1;
-            if self.used.insert(format!("{stem}{number}")) {
+            if self.used.insert(format!("{stem}{number}").into()) {
                 return format!("{stem}{number}");
             }
         }
@@ -60,7 +62,7 @@ impl<'a> Builder<'a> {
 
     /// The name itself if it is new.
     pub fn distinct(&mut self, name: &str) -> String {
-        match self.used.insert(name.to_owned()) {
+        match self.used.insert(name.to_owned().into()) {
             true => name.to_owned(),
             false => self.numbered(name.trim_end_matches(|last: char| last.is_ascii_digit())),
         }
@@ -166,12 +168,17 @@ impl<'a> Builder<'a> {
         let on_grid = floor.places.iter().rev().filter_map(|place| {
             let (cell, Point(x, y)) = (cell_at(place.at, step), place.at);
             let Point(near_x, near_y) = centre_of(cell, step);
-            ((x - near_x).hypot(y - near_y) <= step * ON_GRID).then(|| (cell, place.name.clone()))
+            ((x - near_x).hypot(y - near_y) <= step * ON_GRID).then_some((cell, &place.name))
         });
-        let mut names: BTreeMap<Cell, String> = on_grid.collect();
+        let is_near = |&(row, column): &Cell| {
+            let beside = |(down, right): Cell| (row.saturating_add(down), column.saturating_add(right));
+            [(0, 0), (0, 1), (0, -1), (1, 0), (-1, 0)].into_iter().any(|way| cells.contains(&beside(way)))
+        };
+        let mut names: BTreeMap<Cell, String> =
+            on_grid.filter(|(cell, _)| is_near(cell)).map(|(cell, name)| (cell, name.clone())).collect();
         let fresh: BTreeSet<Cell> = cells.iter().filter(|cell| !names.contains_key(cell)).copied().collect();
         names.extend(fresh.iter().map(|cell| (*cell, self.place(Site::Free(centre_of(*cell, step))))));
-        let joined: HashSet<_> =
+        let joined: FxHashSet<_> =
             floor.lanes.iter().flat_map(|lane| [(&lane.from, &lane.to), (&lane.to, &lane.from)]).collect();
         for (cell @ &(row, column), from) in &names {
             for next in [(row, column.saturating_add(1)), (row.saturating_add(1), column)] {

@@ -2,8 +2,10 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use cellwright_engine::project::floor::{Fleet, Floor, Part};
+use cellwright_engine::assist::{Highlight, highlight};
+use cellwright_engine::project::floor::{Fleet, Floor, Part, Station};
 use cellwright_engine::project::{Element, Point, Project};
+use cellwright_engine::syntax::Dialect;
 use egui::{Rect, Vec2};
 
 use super::adding::Builder;
@@ -15,20 +17,26 @@ use crate::studio::floor::sheet::position;
 /// A paste that would cover places is moved on at most this often.
 const MOST_STAGGERS: usize = 20;
 
-/// Lanes and stations bring their places, and the lanes between copied places come along.
+/// Lanes and stations bring their places. What a cut would take with it comes along: the lanes between selected
+/// places, the stations and vehicles on them, and the rules of the lanes.
 pub fn copy(floor: &Floor, selection: &BTreeSet<Element>) -> Option<Floor> {
     if parts::among(selection).next()? == Part::Whole {
         return Some(Floor { picture: None, ..floor.clone() });
     }
     let has = |part| selection.contains(&Element::Floor(part));
-    let stations = picked(&floor.stations, selected!(selection, Station));
     let own: HashSet<&String> =
         selected!(selection, Place).filter_map(|at| Some(&floor.places.get(at)?.name)).collect();
+    let is_within = |station: &Station| !station.places.is_empty() && station.places.iter().all(|at| own.contains(at));
+    let stations = (0..floor.stations.len()).filter(|at| has(Part::Station(*at)) || is_within(&floor.stations[*at]));
+    let stations = picked(&floor.stations, stations);
     let lanes = floor.lanes.iter().enumerate();
     let lanes = lanes.filter(|(at, lane)| has(Part::Lane(*at)) || (own.contains(&lane.from) && own.contains(&lane.to)));
     let lanes: Vec<_> = lanes.map(|(_, lane)| lane.clone()).collect();
+    let ways: HashSet<_> = lanes.iter().flat_map(parts::ways).collect();
+    let rules = floor.rules.iter().filter(|rule| ways.contains(&(&rule.from, &rule.to))).cloned().collect();
     let fleets = floor.fleets.iter().enumerate().filter_map(|(index, fleet)| {
-        let listed = (0..fleet.vehicles.len()).filter(|number| has(Part::Vehicle(index, *number)));
+        let is_copied = |at: &usize| has(Part::Vehicle(index, *at)) || own.contains(&fleet.vehicles[*at].start);
+        let listed = (0..fleet.vehicles.len()).filter(is_copied);
         let some = Fleet { vehicles: picked(&fleet.vehicles, listed), ..fleet.clone() };
         if has(Part::Fleet(index)) { Some(fleet.clone()) } else { (!some.vehicles.is_empty()).then_some(some) }
     });
@@ -39,7 +47,7 @@ pub fn copy(floor: &Floor, selection: &BTreeSet<Element>) -> Option<Floor> {
     let places = floor.places.iter().filter(|place| needed.contains(&place.name)).cloned().collect();
     let (walls, zones) =
         (picked(&floor.walls, selected!(selection, Wall)), picked(&floor.zones, selected!(selection, Zone)));
-    Some(Floor { places, lanes, stations, walls, zones, fleets: fleets.collect(), ..Floor::default() })
+    Some(Floor { places, lanes, stations, walls, zones, fleets: fleets.collect(), rules, ..Floor::default() })
 }
 
 /// Adds the parts under names of their own, around a point if there is one.
@@ -48,7 +56,7 @@ pub fn paste(project: &Project, floor: &Floor, mut clip: Floor, around: Option<P
     let mut builder = Builder::new(project, floor);
     let places = rename(&mut builder, clip.places.iter_mut().map(|place| &mut place.name));
     let stations = rename(&mut builder, clip.stations.iter_mut().map(|station| &mut station.name));
-    rename(&mut builder, clip.zones.iter_mut().map(|zone| &mut zone.name));
+    let zones = rename(&mut builder, clip.zones.iter_mut().map(|zone| &mut zone.name));
     // Imported details hold the original's ids, which an export must not repeat.
     (clip.places.iter_mut().map(|place| &mut place.kept))
         .chain(clip.lanes.iter_mut().map(|lane| &mut lane.kept))
@@ -57,17 +65,47 @@ pub fn paste(project: &Project, floor: &Floor, mut clip: Floor, around: Option<P
     follow(&places, clip.lanes.iter_mut().flat_map(|lane| [&mut lane.from, &mut lane.to]));
     follow(&places, clip.stations.iter_mut().flat_map(|station| &mut station.places));
     follow(&places, clip.rules.iter_mut().flat_map(|rule| [&mut rule.from, &mut rule.to]));
-    let mut fleets = floor.fleets.clone();
+    let (mut fleets, mut renamed_fleets) = (floor.fleets.clone(), HashMap::new());
     for mut fleet in std::mem::take(&mut clip.fleets) {
         follow(&places, fleet.vehicles.iter_mut().map(|vehicle| &mut vehicle.start));
         follow(&stations, fleet.vehicles.iter_mut().flat_map(|vehicle| &mut vehicle.cycle).chain(&mut fleet.cycle));
         match fleets.iter_mut().find(|known| known.name == fleet.name) {
-            Some(known) => known.vehicles.append(&mut fleet.vehicles),
-            None => fleets.push(Fleet { name: builder.distinct(&fleet.name), ..fleet }),
+            Some(known) => join(known, fleet),
+            None => {
+                let name = builder.distinct(&fleet.name);
+                renamed_fleets.insert(std::mem::replace(&mut fleet.name, name.clone()), name);
+                fleets.push(fleet);
+            }
         }
     }
+    for rule in &mut clip.rules {
+        rule.vehicles = with_new_names(&rule.vehicles, &[&renamed_fleets]);
+        rule.guard = with_new_names(&rule.guard, &[&places, &stations, &zones]);
+    }
+    clip.rules.retain(|rule| fleets.iter().any(|fleet| fleet.name == parts::ruled(rule).0));
     builder.new = clip;
     Edit { fleets: Splice::between(&floor.fleets, &fleets), ..builder.edit() }
+}
+
+/// The vehicles keep the cycle that their own fleet gave them.
+fn join(known: &mut Fleet, pasted: Fleet) {
+    for mut vehicle in pasted.vehicles {
+        if vehicle.cycle.is_empty() && pasted.cycle != known.cycle {
+            vehicle.cycle.clone_from(&pasted.cycle);
+        }
+        known.vehicles.push(vehicle);
+    }
+}
+
+fn with_new_names(text: &str, renamed: &[&HashMap<String, String>]) -> String {
+    let mut new = text.to_owned();
+    for (span, _) in highlight(text, Dialect::Project).into_iter().rev().filter(|(_, kind)| *kind == Highlight::Name) {
+        let is_function = text[span.end..].trim_start().starts_with('(');
+        if let Some(name) = renamed.iter().find_map(|names| names.get(&text[span.clone()])).filter(|_| !is_function) {
+            new.replace_range(span, name);
+        }
+    }
+    new
 }
 
 fn picked<T: Clone>(list: &[T], positions: impl Iterator<Item = usize>) -> Vec<T> {

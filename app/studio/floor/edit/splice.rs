@@ -67,9 +67,10 @@ impl<T: Clone + PartialEq> Splice<T> {
             self.inserted.iter_mut().for_each(|(index, item)| std::mem::swap(item, &mut list[*index]));
             return self;
         }
+        let untouched = self.removed.first().copied().into_iter().chain(self.positions().next()).min().unwrap_or(0);
         let mut inverse = Self { removed: self.positions().collect(), inserted: Vec::new() };
         let (mut removed, mut inserted) = (self.removed.into_iter().peekable(), self.inserted.into_iter().peekable());
-        for (index, item) in std::mem::take(list).into_iter().enumerate() {
+        for (index, item) in (untouched..).zip(list.split_off(untouched)) {
             while let Some((_, new)) = inserted.next_if(|(at, _)| *at == list.len()) {
                 list.push(new);
             }

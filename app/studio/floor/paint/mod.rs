@@ -225,9 +225,8 @@ impl Brush<'_> {
     fn name_spot(&self, place: usize, at: Pos2) -> Pos2 {
         let (sheet, half_width) = (self.sheet, self.sheet.floor.places[place].name.chars().count() as f32 * 2.7);
         let neighbours = || sheet.plan.lanes_at(place).iter().filter_map(|lane| sheet.lane(*lane)).flatten();
-        let own =
-            (0..sheet.floor.stations.len()).filter(|station| sheet.plan.places_of(*station).first() == Some(&place));
-        let icons = Vec::from_iter(own.map(|station| sheet.station_offset(station).normalized()));
+        let icons =
+            Vec::from_iter(sheet.plan.stations_at(place).iter().map(|at| sheet.station_offset(*at).normalized()));
         let is_free = |side: &Vec2| {
             neighbours().all(|other| (other - at).normalized().dot(side.normalized()) < 0.85)
                 && icons.iter().all(|icon| icon.dot(side.normalized()) < 0.5)
