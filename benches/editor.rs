@@ -1,8 +1,5 @@
 //! Times the editor's everyday operations, through the real widgets, on machines of growing size.
 
-#[path = "editor/floors.rs"]
-mod floors;
-
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -20,10 +17,6 @@ type Window = Harness<'static, Studio>;
 
 fn main() {
     let folder = tempfile::tempdir().expect("a temporary folder can be made");
-    let layouts = Vec::from_iter(std::env::args().skip(1).filter(|argument| !argument.starts_with('-')));
-    if !layouts.is_empty() {
-        return floors::report(&layouts, folder.path());
-    }
     println!("Median milliseconds. Open and save last until the studio is idle; the rest are one frame.\n");
     println!("{:>6}{}", "states", COLUMNS.map(|name| format!("{name:>14}")).concat());
     for size in SIZES {
