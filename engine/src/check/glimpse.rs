@@ -4,7 +4,7 @@ use super::job::{Finding, without_run};
 use super::{Answer, Verdict, evidence};
 use crate::control::Stoppable;
 use crate::logic::{Claim, Logic};
-use crate::model::{ExprId, Formula, PropertyId, Quantifier, Temporal};
+use crate::model::PropertyId;
 use crate::space::{Space, StateSet};
 
 /// `found` holds reachable states. The space takes every state for reachable.
@@ -13,8 +13,7 @@ pub fn failure<S: Space>(space: &S, found: &S::Set, id: PropertyId) -> Stoppable
     let Some(formula) = property.formula.as_ref().ok().filter(|_| model.fairness.is_empty()) else { return Ok(None) };
     let (logic, parts) = (Logic::new(space)?, formula.conjuncts());
     for part in &parts {
-        let Formula::Branching(Quantifier::All, temporal) = part else { continue };
-        let Temporal::Always(invariant, None) = &**temporal else { continue };
+        let Some(invariant) = part.invariant() else { continue };
         if !invariant.is_plain() || found.lies_in(&logic.states(invariant)?)? {
             continue;
         }
@@ -23,9 +22,8 @@ pub fn failure<S: Space>(space: &S, found: &S::Set, id: PropertyId) -> Stoppable
             Err(stopped) => return Ok(Some(Finding::StandIn(id, without_run(Verdict::Fails, stopped)?))),
         };
         // The finished search could still find a fault, or show another part failing.
-        let has_settings =
-            model.agents.iter().flat_map(|agent| &agent.actions).any(|action| action.allowed != ExprId::TRUE);
-        let is_final = parts.len() == 1 && model.faults.is_empty() && property.faults.is_empty() && !has_settings;
+        let is_final =
+            parts.len() == 1 && model.faults.is_empty() && property.faults.is_empty() && !model.has_settings();
         let finding = if is_final { Finding::Answer } else { Finding::StandIn };
         return Ok(evidence.is_some().then(|| finding(id, Answer { evidence, ..Verdict::Fails.into() })));
     }

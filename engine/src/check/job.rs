@@ -36,11 +36,11 @@ impl CheckJob {
     fn answer_each(
         &self,
         emit: &dyn Fn(Finding),
-        mut answer: impl FnMut(PropertyId) -> Stoppable<Answer>,
+        mut answer: impl FnMut(usize, PropertyId) -> Stoppable<Answer>,
     ) -> Stoppable<()> {
-        for &id in &self.question.properties {
+        for (position, &id) in self.question.properties.iter().enumerate() {
             if !locked(&self.answered).contains(&id) {
-                emit(Finding::Answer(id, answer(id)?));
+                emit(Finding::Answer(id, answer(position, id)?));
                 locked(&self.answered).insert(id);
             }
         }
@@ -76,7 +76,10 @@ impl Job for CheckJob {
 
     fn run<S: Space>(&self, space: &mut S, emit: &dyn Fn(Finding)) -> Stoppable<()> {
         let (space, model) = (&*space, space.model());
-        let begin = |phase: String| space.control().report(|progress| progress.phase = phase);
+        let begin = |part: usize, phase: String| {
+            space.begin_part(1 + part);
+            space.control().report(|progress| progress.phase = phase);
+        };
         let count = space.count(space.reachable()).to_string();
         space.control().report(|progress| progress.states = count.parse().unwrap_or(f64::INFINITY));
         emit(Finding::States(count));
@@ -93,7 +96,7 @@ impl Job for CheckJob {
             if self.question.deadlock {
                 emit(Finding::Deadlock(error.clone()));
             }
-            return self.answer_each(emit, |_| Ok(error.clone()));
+            return self.answer_each(emit, |_, _| Ok(error.clone()));
         }
 
         let is_decidable = model.recurring_formulas().all(|formula| unsupported(model, formula).is_none());
@@ -101,8 +104,8 @@ impl Job for CheckJob {
         if let Some(logic) = &logic {
             emit(Finding::Warnings(vacuity::of_model(logic)?));
         }
-        self.answer_each(emit, |id| {
-            begin(format!("checking {}", model.properties[id].name));
+        self.answer_each(emit, |position, id| {
+            begin(position, format!("checking {}", model.properties[id].name));
             match (Self::admit(model, id), &logic) {
                 (Ok(formula), Some(logic)) => match answer(logic, id, formula, emit) {
                     Err(limit @ Stopped::FormulaLimit) => Ok(Verdict::Unknown(limit.to_string()).into()),
@@ -113,11 +116,11 @@ impl Job for CheckJob {
             }
         })?;
         if self.question.deadlock {
-            begin("looking for a deadlock".to_owned());
+            begin(self.question.properties.len(), "looking for a deadlock".to_owned());
             emit(Finding::Deadlock(hazards::deadlock(space)?));
         }
         if model.language == Language::Ispl {
-            begin("looking for states without a successor".to_owned());
+            begin(self.question.properties.len() + 1, "looking for states without a successor".to_owned());
             hazards::dead_ends(space)?.into_iter().for_each(|run| emit(Finding::Remark(run)));
         }
         Ok(())

@@ -3,7 +3,7 @@
 //! Verification of Linear Temporal Logic Specifications" (1998).
 
 use crate::control::Stoppable;
-use crate::space::{Graph, StateSet, Via, settle};
+use crate::space::{Graph, Recurrence, StateSet, Via, settle};
 
 /// What a fair path does infinitely often.
 #[derive(Clone)]
@@ -18,18 +18,26 @@ pub(crate) enum Demand<Set> {
     },
 }
 
-/// `EG hold` on fair paths.
-pub(super) fn forever<G: Graph>(graph: &G, demands: &[Demand<G::Set>], hold: &G::Set) -> Stoppable<G::Set> {
-    let core = core(graph, demands, hold)?;
-    let has_strong = demands.iter().any(|demand| matches!(demand, Demand::Take { is_strong: true, .. }));
+/// `EG hold` on fair paths, given the [`core`] of `hold`.
+pub(super) fn forever<G: Graph>(
+    graph: &G,
+    demands: &[Demand<G::Set>],
+    hold: &G::Set,
+    core: &G::Set,
+) -> Stoppable<G::Set> {
     // Only strong fairness takes states out of the core that still have a path into it.
-    if has_strong { graph.until(hold, &core) } else { Ok(core) }
+    if demands.iter().any(Demand::is_strong) { graph.until(hold, core) } else { Ok(core.clone()) }
 }
 
 /// The part of `hold` that has every fair cycle in it, and a fair path inside it from each state.
 pub(super) fn core<G: Graph>(graph: &G, demands: &[Demand<G::Set>], hold: &G::Set) -> Stoppable<G::Set> {
     if demands.is_empty() {
         return graph.endless(hold);
+    }
+    if !demands.iter().any(Demand::is_strong)
+        && let Some(cycles) = graph.cycles(hold, demands.iter().map(|demand| demand.recurrence(hold)))?
+    {
+        return graph.until(hold, &cycles);
     }
     settle(graph.control(), hold.clone(), None, |kept| {
         let kept = demands.iter().try_fold(kept.clone(), |kept, demand| {
@@ -52,6 +60,15 @@ impl<Set: StateSet> Demand<Set> {
                 Demand::Take { via: via.clone(), legal: change(legal)?, is_strong: *is_strong }
             }
         })
+    }
+
+    fn is_strong(&self) -> bool {
+        matches!(self, Self::Take { is_strong: true, .. })
+    }
+
+    fn recurrence(&self, region: &Set) -> Stoppable<Recurrence<'_, Set>> {
+        let via = if let Self::Take { via, .. } = self { Some(via) } else { None };
+        Ok(Recurrence { states: self.met_at(region)?, via })
     }
 
     /// The states of `region` that meet the demand by being visited.

@@ -5,7 +5,7 @@
 //! problem is NP-hard (Clarke, Grumberg, McMillan and Zhao, DAC 1995), and the loop is built from
 //! shortest paths to the demands in turn.
 
-use super::fairness::{Demand, core};
+use super::fairness::Demand;
 use super::path::{Layers, Path, shortest_path};
 use crate::control::Stoppable;
 use crate::space::{Graph, StateSet, Via};
@@ -16,34 +16,38 @@ const LONGEST_WALK: usize = 100;
 /// How often a nearest state is tried as the loop's anchor before the search skips ahead.
 const NEAR_ANCHORS: usize = 8;
 
-/// A fair path within `hold` from a state of `from`. Each of them must have one.
+/// A fair path within `hold`, which has this `core`, from a state of `from`. Each of them must have one.
 pub(super) fn lasso<G: Graph>(
     graph: &G,
     demands: &[Demand<G::Set>],
     from: &G::Set,
     hold: &G::Set,
+    core: &G::Set,
 ) -> Stoppable<Path<G::Set>> {
-    let core = core(graph, demands, hold)?;
-    let mut anchor = shortest_path(graph, from, hold, &core)?.end().clone();
+    let mut anchor = shortest_path(graph, from, hold, core)?.end().clone();
     if demands.is_empty()
-        && let Some(cycle) = walked_cycle(graph, &anchor, &core)?
+        && let Some(cycle) = walked_cycle(graph, &anchor, core)?
     {
-        return shortened(graph, lead_into(graph, from, hold, &cycle)?, from, &core);
+        return shortened(graph, lead_into(graph, from, hold, &cycle)?, from, core);
     }
     for attempt in 0.. {
-        let cycle = match demands {
-            [] => shortest_cycle(graph, &anchor, &core, usize::MAX)?.0,
-            _ => fair_cycle(graph, demands, &anchor, &core)?,
-        };
-        if let Some(cycle) = cycle {
-            let lasso = lead_into(graph, from, hold, &cycle)?;
-            return if demands.is_empty() { shortened(graph, lasso, from, &core) } else { Ok(lasso) };
+        if demands.is_empty()
+            && let (Some(cycle), _) = shortest_cycle(graph, &anchor, core, usize::MAX)?
+        {
+            return shortened(graph, lead_into(graph, from, hold, &cycle)?, from, core);
+        }
+        let ahead = graph.onward(&anchor, core)?;
+        let component = graph.until(&ahead, &anchor)?;
+        if !demands.is_empty()
+            && let Some(cycle) = fair_cycle(graph, demands, &anchor, &component)?
+        {
+            return lead_into(graph, from, hold, &cycle);
         }
         // The last components of the core are fair, so going on without return must end in one.
-        let beyond = graph.onward(&anchor, &core)?.minus(&graph.until(&core, &anchor)?)?;
+        let beyond = ahead.minus(&component)?;
         let mut search = Layers::new(graph, &anchor);
         let mut has_left = false;
-        while !(has_left && attempt < NEAR_ANCHORS) && search.advance(&core)? {
+        while !(has_left && attempt < NEAR_ANCHORS) && search.advance(core)? {
             let outside = search.frontier().intersect(&beyond)?;
             if !outside.is_empty() {
                 (anchor, has_left) = (outside, true);
@@ -98,31 +102,30 @@ fn fair_cycle<G: Graph>(
     graph: &G,
     demands: &[Demand<G::Set>],
     anchor: &G::Set,
-    core: &G::Set,
+    component: &G::Set,
 ) -> Stoppable<Option<Path<G::Set>>> {
-    let component = graph.until(&graph.onward(anchor, core)?, anchor)?;
     let (mut cycle, mut visited) = (Path::at(anchor.clone()), anchor.clone());
     for demand in demands {
-        if demand.is_void_in(&component)? || !demand.met_at(&visited)?.is_empty() {
+        if demand.is_void_in(component)? || !demand.met_at(&visited)?.is_empty() {
             continue;
         }
-        let goal = demand.met_within(graph, &component)?;
+        let goal = demand.met_within(graph, component)?;
         if goal.is_empty() {
             return Ok(None);
         }
         let known = cycle.states.len();
-        cycle.append(shortest_path(graph, &cycle.end().clone(), &component, &goal)?);
+        cycle.append(shortest_path(graph, &cycle.end().clone(), component, &goal)?);
         if let Demand::Take { via, .. } = demand
             && demand.met_at(cycle.end())?.is_empty()
         {
-            cycle.step(graph, via.clone(), &component)?;
+            cycle.step(graph, via.clone(), component)?;
         }
         visited = cycle.states[known..].iter().try_fold(visited, |visited, state| visited.union(state))?;
     }
     if cycle.steps.is_empty() {
-        return Ok(shortest_cycle(graph, anchor, &component, usize::MAX)?.0);
+        return Ok(shortest_cycle(graph, anchor, component, usize::MAX)?.0);
     }
-    cycle.append(shortest_path(graph, &cycle.end().clone(), &component, anchor)?);
+    cycle.append(shortest_path(graph, &cycle.end().clone(), component, anchor)?);
     Ok(Some(cycle))
 }
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexSet;
 
-use super::fairness::{Demand, forever};
+use super::fairness::{Demand, core, forever};
 use super::lasso::lasso;
 use super::tableau::{Duties, LARGEST_TABLEAU, Reading, Tableau};
 use super::{Claim, Logic, Path};
@@ -32,7 +32,7 @@ impl<'s, S: Space> Logic<'s, S> {
     /// Where a fair path starts on which a claim about a linear formula is right.
     pub(super) fn states_with_path(&self, claim: Claim<'s>) -> Stoppable<S::Set> {
         let product = Product::new(self, claim)?;
-        product.accepted()?.states(self.space, product.start.0.keys())
+        product.accepted(&product.core()?)?.states(self.space, product.start.0.keys())
     }
 
     /// The claims about single states that a claim about a linear formula rests on.
@@ -45,8 +45,9 @@ impl<'s, S: Space> Logic<'s, S> {
     /// Such a path from one of the states. Each of them must have one.
     pub fn path_with(&self, claim: Claim<'s>, from: &S::Set) -> Stoppable<Path<S::Set>> {
         let product = Product::new(self, claim)?;
-        let start = product.accepted()?.map(|_, states| states.intersect(from))?;
-        let Path { states, steps, loop_start } = lasso(&product, &product.demands, &start, &product.everything)?;
+        let core = product.core()?;
+        let start = product.accepted(&core)?.map(|_, states| states.intersect(from))?;
+        let Path { states, steps, loop_start } = lasso(&product, &product.demands, &start, &product.everything, &core)?;
         let states = states.into_iter().flat_map(|pair| pair.0.into_values()).collect();
         Ok(Path { states, steps, loop_start }.folded())
     }
@@ -87,8 +88,12 @@ impl<'s, S: Space> Product<'s, S> {
         Ok(Self { space: logic.space, start, everything, handovers, demands })
     }
 
-    fn accepted(&self) -> Stoppable<Pairs<S::Set>> {
-        forever(self, &self.demands, &self.everything)?.intersect(&self.start)
+    fn core(&self) -> Stoppable<Pairs<S::Set>> {
+        core(self, &self.demands, &self.everything)
+    }
+
+    fn accepted(&self, core: &Pairs<S::Set>) -> Stoppable<Pairs<S::Set>> {
+        forever(self, &self.demands, &self.everything, core)?.intersect(&self.start)
     }
 }
 

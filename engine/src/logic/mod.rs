@@ -26,7 +26,7 @@ use crate::model::{AgentId, ExprId, Fairness, Formula, Knowledge, Model, Quantif
 use crate::space::{Space, StateSet, Via, grow};
 use fairness::Demand;
 pub(crate) use open::{is_universal, opened};
-pub(crate) use path::{Path, shortest_path};
+pub(crate) use path::{Layers, Path, shortest_path};
 pub(crate) use pruning::Pruning;
 pub(crate) use reasons::Claim;
 pub(crate) use stages::{Plan, Stages};
@@ -38,6 +38,8 @@ pub(crate) struct Logic<'s, S: Space> {
     demands: Vec<Demand<S::Set>>,
     world: S::Set,
     known: RefCell<FxHashMap<&'s Formula, S::Set>>,
+    /// Sets with their [`fairness::core`], which a lasso needs again after its verdict.
+    recent_cores: RefCell<Vec<(S::Set, S::Set)>>,
 }
 
 /// Why a formula cannot be decided on a model, if it cannot.
@@ -69,7 +71,7 @@ pub(crate) fn unsupported(model: &Model, formula: &Formula) -> Option<String> {
 
 impl<'s, S: Space> Logic<'s, S> {
     pub fn new(space: &'s S) -> Stoppable<Self> {
-        let unfair = Self { space, demands: Vec::new(), world: space.reachable().clone(), known: RefCell::default() };
+        let unfair = Self::under(space, Vec::new());
         if space.model().fairness.is_empty() {
             return Ok(unfair);
         }
@@ -83,11 +85,13 @@ impl<'s, S: Space> Logic<'s, S> {
                 },
             })
         });
-        let demands = demands.collect::<Stoppable<Vec<_>>>()?;
-        let reachable = space.reachable();
-        let world =
-            if is_always_fair(space)? { reachable.clone() } else { fairness::forever(space, &demands, reachable)? };
-        Ok(Self { space, demands, world, known: RefCell::default() })
+        let fair = Self::under(space, demands.collect::<Stoppable<_>>()?);
+        Ok(if is_always_fair(space)? { fair } else { Self { world: fair.forever(&fair.world)?, ..fair } })
+    }
+
+    fn under(space: &'s S, demands: Vec<Demand<S::Set>>) -> Self {
+        let world = space.reachable().clone();
+        Self { space, demands, world, known: RefCell::default(), recent_cores: RefCell::default() }
     }
 
     pub fn world(&self) -> &S::Set {

@@ -22,6 +22,8 @@ pub(crate) fn opened(model: &Model) -> Model {
             );
         }
     }
+    let mut formulas = opened.properties.iter().flat_map(|property| &property.formula);
+    opened.is_open = formulas.any(|formula| formula.contains(&|part| matches!(part, Formula::Robust(_))));
     opened
 }
 

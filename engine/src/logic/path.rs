@@ -16,7 +16,7 @@ pub(crate) struct Path<Set> {
 }
 
 /// The states at each distance from a start, as far as the search has come.
-pub(super) struct Layers<'g, G: Graph> {
+pub(crate) struct Layers<'g, G: Graph> {
     graph: &'g G,
     pub layers: Vec<G::Set>,
     seen: G::Set,
@@ -29,11 +29,8 @@ pub(crate) fn shortest_path<G: Graph>(
     hold: &G::Set,
     goal: &G::Set,
 ) -> Stoppable<Path<G::Set>> {
-    let (mut search, within) = (Layers::new(graph, from), hold.union(goal)?);
-    while !search.frontier().meets(goal)? {
-        assert!(search.advance(&within)?, "a path is sought only where one exists");
-    }
-    search.path_to(search.layers.len() - 1, goal)
+    let path = Layers::new(graph, from).nearest(&hold.union(goal)?, goal)?;
+    Ok(path.expect("a path is sought only where one exists"))
 }
 
 impl<'g, G: Graph> Layers<'g, G> {
@@ -58,6 +55,16 @@ impl<'g, G: Graph> Layers<'g, G> {
             self.layers.push(fresh);
         }
         Ok(has_grown)
+    }
+
+    /// A shortest path to `goal`, which must have no state before the frontier.
+    pub fn nearest(&mut self, within: &G::Set, goal: &G::Set) -> Stoppable<Option<Path<G::Set>>> {
+        while !self.frontier().meets(goal)? {
+            if !self.advance(within)? {
+                return Ok(None);
+            }
+        }
+        self.path_to(self.layers.len() - 1, goal).map(Some)
     }
 
     /// A path to the least state of `goal` at a distance.

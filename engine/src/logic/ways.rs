@@ -9,6 +9,7 @@ use crate::space::{Space, StateSet, Via, settle};
 
 /// A deadline further off than this is shown to be missed by a loop, if there is one.
 const LONGEST_COUNTED_WAIT: u32 = 1_000;
+const REMEMBERED_CORES: usize = 4;
 
 /// A kind of path.
 pub(crate) struct Way<'f> {
@@ -71,9 +72,25 @@ impl<'s, S: Space> Logic<'s, S> {
             (Course::Until, rounds) => {
                 settle(space.control(), goal, rounds, |reached| reached.union(&space.pre(reached, &Via::Any, &hold)?))
             }
-            (Course::Always, None) => fairness::forever(space, &self.demands, &hold),
+            (Course::Always, None) => self.forever(&hold),
             (Course::Always, rounds) => settle(space.control(), hold, rounds, |kept| space.pre(kept, &Via::Any, kept)),
         }
+    }
+
+    /// `EG hold` on fair paths.
+    pub(super) fn forever(&self, hold: &S::Set) -> Stoppable<S::Set> {
+        fairness::forever(self.space, &self.demands, hold, &self.core(hold)?)
+    }
+
+    fn core(&self, hold: &S::Set) -> Stoppable<S::Set> {
+        if let Some((_, core)) = self.recent_cores.borrow().iter().find(|(known, _)| known == hold) {
+            return Ok(core.clone());
+        }
+        let core = fairness::core(self.space, &self.demands, hold)?;
+        let mut recent = self.recent_cores.borrow_mut();
+        recent.insert(0, (hold.clone(), core.clone()));
+        recent.truncate(REMEMBERED_CORES);
+        Ok(core)
     }
 
     /// A short path of one of the ways, from one of the states. Each of them must have one.
@@ -97,7 +114,7 @@ impl<'s, S: Space> Logic<'s, S> {
                 Ok(path)
             }
             (Course::Until, _) => shortest_path(space, from, &hold, &goal),
-            (Course::Always, None) => lasso(space, &self.demands, from, &hold),
+            (Course::Always, None) => lasso(space, &self.demands, from, &hold, &self.core(&hold)?),
             (Course::Always, Some(rounds)) => self.wait(from, &hold, rounds),
         }
     }
@@ -114,7 +131,7 @@ impl<'s, S: Space> Logic<'s, S> {
             space.pre(kept, &Via::Any, kept)
         })?;
         if rounds > LONGEST_COUNTED_WAIT && lasting.len() < rounds as usize {
-            return lasso(space, &[], from, &endless);
+            return lasso(space, &[], from, &endless, &endless);
         }
         let mut path = Path::at(space.least(from)?);
         for rounds_left in (0..rounds as usize).rev() {

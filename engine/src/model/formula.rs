@@ -170,6 +170,12 @@ impl Formula {
         }
     }
 
+    /// For `AG p` without a deadline, `p`.
+    pub(crate) fn invariant(&self) -> Option<&Formula> {
+        let Self::Branching(Quantifier::All, temporal) = self else { return None };
+        if let Temporal::Always(invariant, None) = &**temporal { Some(invariant) } else { None }
+    }
+
     /// Whether the formula speaks of one state alone, whatever the model's rounds and settings.
     pub fn is_plain(&self) -> bool {
         matches!(self, Self::Atom(..)) || self.is_boolean() && self.operands().into_iter().all(Self::is_plain)

@@ -76,6 +76,8 @@ pub struct Model {
     pub probes: Vec<Result<crate::step::Probe, Diagnostic>>,
     /// Whether checking the whole model includes the search for a deadlock.
     pub forbids_deadlock: bool,
+    /// Whether a property lets the environment prune its moves.
+    pub is_open: bool,
     /// Only if the project's floor has vehicles.
     pub floor: Option<Arc<crate::floor::Plant>>,
     pub warnings: Vec<Diagnostic>,
@@ -258,6 +260,11 @@ impl Agent {
         &self.actions[self.moves[picked].action]
     }
 
+    /// Whether a config-setting restricts one of its actions.
+    pub fn has_settings(&self) -> bool {
+        self.actions.iter().any(|action| action.allowed != ExprId::TRUE)
+    }
+
     pub fn moves_of(&self, action: ActionId) -> Vec<MoveId> {
         self.moves.indices().filter(|candidate| self.moves[*candidate].action == action).collect()
     }
@@ -291,6 +298,12 @@ impl Model {
         of_rules.chain(self.faults.iter().map(|fault| fault.when))
     }
 
+    /// Whether a config-setting restricts some action.
+    pub fn has_settings(&self) -> bool {
+        self.agents.iter().any(Agent::has_settings)
+    }
+
+    /// The formulas that a fair run meets infinitely often.
     pub fn recurring_formulas(&self) -> impl Iterator<Item = &Formula> {
         self.fairness.iter().filter_map(|fairness| match fairness {
             Fairness::Recurring(formula) => Some(formula),
@@ -309,11 +322,9 @@ impl Model {
         observed
     }
 
-    /// If a property lets the environment prune its moves: the updates in which it has a choice of
-    /// rule, which is then a part of its move.
+    /// In an open model, the updates in which the environment has a choice of rule, which is then a part of its move.
     pub fn environment_choices(&self) -> Vec<UpdateId> {
-        let mut formulas = self.properties.iter().flat_map(|property| &property.formula);
-        if !formulas.any(|formula| formula.contains(&|part| matches!(part, Formula::Robust(_)))) {
+        if !self.is_open {
             return Vec::new();
         }
         let is_own_choice = |update: &Update| {

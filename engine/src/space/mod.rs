@@ -18,6 +18,9 @@ pub(crate) use explicit::{Evaluator, ExplicitSpace, ListedSet, Packing, Rows, Sh
 pub use race::Engine;
 pub(crate) use race::{Job, run};
 
+/// Listing recurses once per agent, and diagram operations once per bit. Untouched stack costs no memory.
+const STACK_BYTES: usize = 256 << 20;
+
 /// The values of the variables that an agent sees, in the order of its view.
 pub(crate) type View = Vec<i64>;
 
@@ -52,6 +55,12 @@ pub(crate) enum Via {
     Changing(Vec<VarId>),
 }
 
+/// What a cycle must do: visit one of the states, or else take such a step.
+pub(crate) struct Recurrence<'v, Set> {
+    pub states: Set,
+    pub via: Option<&'v Via>,
+}
+
 /// Sets hold reachable states only.
 pub(crate) trait Graph {
     type Set: StateSet;
@@ -78,6 +87,16 @@ pub(crate) trait Graph {
     /// `EG hold`, without fairness.
     fn endless(&self, hold: &Self::Set) -> Stoppable<Self::Set> {
         settle(self.control(), hold.clone(), None, |kept| self.pre(kept, &Via::Any, kept))
+    }
+
+    /// The states on cycles within `hold` that meet all the recurrences, if there is a quicker way
+    /// to them than a fixpoint.
+    fn cycles<'v>(
+        &self,
+        _hold: &Self::Set,
+        _recurrences: impl Iterator<Item = Stoppable<Recurrence<'v, Self::Set>>>,
+    ) -> Stoppable<Option<Self::Set>> {
+        Ok(None)
     }
 }
 
@@ -122,6 +141,9 @@ pub(crate) trait Space: Graph {
     /// agents under their denials. `target` may be a set from before the denials.
     fn venturing(&self, agent: AgentId, action: ActionId, target: &Self::Set) -> Stoppable<Self::Set>;
 
+    /// Tells that the job begins one of its parts, which it numbers in order. A job that skips parts must.
+    fn begin_part(&self, _number: usize) {}
+
     /// The reachable states in which a condition holds.
     fn satisfying(&self, condition: ExprId) -> Stoppable<Self::Set> {
         self.condition(condition)?.intersect(self.reachable())
@@ -152,7 +174,7 @@ pub(crate) trait Space: Graph {
     fn stranding(&self, agent: AgentId) -> Stoppable<Self::Set> {
         let actions = &self.model().agents[agent].actions;
         let (mut offered, mut legal) = (self.empty(), self.empty());
-        if actions.iter().any(|action| action.allowed != ExprId::TRUE) {
+        if self.model().agents[agent].has_settings() {
             for (id, action) in actions.iter_enumerated() {
                 let states = self.offered(agent, id)?;
                 legal = legal.union(&states.intersect(&self.condition(action.allowed)?)?)?;

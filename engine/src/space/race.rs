@@ -10,14 +10,11 @@ use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Sender, unbounded};
 
-use super::Space;
 use super::explicit::{Effort, ExplicitSpace};
-use super::symbolic;
+use super::{STACK_BYTES, Space, symbolic};
 use crate::control::{Control, Stoppable, Stopped};
 use crate::model::Model;
 
-/// Decision diagram operations recurse once per variable. Untouched stack costs no memory.
-const STACK_BYTES: usize = 256 << 20;
 /// The work, in rounds tried, that listing gets before decision diagrams start.
 const HEAD_START: usize = 1_000;
 /// Decision diagrams do badly on floors, and only slow the listing down until it takes this much memory.

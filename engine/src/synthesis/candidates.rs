@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use batsat::{BasicSolver, Lit, SolverInterface, lbool};
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 
 use super::targets::{Targets, own_views, shared_view};
 use crate::control::{Control, Stoppable};
@@ -10,7 +12,7 @@ use crate::model::{ActionId, AgentId, Model, PropertyId, State};
 use crate::space::{Denials, View};
 
 /// One line of a setting's table.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Entry {
     pub agent: AgentId,
     pub action: ActionId,
@@ -21,7 +23,7 @@ pub struct Entry {
 pub type Refutation = BTreeMap<Entry, bool>;
 
 /// Something that a candidate is asked to meet.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Wish {
     Property(PropertyId),
     /// The agents of the n-th kind share their settings.
@@ -35,7 +37,7 @@ pub struct Candidates<'m> {
     targets: &'m Targets,
     control: &'m Control,
     solver: BasicSolver,
-    literals: BTreeMap<Wish, Lit>,
+    literals: IndexMap<Wish, Lit, FxBuildHasher>,
     /// Shared views in which to try denying first, under the first agent of their kind.
     hinted: BTreeSet<Entry>,
 }
@@ -53,7 +55,7 @@ impl<'m> Candidates<'m> {
             view: shared_view(model, agent, view),
         });
         let mut candidates =
-            Self { model, targets, control, solver, literals: BTreeMap::new(), hinted: hinted.collect() };
+            Self { model, targets, control, solver, literals: IndexMap::default(), hinted: hinted.collect() };
         for hint in hints {
             candidates.literal(&Wish::Allowed(hint.clone()));
         }
@@ -81,6 +83,7 @@ impl<'m> Candidates<'m> {
                 denials.entry((entry.agent, entry.action)).or_default().push(entry.view.clone());
             }
         }
+        denials.values_mut().for_each(|views| views.sort_unstable());
         Ok(Ok(denials))
     }
 
@@ -93,11 +96,10 @@ impl<'m> Candidates<'m> {
     }
 
     fn literal(&mut self, wish: &Wish) -> Lit {
-        if !self.literals.contains_key(wish) {
-            match wish {
-                Wish::Allowed(entry) => self.add_entries_like(entry),
-                _ => drop(self.add_variable(wish.clone(), lbool::FALSE)),
-            }
+        match (self.literals.get(wish), wish) {
+            (Some(known), _) => return *known,
+            (None, Wish::Allowed(entry)) => self.add_entries_like(entry),
+            (None, _) => drop(self.add_variable(wish.clone(), lbool::FALSE)),
         }
         self.literals[wish]
     }

@@ -1,12 +1,12 @@
 //! What is wrong with the settings in force.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::refute::{Grounds, Refuter};
 use super::targets::Targets;
 use crate::control::Stoppable;
-use crate::logic::Logic;
-use crate::model::{Formula, PropertyId, Quantifier, Temporal};
+use crate::logic::{Claim, Layers, Logic, Path};
+use crate::model::{Formula, PropertyId, Temporal};
 use crate::space::{Space, StateSet};
 
 /// Without a property, the settings are wrong whatever is asked of them.
@@ -18,6 +18,13 @@ pub struct Judge<'a, Set> {
     doomed: BTreeMap<PropertyId, Set>,
 }
 
+/// Finds the grounds on which one candidate fails.
+struct Inquiry<'l, 's, S: Space> {
+    logic: &'l Logic<'s, S>,
+    targets: &'l Targets,
+    ways: usize,
+}
+
 impl<'a, Set: StateSet> Judge<'a, Set> {
     /// No denials may be in force yet.
     pub fn new(space: &impl Space<Set = Set>, targets: &'a Targets, properties: &[PropertyId]) -> Stoppable<Self> {
@@ -25,12 +32,9 @@ impl<'a, Set: StateSet> Judge<'a, Set> {
         // Elsewhere, the search for such states has not paid for itself.
         for &id in properties.iter().filter(|_| space.model().floor.is_some()) {
             let mut kept = space.reachable().clone();
-            for part in space.model().properties[id].formula.iter().flat_map(Formula::conjuncts) {
-                if let Formula::Branching(Quantifier::All, temporal) = part
-                    && let Temporal::Always(invariant, None) = &**temporal
-                {
-                    kept = kept.intersect(&possible(space, invariant)?)?;
-                }
+            let parts = space.model().properties[id].formula.iter().flat_map(Formula::conjuncts);
+            for invariant in parts.filter_map(Formula::invariant) {
+                kept = kept.intersect(&possible(space, invariant)?)?;
             }
             doomed.insert(id, space.reachable().minus(&kept)?);
         }
@@ -43,55 +47,99 @@ impl<'a, Set: StateSet> Judge<'a, Set> {
         sets.next().map(|first| sets.try_fold(first.clone(), |all, set| all.union(set))).transpose()
     }
 
-    /// At most `most` failures, and none only if the settings are a solution.
+    /// No failures only if the settings are a solution. The search ends with the part of a property that brings
+    /// them to `most`. Each thing that is wrong is refuted in up to `ways` ways.
     pub fn failures(
         &self,
         space: &impl Space<Set = Set>,
         properties: &[PropertyId],
         most: usize,
+        ways: usize,
     ) -> Stoppable<Vec<Failure>> {
         let logic = Logic::new(space)?;
-        let refuter = || Refuter::new(&logic, self.targets);
-        let faulting = space.faulting()?;
-        if !faulting.is_empty() {
-            return Ok(vec![(None, refuter().of_fault(&faulting)?)]);
-        }
-        for agent in space.model().agents.indices() {
-            let stranding = space.stranding(agent)?;
-            if !stranding.is_empty() {
-                return Ok(vec![(None, refuter().of_reaching(&stranding)?)]);
-            }
-        }
-        let dead_ends = space.reachable().minus(&logic.viable()?)?;
-        if !dead_ends.is_empty() {
-            return Ok(vec![(None, refuter().of_dead_end(&dead_ends)?)]);
+        let inquiry = Inquiry { logic: &logic, targets: self.targets, ways };
+        let blaming = |id, all: Vec<Grounds>| all.into_iter().map(move |grounds| (id, grounds));
+        let unsound = inquiry.unsoundness()?;
+        if !unsound.is_empty() {
+            return Ok(blaming(None, unsound).collect());
         }
         for (id, doomed) in properties.iter().filter_map(|id| Some((*id, self.doomed.get(id)?))) {
-            let reached = doomed.intersect(space.reachable())?;
+            let reached = inquiry.reaching(doomed.intersect(space.reachable())?, None)?;
             if !reached.is_empty() {
-                return Ok(vec![(Some(id), refuter().of_reaching(&reached)?)]);
+                return Ok(blaming(Some(id), reached).collect());
             }
         }
         let mut failures = Vec::new();
         for &id in properties {
             let property = &space.model().properties[id];
             for fault in &property.faults {
-                let undefined = space.satisfying(fault.when)?;
-                if !undefined.is_empty() {
-                    failures.push((Some(id), refuter().of_reaching(&undefined)?));
-                }
+                failures.extend(blaming(Some(id), inquiry.reaching(space.satisfying(fault.when)?, None)?));
             }
             for part in property.formula.iter().flat_map(Formula::conjuncts) {
                 if failures.len() >= most {
                     return Ok(failures);
                 }
-                let failing = space.initial().minus(&logic.states(part)?)?;
-                if !failing.is_empty() {
-                    failures.push((Some(id), refuter().of_failure(part, &failing)?));
-                }
+                failures.extend(blaming(Some(id), inquiry.breaking(part)?));
             }
         }
         Ok(failures)
+    }
+}
+
+impl<'l, 's, S: Space> Inquiry<'l, 's, S> {
+    /// Faults, agents without a legal action, and states without a fair run.
+    fn unsoundness(&self) -> Stoppable<Vec<Grounds>> {
+        let space = self.logic.space;
+        let faulting = space.faulting()?;
+        if !faulting.is_empty() {
+            return self.along_paths(faulting, Refuter::of_fault);
+        }
+        for agent in space.model().agents.indices() {
+            let stranding = space.stranding(agent)?;
+            if !stranding.is_empty() {
+                return self.reaching(stranding, None);
+            }
+        }
+        self.along_paths(space.reachable().minus(&self.logic.viable()?)?, Refuter::of_dead_end)
+    }
+
+    fn breaking(&self, formula: &'s Formula) -> Stoppable<Vec<Grounds>> {
+        if let Some(invariant) = formula.invariant() {
+            let broken = Claim::new(invariant, false);
+            return self.reaching(self.logic.states_where(broken)?, Some(broken));
+        }
+        let failing = self.logic.space.initial().minus(&self.logic.states(formula)?)?;
+        self.reaching(failing, Some(Claim::new(formula, false)))
+    }
+
+    /// The states must not be reached or, if there is a claim, not while it is right in them.
+    fn reaching(&self, states: S::Set, claim: Option<Claim<'s>>) -> Stoppable<Vec<Grounds>> {
+        self.along_paths(states, |refuter, path| refuter.of_path(path, claim))
+    }
+
+    /// Refutes along shortest paths to some of the states, nearest first. A state is passed over if an
+    /// agent that is to blame for an earlier one cannot tell the two apart.
+    fn along_paths(
+        &self,
+        mut states: S::Set,
+        refute: impl Fn(Refuter<'l, 's, S>, &Path<S::Set>) -> Stoppable<Grounds>,
+    ) -> Stoppable<Vec<Grounds>> {
+        let (space, mut found) = (self.logic.space, Vec::new());
+        let mut search = Layers::new(space, space.initial());
+        while !states.is_empty()
+            && let Some(path) = search.nearest(space.reachable(), &states)?
+        {
+            let grounds = refute(Refuter::new(self.logic, self.targets), &path)?;
+            let blamed = BTreeSet::from_iter(grounds.recent.keys().map(|entry| entry.agent));
+            found.push(grounds);
+            if found.len() == self.ways || blamed.is_empty() {
+                break;
+            }
+            for agent in blamed {
+                states = states.minus(&space.lookalikes(&space.model().agents[agent].seen_variables(), path.end())?)?;
+            }
+        }
+        Ok(found)
     }
 }
 
@@ -112,9 +160,7 @@ fn possible<S: Space>(space: &S, formula: &Formula) -> Stoppable<S::Set> {
             parts.iter().try_fold(reachable.clone(), |all, part| all.intersect(&possible(space, part)?))
         }
         Formula::Or(parts) => parts.iter().try_fold(space.empty(), |any, part| any.union(&possible(space, part)?)),
-        Formula::Branching(Quantifier::Exists, temporal) | Formula::Branching(Quantifier::All, temporal)
-            if let Temporal::Eventually(goal, _) = &**temporal =>
-        {
+        Formula::Branching(_, temporal) if let Temporal::Eventually(goal, _) = &**temporal => {
             space.until(reachable, &possible(space, goal)?)
         }
         _ => Ok(reachable.clone()),

@@ -52,7 +52,7 @@ pub fn denials<S: Space>(
     let mut refute = |search: &PlainSearch, chosen: &BTreeSet<Rule>| {
         space.deny(&search.denials(chosen))?;
         space.control().report(|progress| progress.candidates += 1);
-        judge.failures(space, properties, 1).map(|mut failures| failures.pop())
+        judge.failures(space, properties, 1, 1).map(|mut failures| failures.pop())
     };
     for _ in 0..MOST_CANDIDATES {
         let Some(mut chosen) = search.propose() else { break };

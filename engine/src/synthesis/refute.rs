@@ -42,32 +42,27 @@ impl<'l, 's, S: Space> Refuter<'l, 's, S> {
         Grounds { lead_in: self.lead_in.unwrap_or_default(), recent: self.relied_on }
     }
 
-    /// The formula fails in all of these initial states.
-    pub fn of_failure(mut self, formula: &'s Formula, failing: &S::Set) -> Stoppable<Grounds> {
-        self.claim(Claim::new(formula, false), &self.logic.space.least(failing)?)?;
+    /// The path must not be taken or, if there is a claim, not while that is right at its end.
+    pub fn of_path(mut self, path: &Path<S::Set>, claim: Option<Claim<'s>>) -> Stoppable<Grounds> {
+        self.path(path)?;
+        self.claims(claim.as_slice(), path.end())?;
         Ok(self.grounds())
     }
 
-    /// These states must not be reached, whatever is allowed in them.
-    pub fn of_reaching(mut self, forbidden: &S::Set) -> Stoppable<Grounds> {
-        self.reach(forbidden)?;
+    /// The path ends in a state with a round that meets a fault.
+    pub fn of_fault(mut self, path: &Path<S::Set>) -> Stoppable<Grounds> {
+        self.path(path)?;
+        self.round(path.end(), self.logic.space.refused_picks(path.end())?);
         Ok(self.grounds())
     }
 
-    /// These states have a round that meets a fault.
-    pub fn of_fault(mut self, faulting: &S::Set) -> Stoppable<Grounds> {
-        let from = self.reach(faulting)?;
-        self.round(&from, self.logic.space.refused_picks(&from)?);
-        Ok(self.grounds())
-    }
-
-    /// No fair run goes on from these states.
-    pub fn of_dead_end(mut self, dead_ends: &S::Set) -> Stoppable<Grounds> {
+    /// No fair run goes on from the end of the path.
+    pub fn of_dead_end(mut self, path: &Path<S::Set>) -> Stoppable<Grounds> {
         let space = self.logic.space;
-        let from = self.reach(dead_ends)?;
-        let region = space.onward(&from, space.reachable())?;
+        self.path(path)?;
+        let region = space.onward(path.end(), space.reachable())?;
         self.keep_denied(&region)?;
-        self.keep_fairness(&region)?;
+        self.keep_fairness(&region, false)?;
         Ok(self.grounds())
     }
 
@@ -178,7 +173,7 @@ impl<'l, 's, S: Space> Refuter<'l, 's, S> {
             }
             region
         };
-        self.keep_fairness(&region)?;
+        self.keep_fairness(&region, exists)?;
         let mut state_claims = self.logic.state_claims(claim).into_iter();
         state_claims.try_for_each(|claim| self.where_right(if exists { claim } else { claim.opposite() }, &region))
     }
@@ -203,7 +198,7 @@ impl<'l, 's, S: Space> Refuter<'l, 's, S> {
         let held = path.states.len() - usize::from(way.course != Course::Always);
         path.states[..held].iter().try_for_each(|state| self.claims(&way.hold, state))?;
         if let Some(start) = path.loop_start.filter(|_| way.deadline.is_none()) {
-            path.states[start..].iter().try_for_each(|state| self.keep_fairness(state))?;
+            path.states[start..].iter().try_for_each(|state| self.keep_fairness(state, true))?;
         }
         self.claims(&way.goal, path.end())
     }
@@ -213,7 +208,7 @@ impl<'l, 's, S: Space> Refuter<'l, 's, S> {
         let (inner, seen) = self.surroundings(way, from)?;
         self.keep_allowed(&inner)?;
         if way.course == Course::Always {
-            self.keep_fairness(&inner)?;
+            self.keep_fairness(&inner, true)?;
         }
         self.claims(&way.hold, &inner)?;
         self.claims(&way.goal, &seen.intersect(&self.logic.states_where_all(&way.goal)?)?)
@@ -223,7 +218,7 @@ impl<'l, 's, S: Space> Refuter<'l, 's, S> {
         let (inner, seen) = self.surroundings(way, from)?;
         self.keep_denied(&inner)?;
         if way.course == Course::Always {
-            self.keep_fairness(&inner)?;
+            self.keep_fairness(&inner, false)?;
         }
         self.not_all(&way.hold, &seen)?;
         self.not_all(&way.goal, &seen)
@@ -273,20 +268,17 @@ impl<'l, 's, S: Space> Refuter<'l, 's, S> {
         }
     }
 
-    /// Which paths through the states are fair depends on what is legal in them.
-    fn keep_fairness(&mut self, states: &S::Set) -> Stoppable<()> {
+    /// Paths through the states stay fair while no more is legal in them, and unfair while no less is.
+    fn keep_fairness(&mut self, states: &S::Set, is_fair: bool) -> Stoppable<()> {
         let model = self.logic.space.model();
         model.fairness.iter().try_for_each(|fairness| match fairness {
             Fairness::Recurring(formula) if formula.is_plain() => Ok(()),
             Fairness::Recurring(_) => self.keep_everything(),
             Fairness::Weak(agent, moves) | Fairness::Strong(agent, moves) => {
-                self.targets.of(*agent).try_for_each(|action| {
-                    let matters = moves.iter().any(|demanded| model.agents[*agent].moves[*demanded].action == action);
-                    [true, false]
-                        .into_iter()
-                        .filter(|_| matters)
-                        .try_for_each(|value| self.keep_where_offered(*agent, action, states, value))
-                })
+                let is_demanded =
+                    |action: &ActionId| moves.iter().any(|it| model.agents[*agent].moves[*it].action == *action);
+                let mut demanded = self.targets.of(*agent).filter(is_demanded);
+                demanded.try_for_each(|action| self.keep_where_offered(*agent, action, states, !is_fair))
             }
         })
     }

@@ -10,6 +10,9 @@ use crate::control::Stoppable;
 use crate::model::{ActionId, AgentId, Formula, Language, PropertyId};
 use crate::space::{Denials, Job, Space, View};
 
+/// In how many ways one fault of a candidate is refuted at most.
+const MOST_WAYS: usize = 64;
+
 pub struct SearchJob {
     pub targets: Targets,
     pub task: Task,
@@ -90,13 +93,20 @@ impl<S: Space> Search<'_, S> {
 
     /// Leaves a solution in force, or gives wishes that no settings meet together.
     fn solve(&mut self, wishes: &[Wish]) -> Stoppable<Result<(), Vec<Wish>>> {
+        let mut longest = None;
         loop {
-            match self.candidates.propose(wishes)? {
-                Ok(denials) => self.enforce(denials)?,
+            let denials = match self.candidates.propose(wishes)? {
+                Ok(denials) => denials,
                 Err(core) => return Ok(Err(core)),
-            }
+            };
+            // Settings that keep growing have many views that each need a refutation of their own.
+            let length = denials.values().map(Vec::len).max().unwrap_or(0);
+            let gain = length.saturating_sub(longest.unwrap_or(length));
+            longest = longest.max(Some(length));
+            self.enforce(denials)?;
             self.space.control().report(|progress| progress.candidates += 1);
-            let failures = self.judge.failures(self.space, &Vec::from_iter(wished_properties(wishes)), usize::MAX)?;
+            let (properties, ways) = (Vec::from_iter(wished_properties(wishes)), (2 * gain).clamp(1, MOST_WAYS));
+            let failures = self.judge.failures(self.space, &properties, usize::MAX, ways)?;
             if failures.is_empty() {
                 return Ok(Ok(()));
             }

@@ -6,7 +6,7 @@ use super::{FoundSetting, Solution, Synthesis, Task};
 use crate::check::{Question, Verdict, check};
 use crate::control::{Control, Stoppable, Stopped};
 use crate::logic::Logic;
-use crate::model::{AgentId, ExprId};
+use crate::model::AgentId;
 use crate::source::{Options, Source};
 use crate::space::{Job, Space, StateSet, Via, run};
 
@@ -68,10 +68,7 @@ impl Job for Inspection {
             return Ok(None);
         }
         let mut stopped = Vec::new();
-        for (id, agent) in model.agents.iter_enumerated() {
-            if agent.actions.iter().all(|action| action.allowed == ExprId::TRUE) {
-                continue;
-            }
+        for id in model.agents.indices().filter(|id| model.agents[*id].has_settings()) {
             stopped.extend(is_stopped_for_good(space, id)?.then_some(id));
         }
         let warning = || format!("under these settings, {} can be stopped for good", model.list_agents(&stopped));

@@ -1,84 +1,84 @@
 //! The edges of every state, in one list.
 
+use super::set::Set;
 use super::states::Number;
 
-/// Where a round leads that meets a fault or leaves a range.
+/// Where a round leads that meets a fault or leaves a range. No set has it.
 pub const REFUSED: Number = Number::MAX;
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Edge {
-    /// The state at the far end.
-    pub other: Number,
+    pub target: Number,
     /// The number of the round's picks.
     pub label: Number,
 }
 
-#[derive(Clone, Default)]
-pub struct Edges {
-    /// Where each state's edges end.
-    ends: Vec<usize>,
-    edges: Vec<Edge>,
+/// A list for each state.
+pub struct Lists<T> {
+    /// Where each state's list starts and ends.
+    spans: Vec<[u32; 2]>,
+    items: Vec<T>,
+    /// Where the list starts that is being added to.
+    open: u32,
 }
 
-impl Edges {
-    /// Adds edges to the first state that is not closed.
-    pub fn extend(&mut self, edges: impl IntoIterator<Item = Edge>) {
-        self.edges.extend(edges);
+pub type Edges = Lists<Edge>;
+
+impl<T> Lists<T> {
+    pub fn new() -> Self {
+        Self { spans: Vec::new(), items: Vec::new(), open: 0 }
     }
 
-    pub fn close_state(&mut self) {
-        self.ends.push(self.edges.len());
+    pub fn extend(&mut self, items: impl IntoIterator<Item = T>) {
+        self.items.extend(items);
+    }
+
+    /// Gives a state the items that were added since the last one was closed.
+    pub fn close(&mut self, state: Number) {
+        if self.spans.len() <= state as usize {
+            self.spans.resize(state as usize + 1, [0; 2]);
+        }
+        let start = std::mem::replace(&mut self.open, self.items.len() as u32);
+        self.spans[state as usize] = [start, self.open];
+    }
+
+    pub fn count(&self) -> usize {
+        self.items.len()
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&self.ends[..]) + size_of_val(&self.edges[..])
+        size_of_val(&self.spans[..]) + size_of_val(&self.items[..])
     }
 
     #[inline]
-    pub fn of(&self, state: Number) -> &[Edge] {
-        let start = state.checked_sub(1).map_or(0, |previous| self.ends[previous as usize]);
-        &self.edges[start..self.ends[state as usize]]
+    pub fn of(&self, state: Number) -> &[T] {
+        self.spans.get(state as usize).map_or(&[], |[start, end]| &self.items[*start as usize..*end as usize])
     }
+}
 
+impl Edges {
     /// The edges of a state that lead to a state.
     #[inline]
     pub fn steps(&self, state: Number) -> impl Iterator<Item = &Edge> + Clone {
-        self.of(state).iter().filter(|edge| edge.other != REFUSED)
+        self.of(state).iter().filter(|edge| edge.target != REFUSED)
     }
 
-    pub fn reversed(&self) -> Self {
-        let states = self.ends.len() as Number;
-        let mut reversed =
-            Self::with_room(states, self.edges.iter().map(|edge| edge.other).filter(|to| *to != REFUSED));
-        for state in 0..states {
-            for edge in self.steps(state) {
-                reversed.fill(edge.other, Edge { other: state, ..*edge });
+    /// For each state, the source of each edge to it. `sources` are the states that have edges.
+    pub fn reversed(&self, sources: &Set) -> Lists<Number> {
+        let mut spans = vec![[0; 2]; self.spans.len()];
+        self.items.iter().filter(|edge| edge.target != REFUSED).for_each(|edge| spans[edge.target as usize][1] += 1);
+        let mut total = 0;
+        for span in &mut spans {
+            (*span, total) = ([total; 2], total + span[1]);
+        }
+        let mut items = vec![0; total as usize];
+        for source in sources.iter() {
+            for edge in self.steps(source) {
+                let end = &mut spans[edge.target as usize][1];
+                items[*end as usize] = source;
+                *end += 1;
             }
         }
-        reversed
-    }
-
-    /// Keeps the order among the edges of each state.
-    pub fn from_pairs(states: Number, pairs: impl Iterator<Item = (Number, Edge)> + Clone) -> Self {
-        let mut edges = Self::with_room(states, pairs.clone().map(|(state, _)| state));
-        pairs.for_each(|(state, edge)| edges.fill(state, edge));
-        edges
-    }
-
-    /// Has a slot for each of the owners. Until all are filled, `ends` holds each state's next free one.
-    fn with_room(states: Number, owners: impl Iterator<Item = Number>) -> Self {
-        let mut ends = vec![0; states as usize];
-        owners.for_each(|state| ends[state as usize] += 1);
-        let mut total = 0;
-        for end in &mut ends {
-            (*end, total) = (total, total + *end);
-        }
-        Self { ends, edges: vec![Edge::default(); total] }
-    }
-
-    #[inline]
-    fn fill(&mut self, state: Number, edge: Edge) {
-        self.edges[self.ends[state as usize]] = edge;
-        self.ends[state as usize] += 1;
+        Lists { spans, items, open: total }
     }
 }

@@ -1,7 +1,8 @@
 //! Evaluates expressions on one state and many rounds from it.
 //!
 //! Before the picks are known, each expression is evaluated as far as the state decides it. That
-//! is remembered, so a round only pays for what really depends on it.
+//! is remembered, so a round only pays for what really depends on it, and the next state only for
+//! what reads a variable that differs.
 
 use index_vec::{IndexVec, index_vec};
 
@@ -19,12 +20,29 @@ pub struct Evaluator<'a> {
     pub state: Vec<u64>,
     pub legal: IndexVec<AgentId, Vec<MoveId>>,
     pub round: Round,
-    /// What the state decides, valid where the stamp is the current one.
-    decided: IndexVec<ExprId, (u64, i64)>,
-    stamp: u64,
-    /// What the round decides, likewise.
+    /// The state's words, and then a count of the states entered.
+    keys: Vec<u64>,
+    decided: IndexVec<ExprId, Decided>,
+    /// What the round decides, valid where the stamp is the current one.
     completed: IndexVec<ExprId, (u64, i64)>,
     round_stamp: u64,
+}
+
+/// What a state decided of an expression. It stands while some bits of one key are the same.
+#[derive(Clone, Copy)]
+struct Decided {
+    key: usize,
+    mask: u64,
+    bits: u64,
+    value: i64,
+}
+
+impl Decided {
+    const UNSURVEYED: Self = Self { key: 0, mask: 0, bits: 1, value: OPEN };
+
+    fn is_surveyed(&self) -> bool {
+        (self.mask, self.bits) != (Self::UNSURVEYED.mask, Self::UNSURVEYED.bits)
+    }
 }
 
 impl<'a> Evaluator<'a> {
@@ -35,16 +53,18 @@ impl<'a> Evaluator<'a> {
             state: vec![0; packing.words],
             legal: index_vec![Vec::new(); model.agents.len()],
             round: Round { picks: index_vec![None; model.agents.len()], fired: index_vec![None; model.updates.len()] },
-            decided: index_vec![(0, OPEN); model.exprs.count()],
-            stamp: 0,
+            keys: vec![0; packing.words + 1],
+            decided: index_vec![Decided::UNSURVEYED; model.exprs.count()],
             completed: index_vec![(0, OPEN); model.exprs.count()],
             round_stamp: 1,
         }
     }
 
     pub fn enter(&mut self, state: &[u64]) {
-        self.state.copy_from_slice(state);
-        self.stamp += 1;
+        for ((own, key), word) in self.state.iter_mut().zip(&mut self.keys).zip(state) {
+            (*own, *key) = (*word, *word);
+        }
+        self.keys[self.packing.words] += 1;
     }
 
     /// Must come before anything that reads the round is evaluated in this state.
@@ -69,10 +89,8 @@ impl<'a> Evaluator<'a> {
     /// The value in every round from this state, or [`OPEN`].
     #[inline]
     pub fn in_state(&mut self, expr: ExprId) -> i64 {
-        match self.decided[expr] {
-            (stamp, value) if stamp == self.stamp => value,
-            _ => self.decide(expr),
-        }
+        let known = &self.decided[expr];
+        if self.keys[known.key] & known.mask == known.bits { known.value } else { self.decide(expr) }
     }
 
     #[inline]
@@ -92,7 +110,36 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// The key and the bits of it that an expression's value follows from. It is the count of states if the
+    /// expression reads several words, or the round.
+    #[cold]
+    fn survey(&mut self, expr: ExprId) -> (usize, u64) {
+        if !self.decided[expr].is_surveyed() {
+            let whole = (self.packing.words, u64::MAX);
+            let join = |(key, mask), (other, more)| match (mask, more) {
+                (0, _) => (other, more),
+                _ if key == other || more == 0 => (key, mask | more),
+                _ => whole,
+            };
+            let (key, mask) = match &self.model.exprs[expr] {
+                Expr::Picked(..) | Expr::Fired(..) => whole,
+                Expr::Variable(variable) => match self.packing.definition(*variable) {
+                    Some(definition) => self.survey(definition),
+                    None => self.packing.bits(*variable),
+                },
+                other => other.operands().into_iter().map(|operand| self.survey(operand)).fold((0, 0), join),
+            };
+            // No state may match before one is decided.
+            let (key, mask) = if mask == u64::MAX { whole } else { (key, mask) };
+            self.decided[expr] = Decided { key, mask, bits: u64::MAX, value: OPEN };
+        }
+        (self.decided[expr].key, self.decided[expr].mask)
+    }
+
     fn decide(&mut self, expr: ExprId) -> i64 {
+        if !self.decided[expr].is_surveyed() {
+            self.survey(expr);
+        }
         let value = match &self.model.exprs[expr] {
             Expr::Picked(agent, picked) => match &self.legal[*agent][..] {
                 [only] if only == picked && self.model.timing == Timing::Synchronous => 1,
@@ -103,7 +150,8 @@ impl<'a> Evaluator<'a> {
             Expr::Fired(..) => OPEN,
             other => self.combine(other, Self::in_state),
         };
-        self.decided[expr] = (self.stamp, value);
+        let known = &mut self.decided[expr];
+        (known.bits, known.value) = (self.keys[known.key] & known.mask, value);
         value
     }
 
@@ -119,17 +167,15 @@ impl<'a> Evaluator<'a> {
 
     #[inline(always)]
     fn combine(&mut self, expr: &Expr, value: impl Fn(&mut Self, ExprId) -> i64) -> i64 {
-        let mut binary = |left: &ExprId, right: &ExprId, apply: &dyn Fn(i64, i64) -> i64| match (
-            value(self, *left),
-            value(self, *right),
-        ) {
-            (OPEN, _) | (_, OPEN) => OPEN,
-            (left, right) => apply(left, right),
+        let mut both = |left: &ExprId, right: &ExprId| {
+            Some((value(self, *left), value(self, *right))).filter(|(left, right)| *left != OPEN && *right != OPEN)
         };
         match expr {
-            Expr::Equal(left, right) => binary(left, right, &|left, right| (left == right).into()),
-            Expr::Less(left, right) => binary(left, right, &|left, right| (left < right).into()),
-            Expr::Arithmetic(operator, left, right) => binary(left, right, &|left, right| operator.apply(left, right)),
+            Expr::Equal(left, right) => both(left, right).map_or(OPEN, |(left, right)| (left == right).into()),
+            Expr::Less(left, right) => both(left, right).map_or(OPEN, |(left, right)| (left < right).into()),
+            Expr::Arithmetic(operator, left, right) => {
+                both(left, right).map_or(OPEN, |(left, right)| operator.apply(left, right))
+            }
             Expr::Constant(constant) => *constant,
             Expr::Variable(variable) => self.variable(*variable),
             Expr::Picked(..) | Expr::Fired(..) => OPEN,

@@ -7,13 +7,11 @@ use crossbeam_channel::unbounded;
 use super::ExplicitSpace;
 use super::edges::REFUSED;
 use super::evaluate::Evaluator;
-use super::set::{Set, filter};
-use super::states::{Number, Rows};
+use super::set::{Bits, Set};
+use super::states::Number;
 use crate::control::{Control, Stoppable, Stopped};
 use crate::model::{AgentId, ExprId, Model, MoveId, State};
-
-/// Listing recurses once per agent. Untouched stack costs no memory.
-const STACK_BYTES: usize = 256 << 20;
+use crate::space::STACK_BYTES;
 
 /// The numbers of some listed states.
 pub type ListedSet = Set;
@@ -60,10 +58,10 @@ impl ExplicitSpace<'_> {
         coalition: &[AgentId],
         mut visit: impl FnMut(Choice) -> Result<(), E>,
     ) -> Result<(), E> {
-        let (joint_action, labels) = (self.joint_actions(coalition), &self.listing.labels);
+        let (joint_action, labels) = (self.listing.labels.joint_actions(coalition), &self.listing.labels);
         let mut evaluator = Evaluator::new(self.model, &self.packing);
         let (mut edges, mut moves, mut successors) = (Vec::new(), Vec::new(), Vec::new());
-        for state in &self.reachable {
+        for state in self.reachable.iter() {
             evaluator.enter(self.listing.states.row(state));
             edges.clear();
             edges.extend(self.forward().of(state).iter().map(|edge| (joint_action[edge.label as usize], *edge)));
@@ -72,7 +70,7 @@ impl ExplicitSpace<'_> {
                 moves.clear();
                 moves.extend(coalition.iter().filter_map(|agent| labels.pick(alike[0].1.label, *agent)));
                 successors.clear();
-                successors.extend(alike.iter().map(|(_, edge)| edge.other));
+                successors.extend(alike.iter().map(|(_, edge)| edge.target));
                 successors.dedup();
                 if successors.last() != Some(&REFUSED) {
                     visit(Choice {
@@ -88,11 +86,11 @@ impl ExplicitSpace<'_> {
     }
 
     pub(super) fn coalition_avoids(&self, coalition: &[AgentId], avoided: &Set, within: &Set) -> Set {
-        let avoided = self.dense(avoided);
-        let joint_action = self.joint_actions(coalition);
+        let avoided = Bits::of(avoided);
+        let joint_action = self.listing.labels.joint_actions(coalition);
         let mut spoilt_in = vec![Number::MAX; joint_action.len()];
-        filter(within, |state| {
-            for edge in self.forward().steps(state).filter(|edge| avoided.has(edge.other)) {
+        within.filter(|state| {
+            for edge in self.forward().steps(state).filter(|edge| avoided.has(edge.target)) {
                 spoilt_in[joint_action[edge.label as usize] as usize] = state;
             }
             self.forward().steps(state).any(|edge| spoilt_in[joint_action[edge.label as usize] as usize] != state)
@@ -101,21 +99,21 @@ impl ExplicitSpace<'_> {
 
     /// A label is a joint action of the agents together with one move of the environment.
     pub(super) fn environment_avoids(&self, avoided: &Set, needs: &[(usize, Set)], within: &Set) -> Set {
-        let avoided = self.dense(avoided);
-        let joint_action = self.joint_actions(&Vec::from_iter(self.model.agents.indices().skip(1)));
+        let avoided = Bits::of(avoided);
+        let joint_action = self.listing.labels.joint_actions(&Vec::from_iter(self.model.agents.indices().skip(1)));
         let (mut withheld_in, mut answered_in) =
             (vec![Number::MAX; joint_action.len()], vec![Number::MAX; joint_action.len()]);
         let mut successors = Vec::new();
-        filter(within, |state| {
+        within.filter(|state| {
             let edges = self.forward().steps(state);
             edges
                 .clone()
-                .filter(|edge| avoided.has(edge.other))
+                .filter(|edge| avoided.has(edge.target))
                 .for_each(|edge| withheld_in[edge.label as usize] = state);
             successors.clear();
             for edge in edges.clone().filter(|edge| withheld_in[edge.label as usize] != state) {
                 answered_in[joint_action[edge.label as usize] as usize] = state;
-                successors.push(edge.other);
+                successors.push(edge.target);
             }
             successors.sort_unstable();
             successors.dedup();
@@ -124,14 +122,5 @@ impl ExplicitSpace<'_> {
                     .iter()
                     .all(|(count, needed)| successors.iter().filter(|next| needed.contains(**next)).count() >= *count)
         })
-    }
-
-    /// For each label, a number that it shares with those in which the agents pick the same.
-    fn joint_actions(&self, agents: &[AgentId]) -> Vec<Number> {
-        let (labels, mut seen) = (&self.listing.labels, Rows::new(agents.len()));
-        let code = |label, agent: &AgentId| labels.pick(label, *agent).map_or(u64::MAX, |picked| picked.raw().into());
-        (0..labels.count())
-            .map(|label| seen.number(&Vec::from_iter(agents.iter().map(|agent| code(label, agent)))))
-            .collect()
     }
 }

@@ -1,60 +1,79 @@
 //! What was chosen in a round, stored once and numbered.
 
-use super::states::{Number, Rows};
-use crate::model::{AgentId, Model, MoveId, Timing, UpdateId};
+use index_vec::IndexVec;
+
+use super::states::{Number, Place, Placer, Rows};
+use crate::model::{AgentId, Bounds, Model, MoveId, Timing, UpdateId};
 use crate::step::{Picks, Round};
 
-const NOTHING: u64 = u64::MAX;
-
-/// A row has a move for each agent or, with interleaved timing, the acting agent and its move.
-/// After those come the rules that an open environment chose.
+/// A row has a code for each agent's move and for each rule that an open environment chose. 0 is for none.
 pub struct Labels {
     rows: Rows,
-    timing: Timing,
-    agents: usize,
-    environment_choices: Vec<UpdateId>,
+    picks: IndexVec<AgentId, Place>,
+    /// With interleaved timing, the place of the agent that acts. All picks then share one place.
+    actor: Option<Place>,
+    environment_choices: Vec<(UpdateId, Place)>,
     row: Vec<u64>,
 }
 
 impl Labels {
     pub fn new(model: &Model) -> Self {
-        let (timing, agents, environment_choices) = (model.timing, model.agents.len(), model.environment_choices());
-        let width = environment_choices.len() + if timing == Timing::Synchronous { agents } else { 2 };
-        Self { rows: Rows::new(width), timing, agents, environment_choices, row: Vec::new() }
-    }
-
-    pub fn count(&self) -> Number {
-        self.rows.count()
+        let mut placer = Placer::default();
+        let mut up_to = |high: usize| placer.place(Bounds { low: 0, high: high as i64 });
+        let moves = model.agents.iter().map(|agent| agent.moves.len());
+        let (picks, actor) = match model.timing {
+            Timing::Synchronous => (moves.map(&mut up_to).collect(), None),
+            Timing::Interleaved => {
+                let shared = up_to(moves.clone().max().unwrap_or(0));
+                (moves.map(|_| shared).collect(), Some(up_to(model.agents.len())))
+            }
+        };
+        let choices = model.environment_choices().into_iter();
+        let environment_choices = choices.map(|update| (update, up_to(model.updates[update].rules.len()))).collect();
+        Self { rows: Rows::new(placer.words()), picks, actor, environment_choices, row: vec![0; placer.words()] }
     }
 
     pub fn bytes(&self) -> usize {
         self.rows.bytes()
     }
 
-    pub fn number(&mut self, round: &Round) -> Number {
-        let mut acting =
-            round.picks.iter_enumerated().filter_map(|(agent, pick)| Some([agent.raw().into(), (*pick)?.raw().into()]));
-        self.row.clear();
-        match self.timing {
-            Timing::Synchronous => self.row.extend(acting.map(|[_, picked]: [u64; 2]| picked)),
-            Timing::Interleaved => self.row.extend(acting.next().unwrap_or([NOTHING; 2])),
+    /// With interleaved timing, an agent must give up its pick before another has one.
+    #[inline]
+    pub fn set_pick(&mut self, agent: AgentId, pick: Option<MoveId>) {
+        self.picks[agent].set(&mut self.row, pick.map_or(0, |picked| u64::from(picked.raw()) + 1));
+        if let Some(actor) = self.actor {
+            actor.set(&mut self.row, pick.map_or(0, |_| agent.raw().into()));
         }
-        let fired = self.environment_choices.iter().map(|update| round.fired[*update]);
-        self.row.extend(fired.map(|rule| rule.map_or(NOTHING, |rule| rule.raw().into())));
+    }
+
+    /// The label of the picks that are set, with the round's rules.
+    #[inline]
+    pub fn number(&mut self, round: &Round) -> Number {
+        for (update, place) in &self.environment_choices {
+            place.set(&mut self.row, round.fired[*update].map_or(0, |rule| u64::from(rule.raw()) + 1));
+        }
         self.rows.number(&self.row)
     }
 
     #[inline]
     pub fn pick(&self, label: Number, agent: AgentId) -> Option<MoveId> {
         let row = self.rows.row(label);
-        let picked = match self.timing {
-            Timing::Synchronous => Some(row[agent.index()]),
-            Timing::Interleaved => (row[0] == u64::from(agent.raw())).then_some(row[1]),
-        };
-        picked.map(|picked| MoveId::new(picked as usize))
+        let acts = self.actor.is_none_or(|actor| actor.get(row) == u64::from(agent.raw()));
+        self.picks[agent].get(row).checked_sub(1).filter(|_| acts).map(|picked| MoveId::from_raw(picked as u32))
     }
 
     pub fn picks(&self, label: Number) -> Picks {
-        (0..self.agents).map(|agent| self.pick(label, AgentId::new(agent))).collect()
+        self.picks.indices().map(|agent| self.pick(label, agent)).collect()
+    }
+
+    /// For each label, a number that it shares with those in which the agents pick the same.
+    pub fn joint_actions(&self, agents: &[AgentId]) -> Vec<Number> {
+        let (mut seen, mut row) = (Rows::new(agents.len()), Vec::new());
+        let number = |label| {
+            row.clear();
+            row.extend(agents.iter().map(|agent| self.pick(label, *agent).map_or(u64::MAX, |it| it.raw().into())));
+            seen.number(&row)
+        };
+        (0..self.rows.count()).map(number).collect()
     }
 }

@@ -1,10 +1,7 @@
 //! States packed into machine words, each stored once and numbered.
 
-use std::hash::BuildHasher;
-
 use hashbrown::HashTable;
 use index_vec::IndexVec;
-use rustc_hash::FxBuildHasher;
 
 use crate::model::{Bounds, ExprId, Model, State, VarId};
 
@@ -17,11 +14,24 @@ pub struct Packing {
 }
 
 struct Field {
+    place: Place,
+    bounds: Bounds,
+    definition: Option<ExprId>,
+}
+
+/// Where in a row of words a number lies.
+#[derive(Clone, Copy)]
+pub(super) struct Place {
     word: usize,
     shift: u32,
     mask: u64,
-    low: i64,
-    definition: Option<ExprId>,
+}
+
+/// Hands out places, from the highest bit of the first word on.
+#[derive(Default)]
+pub(super) struct Placer {
+    word: usize,
+    used: u32,
 }
 
 /// Rows of equal width, numbered in the order in which they were first seen.
@@ -31,21 +41,49 @@ pub struct Rows {
     numbers: HashTable<Number>,
 }
 
+impl Placer {
+    pub fn place(&mut self, bounds: Bounds) -> Place {
+        if self.used + bounds.bits() > u64::BITS {
+            *self = Self { word: self.word + 1, used: 0 };
+        }
+        self.used += bounds.bits();
+        Place { word: self.word, shift: (u64::BITS - self.used) % u64::BITS, mask: (1 << bounds.bits()) - 1 }
+    }
+
+    pub fn words(&self) -> usize {
+        self.word + 1
+    }
+}
+
+impl Place {
+    #[inline]
+    pub fn get(self, row: &[u64]) -> u64 {
+        row[self.word] >> self.shift & self.mask
+    }
+
+    #[inline]
+    pub fn set(self, row: &mut [u64], code: u64) {
+        row[self.word] = row[self.word] & !(self.mask << self.shift) | (code & self.mask) << self.shift;
+    }
+}
+
 impl Packing {
     pub fn new(model: &Model) -> Self {
-        let (mut word, mut free) = (0, u64::BITS);
-        let place = |variable: VarId| {
+        let mut placer = Placer::default();
+        let field = |variable: VarId| {
             let definition = model.derived.get(&variable).copied();
             let bounds =
                 if definition.is_some() { Bounds::exactly(0) } else { model.variables[variable].domain.bounds() };
-            if bounds.bits() > free {
-                (word, free) = (word + 1, u64::BITS);
-            }
-            free -= bounds.bits();
-            Field { word, shift: free % u64::BITS, mask: (1 << bounds.bits()) - 1, low: bounds.low, definition }
+            Field { place: placer.place(bounds), bounds, definition }
         };
-        let fields = model.variables.indices().map(place).collect();
-        Self { fields, words: word + 1 }
+        let fields = model.variables.indices().map(field).collect();
+        Self { fields, words: placer.words() }
+    }
+
+    /// The word that holds a variable, and its bits there.
+    pub(super) fn bits(&self, variable: VarId) -> (usize, u64) {
+        let place = self.fields[variable].place;
+        (place.word, place.mask << place.shift)
     }
 
     #[inline]
@@ -57,14 +95,26 @@ impl Packing {
     #[inline]
     pub fn get(&self, packed: &[u64], variable: VarId) -> i64 {
         let field = &self.fields[variable];
-        (packed[field.word] >> field.shift & field.mask) as i64 + field.low
+        field.place.get(packed) as i64 + field.bounds.low
+    }
+
+    /// Whether a stored variable can have the value.
+    #[inline]
+    pub(super) fn fits(&self, variable: VarId, value: i64) -> bool {
+        self.fields[variable].bounds.contains(value)
     }
 
     #[inline]
     pub fn set(&self, packed: &mut [u64], variable: VarId, value: i64) {
         let field = &self.fields[variable];
-        let others = packed[field.word] & !(field.mask << field.shift);
-        packed[field.word] = others | ((value - field.low) as u64 & field.mask) << field.shift;
+        field.place.set(packed, (value - field.bounds.low) as u64);
+    }
+
+    /// The word, and the bits of it, that giving a variable a value would change.
+    #[inline]
+    pub(super) fn difference(&self, packed: &[u64], variable: VarId, value: i64) -> (usize, u64) {
+        let Field { place, bounds, .. } = self.fields[variable];
+        (place.word, (place.get(packed) ^ (value - bounds.low) as u64) << place.shift)
     }
 
     pub fn pack(&self, state: &State) -> Vec<u64> {
@@ -80,9 +130,7 @@ impl Packing {
     /// The bits that hold some variables.
     pub fn mask(&self, variables: impl IntoIterator<Item = VarId>) -> Vec<u64> {
         let mut mask = vec![0; self.words];
-        for field in variables.into_iter().map(|variable| &self.fields[variable]) {
-            mask[field.word] |= field.mask << field.shift;
-        }
+        variables.into_iter().for_each(|variable| self.fields[variable].place.set(&mut mask, u64::MAX));
         mask
     }
 }
@@ -106,13 +154,13 @@ impl Rows {
     }
 
     pub fn find(&self, row: &[u64]) -> Option<Number> {
-        self.numbers.find(FxBuildHasher.hash_one(row), |known| self.row(*known) == row).copied()
+        self.numbers.find(hash(row), |known| self.row(*known) == row).copied()
     }
 
+    #[inline]
     pub fn number(&mut self, row: &[u64]) -> Number {
         let (width, fresh) = (self.width, self.count());
         let stored = |number: &Number| &self.cells[*number as usize * width..][..width];
-        let hash = |row: &[u64]| FxBuildHasher.hash_one(row);
         let number = *self
             .numbers
             .entry(
@@ -127,4 +175,13 @@ impl Rows {
         }
         number
     }
+}
+
+/// Folding the product's halves together spreads the high bits of a word, which are the first to be used.
+#[inline]
+fn hash(row: &[u64]) -> u64 {
+    row.iter().fold(0x243f_6a88_85a3_08d3, |hash, word| {
+        let product = u128::from(hash ^ word) * 0x9e37_79b9_7f4a_7c15;
+        (product >> 64) as u64 ^ product as u64
+    })
 }

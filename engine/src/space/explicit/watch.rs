@@ -13,8 +13,8 @@ use crate::model::{ExprId, Formula, Model};
 
 const MOST_WATCHED: usize = 128;
 
-/// Each condition with one bit for each state so far.
-pub struct Watch(Vec<(ExprId, Vec<u8>)>);
+/// Each condition with the states so far in which it holds.
+pub struct Watch(Vec<(ExprId, Set)>);
 
 impl Watch {
     pub fn new(model: &Model) -> Self {
@@ -32,18 +32,19 @@ impl Watch {
             }
         }
         let varying = conditions.into_iter().filter(|condition| model.exprs.as_constant(*condition).is_none());
-        Self(varying.take(MOST_WATCHED).map(|condition| (condition, Vec::new())).collect())
+        Self(varying.take(MOST_WATCHED).map(|condition| (condition, Set::default())).collect())
     }
 
     /// States must come in order, each with the evaluator in it.
     pub fn record(&mut self, state: Number, evaluator: &mut Evaluator) {
-        for (condition, bits) in &mut self.0 {
-            bits.resize(state as usize / 8 + 1, 0);
-            bits[state as usize / 8] |= u8::from(evaluator.in_state(*condition) != 0) << (state % 8);
+        for (condition, states) in &mut self.0 {
+            if evaluator.in_state(*condition) != 0 {
+                states.push(state);
+            }
         }
     }
 
-    pub fn sets(&self) -> FxHashMap<ExprId, Set> {
-        self.0.iter().map(|(condition, bits)| (*condition, Set::from_lsb0_bytes(0, bits))).collect()
+    pub fn into_sets(self) -> FxHashMap<ExprId, Set> {
+        self.0.into_iter().collect()
     }
 }

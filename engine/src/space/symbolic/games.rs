@@ -70,6 +70,7 @@ impl SymbolicSpace<'_> {
     }
 
     fn game(&self, slots: &[Slot]) -> Stoppable<Rc<Game>> {
+        self.kernel().advance();
         if let Some(known) = self.games.borrow().get(slots) {
             return Ok(Rc::clone(known));
         }

@@ -32,6 +32,14 @@ pub type Level = u32;
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Bdd(pub(super) BCDDFunction);
 
+/// How far a job has come, in terms that do not depend on the variable order.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Milestone {
+    pub part: usize,
+    /// The steps and searches that the part has begun.
+    pub operations: usize,
+}
+
 pub struct Kernel {
     manager: BCDDManagerRef,
     control: Control,
@@ -43,6 +51,7 @@ pub struct Kernel {
     can_grow: bool,
     next_collection: Cell<usize>,
     work: Cell<usize>,
+    milestone: Cell<Milestone>,
 }
 
 impl Bdd {
@@ -115,6 +124,7 @@ impl Kernel {
             can_grow,
             next_collection: Cell::new(FIRST_COLLECTION.min(nodes / 2)),
             work: Cell::new(0),
+            milestone: Cell::default(),
         }
     }
 
@@ -134,6 +144,19 @@ impl Kernel {
     /// Steps of recursion so far, which bound the nodes that they made.
     pub fn work(&self) -> usize {
         self.work.get()
+    }
+
+    pub fn milestone(&self) -> Milestone {
+        self.milestone.get()
+    }
+
+    pub fn set_milestone(&self, milestone: Milestone) {
+        self.milestone.set(milestone);
+    }
+
+    /// Counts an operation that the job begins.
+    pub fn advance(&self) {
+        self.milestone.update(|milestone| Milestone { operations: milestone.operations + 1, ..milestone });
     }
 
     pub fn set_landmarks(&self, landmarks: Vec<Bdd>) {
@@ -270,7 +293,9 @@ impl Kernel {
                 let memory = nodes * NODE_BYTES + self.cache_entries * CACHE_ENTRY_BYTES;
                 self.control
                     .report(|progress| (progress.nodes, progress.memory) = (nodes, memory.max(progress.memory)));
-                self.control.proceed().is_ok() && self.reviewer.better_order().is_none()
+                self.control.proceed().is_ok()
+                    && self.reviewer.better_order().is_none()
+                    && !self.reviewer.has_failed(self.milestone(), self.work())
             };
             if manager.approx_num_inner_nodes() > self.next_collection.get() {
                 manager.gc();

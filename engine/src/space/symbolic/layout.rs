@@ -62,7 +62,15 @@ impl Layout {
 
     /// Puts some groups in a given order, and the others where they then fit best.
     pub fn reorder(&mut self, sifted: &[usize]) {
-        self.order = self.arranger.around(sifted, &self.order);
+        self.set_order(self.arranger.around(sifted, &self.order));
+    }
+
+    pub fn order(&self) -> &[usize] {
+        &self.order
+    }
+
+    pub fn set_order(&mut self, order: Vec<usize>) {
+        self.order = order;
         self.assign_levels();
     }
 

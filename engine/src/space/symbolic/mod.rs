@@ -1,5 +1,6 @@
 //! The state space as binary decision diagrams.
 
+mod attempts;
 mod detached;
 mod encode;
 mod games;
@@ -24,18 +25,18 @@ use num_bigint::BigUint;
 use rustc_hash::FxHashMap;
 
 use super::{Denials, Graph, Membership, Space, StateSet, Via, View};
-use crate::control::{Control, Stoppable, Stopped};
+use crate::control::{Control, Stoppable};
 use crate::model::{ActionId, AgentId, ExprId, Model, State, VarId};
 use crate::step::Picks;
+pub use attempts::with_space;
 use encode::Encoder;
 use games::Game;
 pub use kernel::NODE_BYTES;
-use kernel::{Bdd, Kernel, Level};
-use layout::{Layout, Slot};
+use kernel::{Bdd, Kernel, Level, Milestone};
+use layout::Slot;
 use recursion::Direction;
 use relation::{Factor, Relation};
 use rounds::Rounds;
-use sifting::{FIRST_REVIEW, Reviewer};
 
 /// Is shown some of the reachable states while the space still takes every state for reachable.
 type Glimpse<'g> = &'g dyn Fn(&SymbolicSpace, &Bdd) -> Stoppable<()>;
@@ -49,43 +50,6 @@ pub struct SymbolicSpace<'a> {
     games: RefCell<FxHashMap<Vec<Slot>, Rc<Game>>>,
     /// For a list of variables, the levels of all the others.
     unseen_levels: RefCell<FxHashMap<Vec<VarId>, Bdd>>,
-}
-
-/// Runs a job on the model's reachable states, and hands its outcome to `finish`.
-///
-/// oxidd's tables cannot grow, and its cache is filled when it is made. So they start small, and a
-/// job that outgrows them starts again with larger ones.
-/// So does a job for which a better order is found.
-pub fn with_space<T>(
-    model: &Model,
-    control: &Control,
-    glimpse: Glimpse,
-    job: impl Fn(&mut SymbolicSpace) -> Stoppable<T>,
-    finish: impl FnOnce(Stoppable<T>),
-) {
-    let (mut layout, mut first_review) = (Layout::new(model), FIRST_REVIEW);
-    let mut cache_entries = if layout.bits() <= 40 { 1 << 16 } else { 1 << 18 };
-    let mut reviewer = Rc::new(Reviewer::new(layout.group_of_each_bit(), first_review, control));
-    loop {
-        let kernel = Kernel::new(layout.bits(), cache_entries, Rc::clone(&reviewer), control);
-        let outcome =
-            kernel.enter(|| job(&mut SymbolicSpace::explore(Encoder::new(model, &layout, &kernel), glimpse)?));
-        let better_order = reviewer.better_order().cloned();
-        if !matches!(outcome, Err(Stopped::MemoryLimit)) || better_order.is_none() && !kernel.can_grow() {
-            return finish(outcome);
-        }
-        if better_order.is_none() || kernel.work() > 4 * cache_entries {
-            cache_entries *= 4;
-        }
-        // A job that starts again is a long one, which a large cache repays.
-        cache_entries = cache_entries.max(1 << 20);
-        if let Some(order) = better_order {
-            layout.reorder(&order);
-            // Reviews start ever later, so they cannot keep a job from ending.
-            first_review += first_review / 2;
-            reviewer = Rc::new(Reviewer::new(layout.group_of_each_bit(), first_review, control));
-        }
-    }
 }
 
 impl<'a> SymbolicSpace<'a> {
@@ -103,6 +67,7 @@ impl<'a> SymbolicSpace<'a> {
             unseen_levels: RefCell::default(),
         };
         space.find_reachable(glimpse)?;
+        space.begin_part(0);
         Ok(space)
     }
 
@@ -113,10 +78,15 @@ impl<'a> SymbolicSpace<'a> {
         kernel.set_landmarks(factors.into_iter().map(|factor| factor.bdd).collect());
         let relation = self.relation(&Via::Any)?;
         kernel.set_landmarks(relation.diagrams());
+        kernel.advance();
         let report = |reached: &Bdd| {
             let states = self.count(reached).to_string().parse().unwrap_or(f64::INFINITY);
             kernel.control().report(|progress| progress.states = progress.states.max(states));
-            glimpse(self, reached)
+            // When a glimpse is taken depends on the order, so its operations do not count.
+            let milestone = kernel.milestone();
+            let glimpsed = glimpse(self, reached);
+            kernel.set_milestone(milestone);
+            glimpsed
         };
         self.reachable =
             relation.closure(kernel, Direction::Forward, &self.initial, &kernel.constant(true), &report)?;
@@ -128,6 +98,7 @@ impl<'a> SymbolicSpace<'a> {
     }
 
     fn relation(&self, via: &Via) -> Stoppable<Rc<Relation>> {
+        self.kernel().advance();
         if let Some(known) = self.relations.borrow().get(via) {
             return Ok(Rc::clone(known));
         }
@@ -139,6 +110,7 @@ impl<'a> SymbolicSpace<'a> {
 
     /// The set with only `variables` left in it.
     fn project(&self, variables: &[VarId], set: &Bdd) -> Stoppable<Bdd> {
+        self.kernel().advance();
         if !self.unseen_levels.borrow().contains_key(variables) {
             let mut is_seen = vec![false; self.model().variables.len()];
             variables.iter().for_each(|variable| is_seen[variable.index()] = true);
@@ -260,6 +232,10 @@ impl Space for SymbolicSpace<'_> {
         self.encoder.defined(variables, &self.project(variables, set)?)?.and(&self.reachable)
     }
 
+    fn begin_part(&self, number: usize) {
+        self.kernel().set_milestone(Milestone { part: number + 1, operations: 0 });
+    }
+
     fn stepping(&self, via: &Via) -> Stoppable<Bdd> {
         self.pre(&self.kernel().constant(true), via, &self.reachable)
     }
@@ -273,9 +249,7 @@ impl Space for SymbolicSpace<'_> {
     }
 
     fn has(&self, set: &Bdd, state: &State) -> Stoppable<bool> {
-        let (model, layout) = (self.model(), self.encoder.layout);
-        let literals = model.stored_variables().flat_map(|id| layout.spell_value(model, id, state[id]));
-        set.meets(&self.kernel().cube(literals)?)
+        set.meets(&self.kernel().cube(self.spell(state))?)
     }
 
     fn state(&self, set: &Bdd) -> State {

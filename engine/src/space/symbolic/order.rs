@@ -8,6 +8,8 @@ use std::cmp::Reverse;
 /// Bounds the time spent on improving an order, in visits to a link.
 const IMPROVEMENT_BUDGET: usize = 30_000_000;
 const PASSES: usize = 4;
+/// A vertex with one link may stay this far from its neighbour.
+const NEAR: usize = 3;
 
 pub struct Vertex {
     pub bits: u32,
@@ -47,7 +49,7 @@ impl Arranger {
         let others: Vec<usize> = (0..self.links.len()).filter(|vertex| !self.hubs.contains(vertex)).collect();
         let starts = [[&self.hubs[..], &others].concat(), self.grown()];
         let [declared, grown] = starts.map(|start| self.improve(start, &others, self.hubs.len()));
-        if self.cost(&declared) <= self.cost(&grown) { declared } else { grown }
+        self.with_leaves_attached(if self.cost(&declared) <= self.cost(&grown) { declared } else { grown })
     }
 
     /// An order in which `fixed` keep theirs. The others start from their place in `old`.
@@ -58,7 +60,29 @@ impl Arranger {
             order.insert(above.map_or(0, |above| above + 1), *vertex);
             others.extend((!self.hubs.contains(vertex)).then_some(*vertex));
         }
-        self.improve(order, &others, 0)
+        self.with_leaves_attached(self.improve(order, &others, 0))
+    }
+
+    /// A vertex with one link belongs near its neighbour, unless many compete for that place. The cost of an
+    /// order misses this where the neighbour has to be remembered anyway, and so does a sample.
+    fn with_leaves_attached(&self, order: Vec<usize>) -> Vec<usize> {
+        let is_leaf = |vertex: usize| self.links[vertex].len() == 1;
+        let mut position = vec![0; order.len()];
+        order.iter().enumerate().for_each(|(at, vertex)| position[*vertex] = at);
+        let mut attached = order;
+        attached.sort_by_cached_key(|&vertex| {
+            let is_sole_leaf = |stem: usize| self.links[stem].iter().filter(|link| is_leaf(link.0)).count() == 1;
+            let anchor = match self.links[vertex][..] {
+                [(stem, _)]
+                    if position[stem].abs_diff(position[vertex]) > NEAR && !is_leaf(stem) && is_sole_leaf(stem) =>
+                {
+                    stem
+                }
+                _ => vertex,
+            };
+            (position[anchor], position[vertex])
+        });
+        attached
     }
 
     /// Hubs first, then always the vertex that is most tied to what is already placed.

@@ -5,6 +5,8 @@
 //! cluster with early quantification (Burch, Clarke and Long, "Symbolic Model Checking with
 //! Partitioned Transition Relations", 1991).
 
+use std::cmp::Reverse;
+
 use super::kernel::{Bdd, FIRST_SLICE, Kernel, Level};
 use super::layout::Layout;
 use super::recursion::Direction;
@@ -23,6 +25,8 @@ const LARGEST_CLUSTER: usize = 1_000_000;
 pub struct Factor {
     pub bdd: Bdd,
     support: Vec<Level>,
+    /// Whether it is what lets only one agent act.
+    takes_turns: bool,
 }
 
 pub enum Relation {
@@ -39,7 +43,19 @@ pub struct Schedule(Vec<(Bdd, Bdd)>);
 
 impl Factor {
     pub fn new(bdd: Bdd) -> Self {
-        Self { support: bdd.support(), bdd }
+        Self { support: bdd.support(), bdd, takes_turns: false }
+    }
+
+    pub fn of_turns(bdd: Bdd) -> Self {
+        Self { takes_turns: true, ..Self::new(bdd) }
+    }
+
+    /// The factor where the levels to which `values` gives a value have it.
+    pub fn assuming(&self, kernel: &Kernel, values: &[Option<bool>]) -> Stoppable<Self> {
+        if self.support.iter().all(|level| values[*level as usize].is_none()) {
+            return Ok(self.clone());
+        }
+        kernel.assume(&self.bdd, values).map(Self::new)
     }
 
     fn mean_level(&self) -> usize {
@@ -138,7 +154,12 @@ pub fn cluster(
 ) -> Stoppable<Vec<Factor>> {
     // From the bottom up, each product only adds to the top of the last one.
     factors.retain(|factor| !factor.bdd.is_true());
-    factors.sort_by_cached_key(|factor| std::cmp::Reverse(factor.mean_level()));
+    if factors.iter().any(|factor| factor.takes_turns) {
+        // Where only one agent acts, picks cost little to keep, so a wide factor can wait for all under it.
+        factors.sort_by_key(|factor| (!factor.takes_turns, Reverse(factor.support.first().copied())));
+    } else {
+        factors.sort_by_cached_key(|factor| Reverse(factor.mean_level()));
+    }
     let mut readers = vec![0_usize; 2 * layout.bits() as usize];
     factors.iter().flat_map(|factor| &factor.support).for_each(|level| readers[*level as usize] += 1);
 
@@ -183,6 +204,7 @@ pub fn cluster(
         return Ok(vec![Factor {
             bdd: product,
             support: (0..2 * layout.bits()).filter(|level| !hidden(*level)).collect(),
+            takes_turns: false,
         }]);
     }
     clusters.push(Factor::new(product));

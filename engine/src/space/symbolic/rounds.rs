@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::encode::Encoder;
 use super::kernel::Bdd;
+use super::layout::Slot;
 use super::relation::{Factor, Schedule, cluster};
 use crate::control::Stoppable;
 use crate::model::{ActionId, AgentId, Timing};
@@ -59,14 +60,11 @@ impl Rounds {
             acts[agent.index()] = acts[agent.index()].minus(&denied.and(&taken)?)?;
             self.denied.insert((agent, action), denied);
         }
-        if encoder.model.timing == Timing::Interleaved {
-            let one_acts = encoder.one_acts(&acts)?;
-            for (agent, acts) in encoder.model.agents.indices().zip(&mut acts) {
-                *acts = acts.or(&encoder.picked(agent, None)?)?;
-            }
-            acts.push(one_acts);
+        let turns = (encoder.model.timing == Timing::Interleaved).then(|| encoder.one_acts(&acts)).transpose()?;
+        for (agent, acts) in encoder.model.agents.indices().zip(&mut acts).filter(|_| turns.is_some()) {
+            *acts = acts.or(&encoder.picked(agent, None)?)?;
         }
-        self.picks = acts.into_iter().map(Factor::new).collect();
+        self.picks = acts.into_iter().map(Factor::new).chain(turns.map(Factor::of_turns)).collect();
         Ok(())
     }
 
@@ -81,7 +79,14 @@ impl Rounds {
             Via::Taking(agent, moves) => encoder.picked_any(*agent, moves.iter().copied())?,
             Via::Changing(variables) => encoder.one_changes(variables)?,
         };
-        Ok([&self.picks[..], &self.firings, &self.effects, &[Factor::new(counts)]].concat())
+        let factors = [&self.picks[..], &self.firings, &self.effects, &[Factor::new(counts)]].concat();
+        let (Via::Taking(actor, _), Timing::Interleaved) = (via, encoder.model.timing) else { return Ok(factors) };
+        // All the others are idle, which leaves little of most factors.
+        let (layout, mut values) = (encoder.layout, vec![None; 2 * encoder.layout.bits() as usize]);
+        let others = encoder.model.agents.indices().filter(|agent| agent != actor);
+        let idle = others.flat_map(|agent| layout.spell(Slot::Pick(agent), layout.pick_code(None)));
+        idle.for_each(|(level, value)| values[level as usize] = Some(value));
+        factors.iter().map(|factor| factor.assuming(encoder.kernel, &values)).collect()
     }
 
     /// The steps in which an agent takes an action, whatever it is denied.

@@ -10,13 +10,12 @@ use std::sync::{Arc, OnceLock};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use super::kernel::Bdd;
+use super::kernel::{Bdd, Milestone};
 use super::sample::Sample;
 use crate::control::Control;
 
-pub const FIRST_REVIEW: usize = 30_000;
 /// Starting again pays only if the sample shrinks to this share of its nodes.
-const WORTHWHILE_SHARE: f64 = 0.7;
+const WORTHWHILE_SHARE: f64 = 0.5;
 /// A group stops moving in one direction once the sample has grown by this factor.
 const TOLERATED_GROWTH: f64 = 1.3;
 /// A job that spends its time on many small diagrams would lose more by starting again than it gains.
@@ -31,10 +30,18 @@ pub struct Reviewer {
     /// For each bit, the group of bits that it moves with.
     group_of_bit: Vec<usize>,
     control: Control,
+    trial: Option<Trial>,
     started: Instant,
     next_review: Cell<usize>,
     sifter: RefCell<Option<JoinHandle<()>>>,
     better_order: Arc<OnceLock<Vec<usize>>>,
+}
+
+/// The order must bring the job to a milestone within this much work.
+#[derive(Clone, Copy)]
+pub struct Trial {
+    pub milestone: Milestone,
+    pub work: usize,
 }
 
 /// A group of bits, and how many rows of the sample are its.
@@ -52,10 +59,11 @@ struct Sifter {
 }
 
 impl Reviewer {
-    pub fn new(group_of_bit: Vec<usize>, first_review: usize, control: &Control) -> Self {
+    pub fn new(group_of_bit: Vec<usize>, first_review: usize, trial: Option<Trial>, control: &Control) -> Self {
         Self {
             group_of_bit,
             control: control.part(),
+            trial,
             started: Instant::now(),
             next_review: Cell::new(first_review),
             sifter: RefCell::default(),
@@ -66,6 +74,10 @@ impl Reviewer {
     /// The groups that the sample reads, from top to bottom.
     pub fn better_order(&self) -> Option<&Vec<usize>> {
         self.better_order.get()
+    }
+
+    pub fn has_failed(&self, milestone: Milestone, work: usize) -> bool {
+        self.trial.is_some_and(|trial| milestone < trial.milestone && work > trial.work)
     }
 
     /// Offers diagrams that stand for what the job is doing, given its work so far.

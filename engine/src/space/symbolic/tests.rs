@@ -10,7 +10,7 @@ use crate::model::{Arithmetic, Bounds};
 
 fn reviewed_kernel(bits: u32) -> (Kernel, Rc<Reviewer>) {
     let control = Control::default();
-    let reviewer = Rc::new(Reviewer::new((0..bits as usize).collect(), 0, &control));
+    let reviewer = Rc::new(Reviewer::new((0..bits as usize).collect(), 0, None, &control));
     (Kernel::new(bits, 1 << 12, Rc::clone(&reviewer), &control), reviewer)
 }
 
