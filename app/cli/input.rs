@@ -193,7 +193,7 @@ impl<'a> Input<'a> {
     }
 
     pub fn texts(&self) -> Texts<'_> {
-        Texts { path: self.path, file: &self.text, options: &self.options }
+        Texts::new(self.path, &self.text, &self.options)
     }
 
     pub fn refuse(&self, mistakes: &[Diagnostic]) -> Refusal {
@@ -207,6 +207,6 @@ fn all_properties(project: &Project) -> Vec<project::Property> {
 
 impl From<FileError> for Refusal {
     fn from(error: FileError) -> Self {
-        Self(Texts { path: &error.path, file: &error.text, options: &Options::default() }.describe(&error.diagnostics))
+        Self(Texts::new(&error.path, &error.text, &Options::default()).describe(&error.diagnostics))
     }
 }

@@ -14,9 +14,10 @@ const CONTEXT: usize = 60;
 
 /// The texts that a diagnostic can point into.
 pub struct Texts<'a> {
-    pub path: &'a Path,
-    pub file: &'a str,
-    pub options: &'a Options,
+    path: &'a Path,
+    file: &'a str,
+    options: &'a Options,
+    locator: Locator<'a>,
 }
 
 /// Writes to standard error. If that is closed, there is nowhere left to say so.
@@ -29,11 +30,14 @@ pub fn printable(line: &str) -> String {
     line.replace(char::is_control, " ")
 }
 
-impl Texts<'_> {
+impl<'a> Texts<'a> {
+    pub fn new(path: &'a Path, file: &'a str, options: &'a Options) -> Self {
+        Self { path, file, options, locator: Locator::new(file) }
+    }
+
     pub fn describe(&self, diagnostics: &[Diagnostic]) -> String {
-        let locator = Locator::new(self.file);
         let shown: String =
-            diagnostics.iter().take(MAX_SHOWN).map(|diagnostic| self.describe_one(diagnostic, &locator)).collect();
+            diagnostics.iter().take(MAX_SHOWN).map(|diagnostic| self.describe_one(diagnostic)).collect();
         match diagnostics.len().saturating_sub(MAX_SHOWN) {
             0 => shown,
             more => format!("{shown}and {more} more\n"),
@@ -41,12 +45,12 @@ impl Texts<'_> {
     }
 
     pub fn to_json(&self, diagnostic: &Diagnostic) -> Value {
-        let position = self.position(&diagnostic.place, &Locator::new(self.file));
+        let position = self.position(&diagnostic.place);
         let (line, column) = position.map(|(text, offset)| line_and_column(text, offset)).unzip();
         json!({"message": diagnostic.to_string(), "line": line, "column": column})
     }
 
-    fn describe_one(&self, diagnostic: &Diagnostic, locator: &Locator) -> String {
+    fn describe_one(&self, diagnostic: &Diagnostic) -> String {
         let origin = match diagnostic.place {
             Place::Formula(..) => "--property".to_owned(),
             Place::Setting(index, _) if let Some(setting) = self.options.settings.get(index) => {
@@ -56,7 +60,7 @@ impl Texts<'_> {
         };
         let severity = if diagnostic.severity == Severity::Error { "error" } else { "warning" };
         let message = printable(&diagnostic.to_string());
-        match self.position(&diagnostic.place, locator) {
+        match self.position(&diagnostic.place) {
             None => format!("{origin}: {severity}: {message}\n"),
             Some((text, offset)) => {
                 let (line, column) = line_and_column(text, offset);
@@ -65,14 +69,14 @@ impl Texts<'_> {
         }
     }
 
-    fn position(&self, place: &Place, locator: &Locator) -> Option<(&str, usize)> {
+    fn position(&self, place: &Place) -> Option<(&str, usize)> {
         match place {
             Place::Formula(index, span) => Some((self.options.formulas.get(*index)?, span.start)),
             Place::Setting(index, span) if !span.is_empty() => {
                 Some((&self.options.settings.get(*index)?.guard, span.start))
             }
             Place::Setting(..) => None,
-            _ => Some((self.file, locator.find(place)?)),
+            _ => Some((self.file, self.locator.find(place)?)),
         }
     }
 }

@@ -145,8 +145,9 @@ impl Configured<'_> {
 
     fn edited_ispl(&self) -> Result<Text, Refusal> {
         let mut text = Text::new(self.input.bytes.clone());
-        let edits = ispl::configuring_edits(text.as_str(), &self.settings())
-            .map_err(|errors| Refusal(Texts { file: text.as_str(), ..self.input.texts() }.describe(&errors)))?;
+        let edits = ispl::configuring_edits(text.as_str(), &self.settings()).map_err(|errors| {
+            Refusal(Texts::new(self.input.path, text.as_str(), &self.input.options).describe(&errors))
+        })?;
         text.replace_parts(edits);
         Ok(text)
     }

@@ -87,7 +87,7 @@ fn compile(input: &Input, until: Option<&String>) -> Result<(Arc<Model>, Option<
     let model =
         input.source.compile_probes(&input.options, &options.formulas).map_err(|errors| input.refuse(&errors))?;
     tell(&input.texts().describe(&model.warnings));
-    let refusal = |mistake| Refusal(Texts { options: &options, ..input.texts() }.describe(&[mistake]));
+    let refusal = |mistake| Refusal(Texts::new(input.path, &input.text, &options).describe(&[mistake]));
     let goal = model.condition_probe(0).map_err(refusal)?.clone();
     Ok((Arc::new(model), Some(goal)))
 }

@@ -28,7 +28,8 @@ pub fn run(arguments: &Convert) -> Result<Outcome, Refusal> {
     // The file that was read has no lines for these to point at.
     let problems = floor::problems(floor).into_iter().map(|problem| Diagnostic { place: Place::Whole, ..problem });
     let (mistakes, warnings): (Vec<_>, Vec<_>) = problems.partition(|problem| problem.severity == Severity::Error);
-    let texts = Texts { path: file, file: "", options: &Options::default() };
+    let options = Options::default();
+    let texts = Texts::new(file, "", &options);
     if !mistakes.is_empty() {
         return Err(Refusal(texts.describe(&mistakes)));
     }
