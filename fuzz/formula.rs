@@ -19,9 +19,9 @@ static PROJECTS: LazyLock<Vec<Project>> = LazyLock::new(|| {
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let options = Options { formulas: vec![text.to_owned()], ..Options::default() };
-    for project in PROJECTS.iter() {
-        assist::in_words(project, text);
-        assist::complete(project, Element::Property(0), Field::Formula, text, text.floor_char_boundary(text.len() / 2));
-        cellwright_fuzz::compile(&Source::Project(Box::new(project.clone())), &options, "");
-    }
+    // Compiling the project takes far longer than reading the formula, so each text meets only one.
+    let project = &PROJECTS[text.len() % PROJECTS.len()];
+    assist::in_words(project, text);
+    assist::complete(project, Element::Property(0), Field::Formula, text, text.floor_char_boundary(text.len() / 2));
+    cellwright_fuzz::compile(&Source::Project(Box::new(project.clone())), &options, "");
 });

@@ -1,9 +1,11 @@
 //! What a model is compiled from.
 
+use crate::control::{Control, Stopped};
 use crate::diagnostic::Diagnostic;
 use crate::model::Model;
 use crate::project::{Project, Setting};
 
+/// A document in either language.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Source {
     Project(Box<Project>),
@@ -22,6 +24,8 @@ pub struct Options {
     pub probes: Vec<String>,
     /// Config-settings to put in force.
     pub settings: Vec<Setting>,
+    /// Leaves a project's own properties undecidable, to save the time of expanding them.
+    pub without_properties: bool,
 }
 
 impl Source {
@@ -30,6 +34,19 @@ impl Source {
         match self {
             Self::Project(project) => crate::compile::compile(project, options),
             Self::Ispl(text) => crate::ispl::compile(text, options),
+        }
+    }
+
+    /// Like [`Self::compile`], as a part of a job that can be stopped.
+    pub fn compile_within(
+        &self,
+        options: &Options,
+        control: &Control,
+    ) -> Result<Result<Model, Vec<Diagnostic>>, Stopped> {
+        match self {
+            Self::Project(project) => crate::compile::compile_within(project, options, control),
+            // Nothing is expanded, so this takes no longer than reading the text.
+            Self::Ispl(text) => control.proceed().map(|()| crate::ispl::compile(text, options)),
         }
     }
 }

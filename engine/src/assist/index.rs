@@ -195,11 +195,11 @@ impl<'p> Scope<'p> {
 
     fn array_index(&mut self, variable: Element) -> Option<Sort> {
         let site = Site::Field(variable, Field::Per);
-        if site.text(self.project)?.split_whitespace().any(|word| word == "in") {
-            self.read(site, syntax::parameters, |scope, bindings| scope.bind(bindings));
-            return self.bound.last().map(|(_, sort)| *sort);
-        }
-        self.read(site, syntax::domain, |scope, domain| Some(scope.domain(domain)))
+        self.read(site, syntax::array_index, |scope, (name, domain)| {
+            let sort = scope.domain(domain);
+            name.iter().for_each(|name| scope.bind_name(name, sort));
+            Some(sort)
+        })
     }
 
     fn declare_action(&mut self, id: MachineId, index: usize) {

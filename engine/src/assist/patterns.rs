@@ -197,7 +197,8 @@ impl Reader<'_> {
 /// form with `where`.
 fn exclusive_pairs<'n, 't>(text: &str, pairs: &'n Quantified<'t>) -> Option<(&'t str, &'t str, &'n Node<'t>)> {
     let (Binder::Forall, [i, j]) = (pairs.binder, pairs.bindings.as_slice()) else { return None };
-    let (DomainKind::Named(template), true) = (&i.domain.kind, i.domain.kind == j.domain.kind) else { return None };
+    let DomainKind::Named(template) = i.domain.kind else { return None };
+    let template = Some(template).filter(|_| i.domain.kind == j.domain.kind)?;
     let (differ, claim) = match (&pairs.filter, &pairs.body.kind) {
         (Some(filter), _) => (filter, &pairs.body),
         (None, Kind::Implies(premise, conclusion)) => (&**premise, &**conclusion),

@@ -121,7 +121,7 @@ fn is_same(scope: &Scope, one: &Occurrence, other: &Occurrence) -> bool {
 
 fn check_free(scope: &Scope, symbol: Symbol, name: &str) -> Result<(), String> {
     let reserved: &[&str] = match symbol {
-        Symbol::Action(_) => &["wait"],
+        Symbol::Action(_) => &[syntax::WAIT],
         Symbol::Declared(Element::Message(_)) => &NOT_MESSAGES,
         Symbol::Declared(Element::Resource(_)) => &["remaining"],
         _ => &[LOCATION, "bool", "any"],

@@ -7,8 +7,7 @@ use super::site::Site;
 use crate::diagnostic::Span;
 use crate::project::{Element, MachineId, Project};
 
-pub(super) const ENVIRONMENT_NAME: &str = "Environment";
-pub(super) const LOCATION: &str = "state";
+pub(super) use crate::syntax::{ENVIRONMENT_NAME, LOCATION};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Symbol {

@@ -1,10 +1,11 @@
 //! Notes what each name in a syntax tree means.
 
 use super::scope::{Scope, Shape, Sort, Symbol};
+use crate::diagnostic::Span;
 use crate::project::{Element, MachineId};
 use crate::syntax::{
-    Amount, Binding, Comparison, Domain, DomainKind, EMPTY, Effect, EffectKind, INBOX, Kind, Modal, Name, Node,
-    Quantified, SIZE, Temporal, Trigger,
+    ANYTHING, Amount, Binding, Comparison, Domain, DomainKind, EMPTY, Effect, EffectKind, INBOX, Kind, Modal, Name,
+    Node, Quantified, SIZE, Temporal, Trigger,
 };
 
 impl<'p> Scope<'p> {
@@ -113,11 +114,13 @@ impl<'p> Scope<'p> {
         // `i, j in Robot` has one domain for both.
         for sharing in bindings.chunk_by(|a, b| a.domain.span == b.domain.span) {
             let sort = self.domain(&sharing[0].domain);
-            for binding in sharing {
-                self.note(binding.name.text, &binding.name.span, Symbol::Bound);
-                self.bound.push((binding.name.text, sort));
-            }
+            sharing.iter().for_each(|binding| self.bind_name(&binding.name, sort));
         }
+    }
+
+    pub fn bind_name(&mut self, name: &Name<'p>, sort: Sort) {
+        self.note(name.text, &name.span, Symbol::Bound);
+        self.bound.push((name.text, sort));
     }
 
     pub fn quantified(&mut self, quantified: &Quantified<'p>) {
@@ -161,6 +164,9 @@ impl<'p> Scope<'p> {
     /// A name that means nothing yet is bound.
     pub fn pattern(&mut self, pattern: &Node<'p>, sort: Sort) {
         let is_value = |name| matches!(sort, Sort::Enumeration(_)) && self.enumerations.homes.contains_key(name);
+        if pattern.as_name() == Some(ANYTHING) {
+            return;
+        }
         match pattern.as_name().filter(|name| !self.is_declared(name) && !is_value(*name)) {
             Some(name) => {
                 self.note_name(pattern, name, Symbol::Bound);
@@ -172,14 +178,9 @@ impl<'p> Scope<'p> {
 
     /// Such as `Robot[i].pass(2)`, or a bare action of `own`.
     pub fn action_use(&mut self, node: &Node<'p>, own: Option<MachineId>) {
-        let (callee, arguments) =
-            if let Kind::Call(callee, arguments) = &node.kind { (&**callee, &arguments[..]) } else { (node, &[][..]) };
-        let (owner, name) = match &callee.kind {
-            Kind::Member(agent, name) => (self.node(agent).sort.machine(), name.clone()),
-            Kind::Name(text) => (own, Name { text, span: self.bare_span(callee, text) }),
-            _ => return self.visit(node),
-        };
-        let signature = self.note_action(owner, &name);
+        let Some((agent, name, arguments)) = node.as_action() else { return self.visit(node) };
+        let owner = agent.map_or(own, |agent| self.node(agent).sort.machine());
+        let signature = self.note_action(owner, &Name { span: self.bare_span(&name.span, name.text), ..name });
         arguments.iter().zip(signature).for_each(|(argument, sort)| self.beside(argument, sort));
     }
 
@@ -306,13 +307,13 @@ impl<'p> Scope<'p> {
     }
 
     fn note_name(&mut self, node: &Node, name: &'p str, symbol: Symbol) {
-        self.note(name, &self.bare_span(node, name), symbol);
+        self.note(name, &self.bare_span(&node.span, name), symbol);
     }
 
     /// A node's span includes its parentheses.
-    fn bare_span(&self, node: &Node, name: &str) -> std::ops::Range<usize> {
-        let written = self.site.text(self.project).and_then(|text| text.get(node.span.clone()));
-        let start = node.span.start + written.and_then(|written| written.find(name)).unwrap_or(0);
+    fn bare_span(&self, span: &Span, name: &str) -> Span {
+        let written = self.site.text(self.project).and_then(|text| text.get(span.clone()));
+        let start = span.start + written.and_then(|written| written.find(name)).unwrap_or(0);
         start..start + name.len()
     }
 }

@@ -12,9 +12,7 @@ use super::{Checked, Compiler};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::model::{Action, ActionId, ExprId, Move, MoveId};
 use crate::project::{Element, Field, MachineId, Transition};
-use crate::syntax::{self, Binding, Domain, DomainKind, Name};
-
-pub(super) const WAIT: &str = "wait";
+use crate::syntax::{self, Binding, Domain, DomainKind, Name, WAIT};
 
 /// The same for every agent of a machine. `wait` is the last action and the last move.
 #[derive(Default)]
@@ -155,7 +153,7 @@ impl<'p> Compiler<'p> {
         let senders = self.open_senders(blueprint, &transition.guard, names.into_iter());
         let open = senders.iter().map(|(name, template)| Binding {
             name: Name { text: name, span: 0..0 },
-            domain: Domain { kind: DomainKind::Named(self.blueprints[*template].name), span: 0..0 },
+            domain: Domain { kind: DomainKind::Named(self.blueprints[*template].name), span: 0..0 }.into(),
         });
         let bindings: Vec<Binding> = written.into_iter().chain(open).collect();
         // Without a subject, so that every agent has the same actions.

@@ -8,7 +8,7 @@ use super::limits::MAX_COPIES;
 use super::types::{Set, Type, Value};
 use super::{Checked, Global, all};
 use crate::model::ExprId;
-use crate::syntax::{Binding, Domain, DomainKind, Name, Node};
+use crate::syntax::{ANYTHING, Binding, Domain, DomainKind, Name, Node};
 
 impl Context<'_, '_> {
     pub fn set(&mut self, domain: &Domain) -> Checked<Set> {
@@ -38,7 +38,7 @@ impl Context<'_, '_> {
     /// The name that a pattern binds: one that means nothing yet, not even a value of the wanted type.
     pub fn new_name<'t>(&self, pattern: &Node<'t>, kind: Type) -> Option<&'t str> {
         let is_value = |name| matches!(kind, Type::Enumeration(_)) && self.compiler.enumerations.has_value(name);
-        pattern.as_name().filter(|name| !self.is_declared(name) && !is_value(name))
+        pattern.as_name().filter(|name| *name == ANYTHING || !self.is_declared(name) && !is_value(name))
     }
 
     /// Visits every combination of values with the names bound to it, and passes on the filter's
@@ -57,12 +57,17 @@ impl Context<'_, '_> {
         };
         self.check_bindable(&binding.name)?;
         let set = self.set(&binding.domain)?;
+        if let Type::Agent(_) = set.kind {
+            self.compiler.censuses += 1;
+            self.read_count += 1;
+        }
         self.scoped(|context| {
             context.copies = context.copies.saturating_mul(set.size());
             let place = context.text.place(binding.domain.span.clone());
             context.compiler.limit(context.copies, MAX_COPIES, "copies of the text", place)?;
             let slot = context.bound.len();
             context.bind(binding.name.text, set.kind, 0);
+            context.note_agents_in_play();
             set.members().try_for_each(|member| {
                 context.spend(1, &binding.name.span)?;
                 context.bound[slot].1.expr = context.exprs().constant(member);
@@ -127,11 +132,9 @@ impl Context<'_, '_> {
         match self.compiler.globals.get(name).cloned().transpose()? {
             Some(Global::Type(set)) => Ok(set),
             Some(Global::Machine(at)) => Ok(Set::range(Type::Agent(at), 1, self.compiler.blueprints[at].count)),
-            Some(Global::Constant(_)) => Err(self.error_with_remedy(
-                &domain.span,
-                format!("\"{name}\" is a number"),
-                format!("try \"1..{name}\""),
-            )),
+            Some(Global::Constant(_)) => {
+                Err(self.error_offering(&domain.span, format!("\"{name}\" is a number"), &format!("1..{name}")))
+            }
             _ => {
                 let error = self.diagnostic(&domain.span, format!("unknown type or template \"{name}\""));
                 let error = error.with_remedy("write bool, a range such as 0..3, or values such as {red, green}");

@@ -13,12 +13,11 @@ use super::types::{Set, Type};
 use crate::diagnostic::Place;
 use crate::model::{AgentId, Bounds, VarId};
 use crate::project::{Machine, MachineId};
+pub(super) use crate::syntax::LOCATION;
 use crate::syntax::{Effect, Node};
 
 /// The position of the environment among the blueprints.
 pub(super) const SHARED: usize = 0;
-/// The name of the variable that holds a machine's drawn state.
-pub(super) const LOCATION: &str = "state";
 
 pub(super) struct Blueprint<'p> {
     pub id: MachineId,

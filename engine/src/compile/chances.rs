@@ -35,10 +35,12 @@ impl<'p> Compiler<'p> {
     }
 
     /// The outcomes' conditions, narrowed to where their probabilities are positive, and those probabilities.
+    /// The conditions are plain if none has a quantifier over agents, which some size might decide.
     pub(super) fn lower_chances(
         &mut self,
         probabilities: &[Probability],
         conditions: Vec<ExprId>,
+        is_plain: bool,
         occasion: &Occasion,
         is_picked: ExprId,
     ) -> (Vec<ExprId>, Vec<Option<Chance>>) {
@@ -51,7 +53,7 @@ impl<'p> Compiler<'p> {
         };
         for (applies, together) in self.groups_of_outcomes(&shares) {
             let evaluated = self.model.exprs.and([is_picked, applies]);
-            let _ = self.check_shares(&probabilities[0], &together, occasion, evaluated);
+            let _ = self.check_shares(&probabilities[0], &together, is_plain, occasion, evaluated);
         }
         let exprs = &mut self.model.exprs;
         let narrow = |(condition, chance): Share| {
@@ -98,6 +100,7 @@ impl<'p> Compiler<'p> {
         &mut self,
         first: &Probability,
         shares: &[Share],
+        is_plain: bool,
         occasion: &Occasion,
         evaluated: ExprId,
     ) -> Checked<()> {
@@ -117,7 +120,7 @@ impl<'p> Compiler<'p> {
         let origin = Place::Element(first.arrow);
         for (breach, message) in breaches {
             let when = self.model.exprs.and([evaluated, breach]);
-            if when != ExprId::FALSE && breach == ExprId::TRUE {
+            if when != ExprId::FALSE && breach == ExprId::TRUE && is_plain {
                 return Err(self.error(origin, message));
             }
             let agent = self.blueprints[occasion.subject.blueprint].agent_name(occasion.subject.number);

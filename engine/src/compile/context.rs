@@ -7,10 +7,7 @@ use super::{Checked, Compiler, Reported};
 use crate::diagnostic::{Diagnostic, Place, Span};
 use crate::model::{ExprId, Exprs, Fault, VarId};
 use crate::project::{Element, Field};
-use crate::syntax::Parsed;
-
-/// How much of a text a message quotes.
-const MAX_QUOTE: usize = 60;
+use crate::syntax::{self, Parsed};
 
 /// A text and where it stands.
 #[derive(Clone, Copy)]
@@ -62,6 +59,8 @@ pub(super) struct Context<'c, 'p> {
     pub lacks_names: bool,
     /// Innermost last.
     pub bound: Vec<(String, Value)>,
+    /// How many agents the texts around `Agent.Condition` have named.
+    pub outer_agents: usize,
     /// How many copies of the current part are being made.
     pub copies: u64,
     /// What must hold for evaluation to get here. Once one is false, so are all after it.
@@ -70,7 +69,7 @@ pub(super) struct Context<'c, 'p> {
     /// The variables that have been read, each with the condition that its index picks it. It is
     /// kept only for the value of a `:=`.
     pub reads: Option<Vec<(VarId, ExprId)>>,
-    /// How often the state has been read.
+    /// How often the state has been read, or a name has ranged over agents.
     pub read_count: usize,
 }
 
@@ -129,6 +128,7 @@ impl<'p> Compiler<'p> {
             expansions: Vec::new(),
             lacks_names: false,
             bound,
+            outer_agents: 0,
             copies,
             path,
             faults,
@@ -165,11 +165,14 @@ impl Context<'_, '_> {
         self.compiler.report(self.diagnostic(span, message).with_remedy(remedy))
     }
 
+    /// Reports a mistake, and offers a text in its place.
+    pub fn error_offering(&mut self, span: &Span, message: impl Into<String>, text: &str) -> Reported {
+        self.compiler.report(self.diagnostic(span, message).offering(text))
+    }
+
     /// A part of the text in quotation marks.
     pub fn quote(&self, span: &Span) -> String {
-        let part = &self.text.content[span.clone()];
-        let end = part.floor_char_boundary(MAX_QUOTE);
-        format!("\"{}{}\"", &part[..end], if end < part.len() { "…" } else { "" })
+        syntax::quoted(&self.text.content[span.clone()])
     }
 
     pub fn spend(&mut self, steps: u64, span: &Span) -> Checked<()> {
@@ -248,6 +251,19 @@ impl Context<'_, '_> {
         let message = agent.map_or(String::new(), |agent| agent + ": ") + &message;
         self.faults.push(Fault { when, message, origin: self.text.place(span.clone()) });
         Ok(())
+    }
+
+    /// What `lower` gives, if it meets neither a mistake nor a fault. Otherwise it leaves no trace.
+    pub fn if_flawless<T>(&mut self, lower: impl FnOnce(&mut Self) -> Option<T>) -> Checked<Option<T>> {
+        let (checkpoint, faults, lacks_names) = (self.compiler.checkpoint(), self.faults.len(), self.lacks_names);
+        match lower(self) {
+            Some(result) if self.faults.len() == faults => Ok(Some(result)),
+            _ => {
+                self.faults.truncate(faults);
+                self.lacks_names = lacks_names;
+                self.compiler.go_back(checkpoint).map(|()| None)
+            }
+        }
     }
 
     /// Takes on the faults of something that was lowered earlier and is evaluated here.

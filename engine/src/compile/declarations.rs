@@ -10,13 +10,11 @@ use super::limits::MAX_AGENTS;
 use super::networks::Frame;
 use super::types::Type;
 use super::{Checked, Compiler, Global};
-use crate::diagnostic::{Diagnostic, Place};
+use crate::diagnostic::{Diagnostic, Place, Repair};
 use crate::model::{Agent, Bounds, ExprId};
 use crate::project::{Element, Field, Machine, MachineId};
-use crate::syntax;
+use crate::syntax::{self, ENVIRONMENT_NAME};
 
-/// The environment answers to this name as well as to its own.
-const ENVIRONMENT_NAME: &str = "Environment";
 /// Words that the parser reads as names, but that mean something already.
 const TAKEN: [&str; 3] = [LOCATION, "bool", "any"];
 
@@ -145,10 +143,13 @@ impl<'p> Compiler<'p> {
         let needs_states = id != MachineId::Environment || !drawing.states.is_empty();
         if needs_states && !drawing.states.iter().any(|state| state.initial) {
             let owner = if drawing.name.is_empty() { "this machine" } else { &drawing.name };
-            let remedy = if states.is_empty() { "draw one" } else { "mark one of its states as initial" };
+
             let error =
                 Diagnostic::error(Place::Element(Element::Machine(id)), format!("{owner} has no initial state"));
-            self.report(error.with_remedy(remedy));
+            self.report(match states.is_empty() {
+                true => error.with_remedy("draw one"),
+                false => error.with_repair("mark one of its states as initial", Repair::Start(id)),
+            });
         }
         states
     }

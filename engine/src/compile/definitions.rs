@@ -117,7 +117,9 @@ impl<'p> Context<'_, 'p> {
         self.check_private(blueprint, owner, span)?;
         let numbers = self.compiler.blueprints[blueprint].numbers();
         let numbers = candidates(self.exprs(), owner, numbers);
-        let outer = (self.subject, std::mem::take(&mut self.frame), std::mem::take(&mut self.bound));
+        let agents = self.agents_in_play();
+        let agents = std::mem::replace(&mut self.outer_agents, agents);
+        let outer = (self.subject, std::mem::take(&mut self.frame), std::mem::take(&mut self.bound), agents);
         let options = all((numbers.low..=numbers.high).map(|number| {
             self.subject = Some(Subject { blueprint, number });
             let is_owner = self.exprs().equal_to(owner, number);
@@ -130,7 +132,7 @@ impl<'p> Context<'_, 'p> {
             }
             holds
         }));
-        (self.subject, self.frame, self.bound) = outer;
+        (self.subject, self.frame, self.bound, self.outer_agents) = outer;
         let options = options?;
         Ok(select(self.exprs(), owner, numbers, &mut |_, number| options[(number - numbers.low) as usize]))
     }

@@ -4,7 +4,7 @@ use super::context::{Access, Context};
 use super::mail::{InboxPath, SIZE};
 use super::types::{Type, Value, ZERO, fold_balanced};
 use super::{Checked, Reported, all};
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::Span;
 use crate::model::{Arithmetic, ExprId};
 use crate::syntax::{Binder, Comparison, Kind, Node, Operator, Quantified};
 
@@ -27,6 +27,7 @@ impl Context<'_, '_> {
 
     pub fn value(&mut self, node: &Node) -> Checked<Value> {
         self.spend(1, &node.span)?;
+        self.note_agents_in_play();
         match &node.kind {
             Kind::Boolean(truth) => Ok(Value::boolean(self.exprs().constant((*truth).into()))),
             Kind::Number(number) => Ok(Value::integer(self.exprs().constant(*number))),
@@ -47,7 +48,10 @@ impl Context<'_, '_> {
             Kind::Iff(left, right) => self.equivalence(left, right).map(Value::boolean),
             Kind::If(parts) => self.conditional(parts),
             Kind::Quantified(quantified) if quantified.binder == Binder::Forall => self.closed_clause(node),
-            Kind::Quantified(quantified) => self.quantified(quantified, &node.span),
+            Kind::Quantified(quantified) => {
+                let censuses = self.compiler.censuses;
+                self.quantified(quantified, &node.span).map(|value| self.quantifier_value(value, censuses))
+            }
             Kind::Complement(_) | Kind::Modal(_) => {
                 Err(self.error(&node.span, "this operator cannot be used inside a value"))
             }
@@ -85,7 +89,10 @@ impl Context<'_, '_> {
         let (wanted_text, found_text) = (self.compiler.describe(wanted), self.compiler.describe(found));
         let error = self.diagnostic(&node.span, format!("expected {wanted_text}, found {found_text}"));
         let state = node.as_name().filter(|_| wanted == Type::Boolean).and_then(|name| self.state_test(name));
-        self.compiler.report(Diagnostic { remedy: state.map(|test| format!("try \"{test}\"")), ..error })
+        self.compiler.report(match state {
+            Some(test) => error.offering(&test),
+            None => error,
+        })
     }
 
     fn negation(&mut self, operand: &Node, span: &Span) -> Checked<ExprId> {
@@ -104,13 +111,8 @@ impl Context<'_, '_> {
     }
 
     fn operation(&mut self, operator: Operator, left: ExprId, right: ExprId, span: &Span) -> Checked<ExprId> {
-        let operator = match operator {
-            Operator::Add => Arithmetic::Add,
-            Operator::Subtract => Arithmetic::Subtract,
-            Operator::Multiply => Arithmetic::Multiply,
-            Operator::Divide => Arithmetic::Divide,
-            Operator::Remainder => Arithmetic::Remainder,
-            _ => return Err(self.error_with_remedy(span, "there are no bit operators", "write \"and\" or \"or\"")),
+        let Some(operator) = operator.arithmetic() else {
+            return Err(self.error_with_remedy(span, "there are no bit operators", "write \"and\" or \"or\""));
         };
         if matches!(operator, Arithmetic::Divide | Arithmetic::Remainder) {
             let is_zero = self.exprs().equal_to(right, 0);
@@ -120,10 +122,12 @@ impl Context<'_, '_> {
     }
 
     fn comparison(&mut self, how: Comparison, left: &Node, right: &Node) -> Checked<ExprId> {
-        let is_equality = matches!(how, Comparison::Equal | Comparison::NotEqual);
-        // The side that has a type of its own tells what a name on the other side means.
-        let is_swapped = is_equality && left.as_name().is_some_and(|name| !self.is_declared(name));
-        let is_swapped = is_swapped && right.as_name().is_none_or(|name| self.is_declared(name));
+        let is_equality = how.is_equality();
+        // The side that has a type of its own tells what a name or a number on the other side means.
+        let is_untyped = |node: &Node| {
+            matches!(node.kind, Kind::Number(_)) || node.as_name().is_some_and(|name| !self.is_declared(name))
+        };
+        let is_swapped = is_equality && is_untyped(left) && !is_untyped(right);
         let (left, right) = if is_swapped { (right, left) } else { (left, right) };
         let before = self.read_count;
         let first = if is_equality { self.value(left) } else { self.typed(left, Type::Integer).map(Value::integer) };
@@ -133,20 +137,14 @@ impl Context<'_, '_> {
             Err(reported) if right.as_name().is_some() => Err(reported),
             Err(reported) => self.value(right).and(Err(reported)),
         };
-        let (first, second) = (first?.expr, second?);
+        let (Value { expr: first, kind }, second) = (first?, second?);
         match (between > before, self.read_count > between) {
-            (true, false) if is_equality => self.check_attainable((left, first), (right, second))?,
-            (false, true) if is_equality => self.check_attainable((right, second), (left, first))?,
+            _ if !is_equality || kind == Type::Boolean => {}
+            (true, false) => self.check_attainable((left, first), (right, second))?,
+            (false, true) => self.check_attainable((right, second), (left, first))?,
             _ => {}
         }
-        let exprs = self.exprs();
-        let test = match how {
-            Comparison::Equal | Comparison::NotEqual => exprs.equal(first, second),
-            Comparison::Less | Comparison::AtLeast => exprs.less(first, second),
-            Comparison::Greater | Comparison::AtMost => exprs.less(second, first),
-        };
-        let is_negated = matches!(how, Comparison::NotEqual | Comparison::AtLeast | Comparison::AtMost);
-        Ok(if is_negated { exprs.not(test) } else { test })
+        Ok(how.lower(first, second, self.exprs()))
     }
 
     /// A formula that tests a variable for equality with a value outside its domain is likely a
@@ -203,7 +201,14 @@ impl Context<'_, '_> {
         let failed = test.map_or(ExprId::TRUE, |test| self.exprs().not(test));
         let second = self.assuming(failed, |context| context.value(otherwise));
         let (test, first, second) = (test?, first?, second?);
-        let kind = self.unite(first.kind, second.kind, otherwise)?;
+        // The values of the enumeration that comes first keep their positions, so the larger one does.
+        let size = |value: Value| {
+            if let Type::Enumeration(id) = value.kind { self.compiler.enumerations.names(id).len() } else { 0 }
+        };
+        let kind = match size(first) > 0 && size(first) < size(second) {
+            true => self.unite(second.kind, first.kind, otherwise)?,
+            false => self.unite(first.kind, second.kind, otherwise)?,
+        };
         let [first, second] = [first, second].map(|value| self.compiler.convert(value, kind).unwrap_or(value.expr));
         Ok(Value { expr: self.exprs().if_else(test, first, second), kind })
     }

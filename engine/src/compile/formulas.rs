@@ -15,6 +15,10 @@ const MAX_NAMED_COPIES: u64 = 1_000;
 
 impl Context<'_, '_> {
     pub fn formula(&mut self, sentence: &Sentence) -> Checked<Formula> {
+        // Most formulas have a value whatever their premises are, and then one pass is enough.
+        if let Some(lowered) = self.if_flawless(|context| syntax::lower(sentence, context).ok())? {
+            return Ok(simplify(lowered));
+        }
         self.survey(&sentence.body)?;
         // The survey has recorded the faults, under the right conditions.
         let lowered = self.elsewhere(false, |context| syntax::lower(sentence, context));
@@ -62,7 +66,9 @@ impl Context<'_, '_> {
             return self.allowed(action);
         }
         match &node.kind {
-            Kind::Quantified(quantified) if !is_plain(node) || self.has_few_instances(quantified) => {
+            Kind::Quantified(quantified)
+                if quantified.binder != Binder::Count && (!is_plain(node) || self.has_few_instances(quantified)) =>
+            {
                 self.instances(quantified, scope)
             }
             _ => self.named_atom(node),
@@ -80,9 +86,10 @@ impl Context<'_, '_> {
 
     fn instances(&mut self, quantified: &Quantified, scope: Scope) -> Checked<Formula> {
         let (is_universal, mut parts) = (quantified.binder == Binder::Forall, Vec::new());
-        self.expand(&quantified.bindings, quantified.filter.as_ref(), &mut |context, _| {
+        self.expand(&quantified.bindings, quantified.filter.as_ref(), &mut |context, condition| {
             let body = syntax::lower_part(&quantified.body, scope, context).map_err(|error| context.adopt(error))?;
-            parts.push(match quantified.filter.as_ref().map(|filter| context.named_atom(filter)).transpose()? {
+            let filter = quantified.filter.as_ref().filter(|_| condition != ExprId::TRUE);
+            parts.push(match filter.map(|filter| context.named_atom(filter)).transpose()? {
                 Some(filter) if is_universal => Formula::Or(vec![Formula::Not(Box::new(filter)), body]),
                 Some(filter) => Formula::And(vec![filter, body]),
                 None => body,

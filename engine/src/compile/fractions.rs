@@ -20,7 +20,7 @@ impl Context<'_, '_> {
                 let operand = self.fraction(operand)?;
                 self.combine(Operator::Subtract, whole(ZERO), operand, &node.span)
             }
-            Kind::Chain(first, rest) if rest.iter().all(|(operator, _)| is_exact(*operator)) => {
+            Kind::Chain(first, rest) if rest.iter().all(|(operator, _)| *operator != Operator::Remainder) => {
                 let start = self.fraction(first)?;
                 rest.iter().try_fold(start, |left, (operator, right)| {
                     let (span, right) = (first.span.start..right.span.end, self.fraction(right)?);
@@ -109,8 +109,4 @@ impl Context<'_, '_> {
 
 fn whole(numerator: ExprId) -> Chance {
     Chance { numerator, denominator: ONE }
-}
-
-fn is_exact(operator: Operator) -> bool {
-    matches!(operator, Operator::Add | Operator::Subtract | Operator::Multiply | Operator::Divide)
 }

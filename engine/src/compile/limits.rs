@@ -1,6 +1,7 @@
 //! How large a model may be once it is expanded.
 
 use super::{Checked, Compiler, Reported};
+use crate::control::Control;
 use crate::diagnostic::Place;
 use crate::model::ExprId;
 
@@ -14,6 +15,8 @@ const MAX_EXPRESSIONS: usize = 4_000_000;
 const MAX_STEPS: u64 = 60_000_000;
 /// A property that is switched off may never be asked for, so it gets only this many steps.
 const MAX_STEPS_WHEN_OFF: u64 = 200_000;
+/// A few milliseconds of work.
+const STEPS_BETWEEN_LOOKS: u64 = 20_000;
 /// Evaluation recurses this far.
 const MAX_DEPTH: u32 = 1_000;
 
@@ -25,6 +28,30 @@ pub(super) struct Usage {
     ration: Option<u64>,
     /// The depth of each expression that has been measured.
     depths: Vec<u32>,
+    control: Option<Control>,
+    /// The steps since the control was last asked.
+    unwatched: u64,
+}
+
+/// Where work began that may have to be done in another way.
+pub(super) struct Checkpoint {
+    steps: u64,
+    diagnostics: usize,
+}
+
+impl Usage {
+    pub fn new(control: Option<&Control>) -> Self {
+        Self { control: control.cloned(), ..Self::default() }
+    }
+
+    fn is_stopped_after(&mut self, steps: u64) -> bool {
+        self.unwatched = self.unwatched.saturating_add(steps);
+        if self.unwatched < STEPS_BETWEEN_LOOKS {
+            return false;
+        }
+        self.unwatched = 0;
+        self.control.as_ref().is_some_and(|control| control.proceed().is_err())
+    }
 }
 
 impl Compiler<'_> {
@@ -37,7 +64,10 @@ impl Compiler<'_> {
         if self.usage.ration.is_some_and(|ration| self.usage.steps > ration) {
             return Err(Reported);
         }
-        self.usage.is_exhausted = self.usage.steps > MAX_STEPS || self.model.exprs.count() > MAX_EXPRESSIONS;
+        // A job that is stopped ends like one that is too large, and its caller drops the result.
+        self.usage.is_exhausted = self.usage.steps > MAX_STEPS
+            || self.model.exprs.count() > MAX_EXPRESSIONS
+            || self.usage.is_stopped_after(steps);
         if self.usage.is_exhausted {
             return Err(self.error(place(), too_large()));
         }
@@ -53,6 +83,20 @@ impl Compiler<'_> {
         let is_finished = self.usage.steps <= ration;
         self.usage.steps = self.usage.steps.min(ration);
         is_finished.then_some(result)
+    }
+
+    pub(super) fn checkpoint(&self) -> Checkpoint {
+        Checkpoint { steps: self.usage.steps, diagnostics: self.diagnostics.len() }
+    }
+
+    /// Takes back the steps and the mistakes since the checkpoint. Fails if a limit was crossed for good.
+    pub(super) fn go_back(&mut self, to: Checkpoint) -> Checked<()> {
+        if self.usage.is_exhausted || self.usage.ration.is_some_and(|ration| self.usage.steps > ration) {
+            return Err(Reported);
+        }
+        self.usage.steps = to.steps;
+        self.diagnostics.drain(to.diagnostics..).for_each(|mistake| _ = self.reported.remove(&mistake.place));
+        Ok(())
     }
 
     pub(super) fn limit(&mut self, amount: u64, limit: u64, what: &str, place: Place) -> Checked<()> {

@@ -5,6 +5,7 @@
 //! declaration fails without a message of its own.
 
 mod actions;
+mod any_size;
 mod bindings;
 mod blueprint;
 mod chances;
@@ -29,6 +30,8 @@ mod reactions;
 mod resources;
 mod selection;
 mod simplify;
+#[cfg(test)]
+pub(crate) mod sketch;
 mod survey;
 #[cfg(test)]
 mod tests;
@@ -43,10 +46,12 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::control::{Control, Stopped};
 use crate::diagnostic::{Diagnostic, Place, Severity};
-use crate::model::{ActionId, AgentId, ExprId, Fault, Model, VarId};
+use crate::model::{ActionId, AgentId, Bounds, ExprId, Fault, Model, VarId};
 use crate::project::Project;
 use crate::source::Options;
+pub(crate) use any_size::compile_for_any_size;
 use blueprint::Blueprint;
 pub(crate) use policy::family_as_forall;
 pub(crate) use survey::allowed_action;
@@ -58,18 +63,41 @@ const MAX_SUGGESTIONS: usize = 100;
 /// The model of a project, or every mistake in it. A mistake in one of the project's properties
 /// spoils only that property.
 pub fn compile(project: &Project, options: &Options) -> Result<Model, Vec<Diagnostic>> {
+    compile_watched(project, options, None)
+}
+
+/// Like [`compile`], as a part of a job that can be stopped.
+pub fn compile_within(
+    project: &Project,
+    options: &Options,
+    control: &Control,
+) -> Result<Result<Model, Vec<Diagnostic>>, Stopped> {
+    let compiled = compile_watched(project, options, Some(control));
+    control.proceed().map(|()| compiled)
+}
+
+fn compile_watched(project: &Project, options: &Options, control: Option<&Control>) -> Result<Model, Vec<Diagnostic>> {
     match &project.floor {
         Some(floor) => floor::compile(project, floor, options),
-        None => lower(project, options, None).finish(),
+        None => lower_watched(project, options, None, control).finish(),
     }
 }
 
 fn lower<'p>(project: &'p Project, options: &Options, floor: Option<Box<floor::Site<'p>>>) -> Compiler<'p> {
-    let mut compiler = Compiler { floor, ..Compiler::new(project) };
+    lower_watched(project, options, floor, None)
+}
+
+fn lower_watched<'p>(
+    project: &'p Project,
+    options: &Options,
+    floor: Option<Box<floor::Site<'p>>>,
+    control: Option<&Control>,
+) -> Compiler<'p> {
+    let mut compiler = Compiler { floor, ..Compiler::new(project, control) };
     let mut scouted = Vec::new();
     // A stage stops the rest only at a limit, which it has reported.
     if !project.messages.is_empty() {
-        let mut scout = Compiler { floor: compiler.floor.clone(), ..Compiler::new(project) };
+        let mut scout = Compiler { floor: compiler.floor.clone(), ..Compiler::new(project, control) };
         scout.post.is_scouting = true;
         let _ = scout.lower_machines(options);
         (compiler.post.plan, scouted) = (scout.post.plan, scout.diagnostics);
@@ -104,6 +132,11 @@ struct Compiler<'p> {
     /// The writes to the environment's variables.
     shared_writes: BTreeMap<VarId, Vec<writes::Write>>,
     usage: limits::Usage,
+    any_size: Option<any_size::AnySize>,
+    /// How often a name has ranged over agents, which makes a value depend on how many there are.
+    censuses: usize,
+    /// How many values have been made up, in a pass that gives no model.
+    unknowns: usize,
     diagnostics: Vec<Diagnostic>,
     /// A text is lowered many times, and each of its mistakes is reported once.
     reported: FxHashSet<Place>,
@@ -121,7 +154,7 @@ enum Global {
 }
 
 impl<'p> Compiler<'p> {
-    fn new(project: &'p Project) -> Self {
+    fn new(project: &'p Project, control: Option<&Control>) -> Self {
         Self {
             project,
             model: Model { timing: project.timing, forbids_deadlock: !project.allow_deadlocks, ..Model::default() },
@@ -133,7 +166,10 @@ impl<'p> Compiler<'p> {
             floor: None,
             takes: FxHashMap::default(),
             shared_writes: BTreeMap::new(),
-            usage: limits::Usage::default(),
+            usage: limits::Usage::new(control),
+            any_size: None,
+            censuses: 0,
+            unknowns: 0,
             diagnostics: Vec::new(),
             reported: FxHashSet::default(),
         }
@@ -172,7 +208,7 @@ impl<'p> Compiler<'p> {
         self.declare_groups();
         self.lower_fairness();
         self.check_size(&Place::Whole)?;
-        self.lower_properties(&options.formulas);
+        self.lower_properties(options);
         self.lower_probes(&options.probes);
         Ok(())
     }
@@ -184,6 +220,12 @@ impl<'p> Compiler<'p> {
         }
         drop_repeated(&mut self.model.faults.raw);
         Ok(Model { warnings: self.diagnostics, ..self.model })
+    }
+
+    /// A value about which only its bounds are known.
+    fn unknown(&mut self, bounds: Bounds) -> ExprId {
+        self.unknowns += 1;
+        self.model.exprs.variable(VarId::new(limits::MAX_VARIABLES as usize + self.unknowns), bounds)
     }
 
     fn has_errors(&self) -> bool {
@@ -207,7 +249,7 @@ impl<'p> Compiler<'p> {
     /// Reports a name that is not known, and offers the nearest one that is.
     fn misspelt(&mut self, error: Diagnostic, typed: &str, known: impl FnOnce(&Self) -> Vec<String>) -> Reported {
         let is_repeat = matches!(error.place, Place::Field(..)) && self.reported.contains(&error.place);
-        let is_worthwhile = !is_repeat && self.diagnostics.len() < MAX_SUGGESTIONS && typed.len() < 100;
+        let is_worthwhile = !is_repeat && self.diagnostics.len() < MAX_SUGGESTIONS;
         let error = if is_worthwhile { error.suggesting(typed, known(self)) } else { error };
         self.report(error)
     }

@@ -8,7 +8,7 @@ use super::mail::InboxPath;
 use super::networks::Inside;
 use super::types::{Type, Value, ZERO, beyond, candidates, select};
 use super::{Checked, Global, Reported};
-use crate::diagnostic::Span;
+use crate::diagnostic::{Repair, Span};
 use crate::model::{Bounds, ExprId, VarId};
 use crate::syntax::{Kind, Name, Node};
 
@@ -172,6 +172,9 @@ impl<'p> Context<'_, 'p> {
             }
         }
         match self.compiler.globals.get(name).cloned().transpose()? {
+            Some(Global::Constant(_)) if self.is_open_size(name) => {
+                Err(self.error(span, format!("{name} is read as a number")))
+            }
             Some(Global::Constant(value)) => Ok(Meaning::Value(Value::integer(self.exprs().constant(value)))),
             Some(Global::Machine(blueprint)) => Ok(Meaning::Machine(blueprint)),
             Some(Global::Proposition(expr, faults)) if self.access == Access::Formula => {
@@ -242,6 +245,7 @@ impl<'p> Context<'_, 'p> {
 
     /// An index that is plainly wrong is a mistake, and one that can turn out wrong is a fault.
     pub fn checked_index(&mut self, node: &Node, kind: Type, range: Bounds, span: &Span) -> Checked<ExprId> {
+        let before = self.read_count;
         let index = self.typed(node, kind)?;
         let sides = beyond(self.exprs(), index, range);
         let is_outside = self.exprs().or(sides);
@@ -255,7 +259,9 @@ impl<'p> Context<'_, 'p> {
                 return Err(Reported);
             }
             let is_literal = matches!(node.kind, Kind::Number(_) | Kind::Nobody);
-            if is_literal || self.access == Access::Formula && self.is_unconditional() {
+            // At some size, a quantifier over agents may decide any condition.
+            let is_certain = self.is_unconditional() || self.compiler.any_size.is_some();
+            if is_literal || self.access == Access::Formula && self.read_count == before && is_certain {
                 return Err(self.error(&node.span, format!("{} {}", self.quote(span), complaint(self))));
             }
         }
@@ -304,17 +310,24 @@ impl<'p> Context<'_, 'p> {
             return Ok(());
         }
         let (reader, name) = (self.compiler.blueprints[own.blueprint].name, declaration.name);
-        let remedy = match declaration.sight {
+        let error = self.diagnostic(span, format!("{reader} cannot see {}", self.quote(span)));
+        let show =
+            |template: Option<&str>| Repair::Show { variable: name.to_owned(), template: template.map(str::to_owned) };
+        let error = match declaration.sight {
             _ if declaration.blueprint != SHARED => {
-                "keep what others must know in a variable of the environment".to_owned()
+                error.with_remedy("keep what others must know in a variable of the environment")
             }
-            _ if name == LOCATION => format!("keep it in a variable of the environment, and show that to {reader}"),
-            Sight::Owner => format!("show \"{name}\" to {reader}, not only to its owner"),
+            _ if name == LOCATION => {
+                error.with_remedy(format!("keep it in a variable of the environment, and show that to {reader}"))
+            }
+            Sight::Owner => {
+                error.with_repair(format!("show \"{name}\" to {reader}, not only to its owner"), show(Some(reader)))
+            }
             _ if declaration.is_per_agent_of(own.blueprint) && indices.only() == Some(own.number) => {
-                format!("show \"{name}\" to its owner")
+                error.with_repair(format!("show \"{name}\" to its owner"), show(None))
             }
-            _ => format!("show \"{name}\" to {reader}"),
+            _ => error.with_repair(format!("show \"{name}\" to {reader}"), show(Some(reader))),
         };
-        Err(self.error_with_remedy(span, format!("{reader} cannot see {}", self.quote(span)), remedy))
+        Err(self.compiler.report(error))
     }
 }

@@ -1,12 +1,11 @@
 //! What restricts runs beyond the drawing: config-settings and fairness.
 
-use super::actions::WAIT;
 use super::context::{Access, Home, Subject, Text};
 use super::{Checked, Compiler};
 use crate::diagnostic::{Diagnostic, Place, Severity};
 use crate::model::{ActionId, AgentId, Bounds, ExprId, Fairness, Formula, MoveId, Timing};
 use crate::project::{Element, Field, Machine, Setting};
-use crate::syntax::{self, Kind, Sentence};
+use crate::syntax::{self, Kind, Sentence, WAIT};
 
 /// One of a drawing's lists of actions.
 type Marks = fn(&Machine) -> &Vec<String>;

@@ -7,6 +7,7 @@ use super::{Checked, Compiler, Global, all, limits};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::model::{ExprId, Fault, Formula, Property};
 use crate::project::{Element, Field};
+use crate::source::Options;
 use crate::syntax;
 
 impl Compiler<'_> {
@@ -37,7 +38,7 @@ impl Compiler<'_> {
         }
     }
 
-    pub(super) fn lower_properties(&mut self, added: &[String]) {
+    pub(super) fn lower_properties(&mut self, options: &Options) {
         let mut names = FxHashSet::default();
         for (index, property) in self.project.properties.iter().enumerate() {
             let element = Element::Property(index);
@@ -50,7 +51,11 @@ impl Compiler<'_> {
                     format!("there is already a property \"{name}\""),
                 );
             }
-            let lowered = if property.off { self.property_if_cheap(text) } else { self.property(text) };
+            let lowered = match (options.without_properties, property.off) {
+                (true, _) => Ok((Formula::Unsupported("the properties were not compiled".to_owned()), Vec::new())),
+                (false, true) => self.property_if_cheap(text),
+                (false, false) => self.property(text),
+            };
             let (formula, faults) = match (self.diagnostics.drain(before..).next(), lowered) {
                 (Some(mistake), _) => (Err(mistake), Vec::new()),
                 (None, Ok((formula, faults))) => (Ok(formula), faults),
@@ -60,7 +65,7 @@ impl Compiler<'_> {
             let (name, text, origin) = (name.clone(), property.formula.clone(), Place::Element(element));
             self.model.properties.push(Property { name, text, formula, faults, off: property.off, origin });
         }
-        for (index, content) in added.iter().enumerate() {
+        for (index, content) in options.formulas.iter().enumerate() {
             let text = Text { content, home: Home::Formula(index) };
             match self.property(text) {
                 Ok((formula, faults)) => {

@@ -9,7 +9,7 @@ use super::{Checked, Compiler};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::model::{ActionId, AgentId, ExprId};
 use crate::project::{Element, Field, MachineId};
-use crate::syntax::{self, Node, Trigger};
+use crate::syntax::{self, ANYTHING, Node, Trigger};
 
 const ENVIRONMENT: Subject = Subject { blueprint: SHARED, number: 1 };
 
@@ -113,7 +113,9 @@ impl Context<'_, '_> {
     /// A name that means nothing yet is bound to the value. Anything else must equal it.
     fn matches(&mut self, pattern: &Node, kind: Type, value: i64) -> Checked<ExprId> {
         if let Some(name) = self.new_name(pattern, kind) {
-            self.bind(name, kind, value);
+            if name != ANYTHING {
+                self.bind(name, kind, value);
+            }
             return Ok(ExprId::TRUE);
         }
         let wanted = self.typed(pattern, kind)?;

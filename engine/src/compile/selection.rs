@@ -4,7 +4,7 @@ use super::context::{Access, Context, Subject};
 use super::types::{candidates, select};
 use super::{Checked, Reported, all};
 use crate::model::{ActionId, ExprId};
-use crate::syntax::{INBOX, Kind, Name, Node, SIZE};
+use crate::syntax::{ActionText, INBOX, Kind, Name, Node, SIZE};
 
 /// Some actions of one name, as a text picks them.
 struct Selection<'p> {
@@ -12,9 +12,6 @@ struct Selection<'p> {
     /// Each with the condition that the arguments pick it. A bare name picks all, and has none.
     chosen: Option<Vec<(ActionId, ExprId)>>,
 }
-
-/// The agent if one is written, the action's name, and its arguments.
-type ActionText<'n, 't> = (Option<&'n Node<'t>>, Name<'t>, &'n [Node<'t>]);
 
 impl<'p> Context<'_, 'p> {
     pub fn call(&mut self, node: &Node, callee: &Node, arguments: &[Node]) -> Checked<ExprId> {
@@ -35,15 +32,7 @@ impl<'p> Context<'_, 'p> {
     }
 
     pub fn split_action<'n, 't>(&mut self, node: &'n Node<'t>) -> Checked<ActionText<'n, 't>> {
-        let (callee, arguments) = match &node.kind {
-            Kind::Call(callee, arguments) => (&**callee, arguments.as_slice()),
-            _ => (node, &[][..]),
-        };
-        match &callee.kind {
-            Kind::Member(agent, name) => Ok((Some(agent), name.clone(), arguments)),
-            Kind::Name(text) => Ok((None, Name { text, span: callee.span.clone() }, arguments)),
-            _ => Err(self.error(&node.span, "expected an action, such as \"Robot[1].leave\"")),
-        }
+        node.as_action().ok_or_else(|| self.error(&node.span, "expected an action, such as \"Robot[1].leave\""))
     }
 
     /// The name of one of a machine's actions, checked against the number of arguments it is given.

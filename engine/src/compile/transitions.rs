@@ -220,11 +220,13 @@ impl<'p> Compiler<'p> {
         self.model.agents[agent].moves[picked].guard = is_legal;
         let is_picked = if is_legal == ExprId::FALSE { is_legal } else { self.model.exprs.picked(agent, picked) };
         self.model.agents[agent].moves[picked].costs = self.lower_cost(&arrow.cost, occasion, is_picked);
+        let censuses = self.censuses;
         let lower =
             |(_, outcome): &(_, Consequence)| self.lower_test(&outcome.condition, Access::Round, occasion, is_picked);
         let tests: Vec<Test> = arrow.outcomes.iter().map(lower).collect();
         let conditions = tests.iter().map(|test| test.holds).collect();
-        let (conditions, chances) = self.lower_chances(&arrow.probabilities, conditions, occasion, is_picked);
+        let is_plain = self.censuses == censuses;
+        let (conditions, chances) = self.lower_chances(&arrow.probabilities, conditions, is_plain, occasion, is_picked);
         let is_alone = stands_alone(&self.model.exprs, &conditions);
         for (position, (to, outcome)) in arrow.outcomes.iter().enumerate() {
             let when = self.model.exprs.and([is_picked, conditions[position]]);

@@ -44,6 +44,8 @@ pub(super) struct Enumerations {
     ids: FxHashMap<Arc<[String]>, usize>,
     /// The first enumeration that has each name.
     homes: FxHashMap<String, usize>,
+    /// By a value and two enumerations. Each takes as long as the first has names.
+    conversions: FxHashMap<(ExprId, usize, usize), Option<ExprId>>,
 }
 
 impl Value {
@@ -116,10 +118,24 @@ impl Enumerations {
         self.names[small].iter().any(|name| self.position(large, name).is_some())
     }
 
+    fn convert(&mut self, value: ExprId, from: usize, to: usize, exprs: &mut Exprs) -> Option<ExprId> {
+        if let Some(known) = self.conversions.get(&(value, from, to)) {
+            return *known;
+        }
+        let (names, positions) = (self.names(from), Bounds { low: 0, high: self.names(from).len() as i64 - 1 });
+        let converted = self.overlap(from, to).then(|| {
+            select(exprs, value, positions, &mut |exprs, at| {
+                exprs.constant(self.position(to, &names[at as usize]).unwrap_or(-1))
+            })
+        });
+        self.conversions.insert((value, from, to), converted);
+        converted
+    }
+
     /// The first one's values keep their positions.
     fn union(&mut self, first: usize, second: usize) -> usize {
-        let added = self.names[second].iter().filter(|name| self.position(first, name).is_none());
-        self.intern(self.names[first].iter().chain(added).cloned().collect())
+        let added = Vec::from_iter(self.names[second].iter().filter(|name| self.position(first, name).is_none()));
+        if added.is_empty() { first } else { self.intern(self.names[first].iter().chain(added).cloned().collect()) }
     }
 }
 
@@ -129,15 +145,12 @@ impl Compiler<'_> {
     pub(super) fn convert(&mut self, value: Value, to: Type) -> Option<ExprId> {
         match (value.kind, to) {
             (from, to) if from == to => Some(value.expr),
+            _ if self.depends_on_numbering(value, to) => None,
             (Type::Nobody | Type::Integer, Type::Agent(_)) | (Type::Agent(_), Type::Integer | Type::Nobody) => {
                 Some(value.expr)
             }
-            (Type::Enumeration(from), Type::Enumeration(to)) if self.enumerations.overlap(from, to) => {
-                let (enumerations, names) = (&self.enumerations, self.enumerations.names(from));
-                let positions = Bounds { low: 0, high: names.len() as i64 - 1 };
-                Some(select(&mut self.model.exprs, value.expr, positions, &mut |exprs, position| {
-                    exprs.constant(enumerations.position(to, &names[position as usize]).unwrap_or(-1))
-                }))
+            (Type::Enumeration(from), Type::Enumeration(to)) => {
+                self.enumerations.convert(value.expr, from, to, &mut self.model.exprs)
             }
             _ => None,
         }
@@ -151,7 +164,9 @@ impl Compiler<'_> {
                 Some(Type::Enumeration(self.enumerations.union(first, second)))
             }
             (agent @ Type::Agent(_), Type::Nobody) | (Type::Nobody, agent @ Type::Agent(_)) => Some(agent),
-            (Type::Agent(_), Type::Integer) | (Type::Integer, Type::Agent(_)) => Some(Type::Integer),
+            (Type::Agent(at), Type::Integer) | (Type::Integer, Type::Agent(at)) => {
+                (!self.has_any_size(at)).then_some(Type::Integer)
+            }
             _ => None,
         }
     }

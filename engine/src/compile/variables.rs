@@ -100,14 +100,8 @@ impl<'p> Compiler<'p> {
 
     /// What an array is indexed by: a domain, or a binding such as `i in Robot`.
     fn indices(&mut self, text: Text<'p>) -> Checked<(Option<Set>, Option<&'p str>)> {
-        if !text.content.split_whitespace().any(|word| word == "in") {
-            let domain = self.parse_optional(text, syntax::domain)?;
-            return Ok((domain.map(|domain| self.unbroken_range(text, &domain)).transpose()?, None));
-        }
-        match self.parse(text, syntax::parameters)?.as_slice() {
-            [only] => Ok((Some(self.unbroken_range(text, &only.domain)?), Some(only.name.text))),
-            _ => Err(self.error(text.whole(), "an array has one index")),
-        }
+        let Some((name, domain)) = self.parse_optional(text, syntax::array_index)? else { return Ok((None, None)) };
+        Ok((Some(self.unbroken_range(text, &domain)?), name.map(|name| name.text)))
     }
 
     pub(super) fn unbroken_range(&mut self, text: Text, domain: &syntax::Domain) -> Checked<Set> {

@@ -1,9 +1,7 @@
 //! The sections of an ISPL file, as written.
 
 use crate::diagnostic::Span;
-use crate::syntax::{Comparison, Dialect, Error, Kind, Name, Node, Parsed, Parser, Sentence, Token};
-
-pub(super) const ENVIRONMENT_NAME: &str = "Environment";
+use crate::syntax::{Comparison, Dialect, ENVIRONMENT_NAME, Error, Kind, Name, Node, Parsed, Parser, Sentence, Token};
 
 pub(super) struct File<'t> {
     pub single_assignment: bool,

@@ -10,7 +10,7 @@ use super::{Checked, Compiler, error};
 use crate::diagnostic::{Place, Span};
 use crate::model::{Action, ActionId, Agent, AgentId, Domain, ENVIRONMENT, ExprId, Seen, VarId, Variable};
 use crate::project::MachineId;
-use crate::syntax::{Name, Node};
+use crate::syntax::{Name, Node, WAIT};
 
 #[derive(Default)]
 pub(super) struct Names<'f> {
@@ -114,7 +114,7 @@ impl<'f> Compiler<'f> {
             self.names.of[agent].actions.insert(name.text, self.model.agents[agent].actions.push(action(name.text)));
         }
         if self.model.agents[agent].actions.is_empty() {
-            self.model.agents[agent].actions.push(action("wait"));
+            self.model.agents[agent].actions.push(action(WAIT));
         }
     }
 

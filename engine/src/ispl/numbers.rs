@@ -59,7 +59,7 @@ impl Fraction {
 
     pub fn compare(self, how: Comparison, other: Self, exprs: &mut Exprs) -> Option<ExprId> {
         let (left, right, _) = self.over_common_denominator(other, exprs)?;
-        Some(compare(left, how, right, exprs))
+        Some(how.lower(left, right, exprs))
     }
 
     /// The value where it is a whole number, and one outside `range` elsewhere.
@@ -93,20 +93,6 @@ impl Fraction {
     }
 }
 
-pub(super) fn compare(left: ExprId, how: Comparison, right: ExprId, exprs: &mut Exprs) -> ExprId {
-    match how {
-        Comparison::Equal => exprs.equal(left, right),
-        Comparison::NotEqual => {
-            let equal = exprs.equal(left, right);
-            exprs.not(equal)
-        }
-        Comparison::Less => exprs.less(left, right),
-        Comparison::AtMost => exprs.at_most(left, right),
-        Comparison::Greater => exprs.less(right, left),
-        Comparison::AtLeast => exprs.at_most(right, left),
-    }
-}
-
 /// A sum, a product or an exclusive or as a balanced tree, so that its depth stays small. The
 /// first term's operator only says whether the terms after it count as added or subtracted.
 pub(super) fn balanced(terms: &[(Operator, ExprId)], exprs: &mut Exprs) -> Option<ExprId> {
@@ -116,7 +102,7 @@ pub(super) fn balanced(terms: &[(Operator, ExprId)], exprs: &mut Exprs) -> Optio
     let (front, back) = terms.split_at(terms.len().div_ceil(2));
     let (left, right) = (balanced(front, exprs)?, balanced(back, exprs)?);
     let operator: Arithmetic = match (front[0].0, back[0].0) {
-        (_, Operator::BitXor) => return Some(compare(left, Comparison::NotEqual, right, exprs)),
+        (_, Operator::BitXor) => return Some(Comparison::NotEqual.lower(left, right, exprs)),
         (_, Operator::Multiply) => Multiply,
         (first, second) if first == second => Add,
         _ => Subtract,

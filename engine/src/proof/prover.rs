@@ -46,12 +46,13 @@ impl<'t> Prover<'t> {
     }
 
     pub fn run(&mut self) -> Stoppable<()> {
-        self.search.note_mistakes();
+        self.search.note_mistakes()?;
+        if self.theory.is_ok() {
+            self.search.note_doubts()?;
+        }
         for width in WIDTHS {
             self.search.extend_to((width as i64 + 1).min(self.task.largest_size).max(ALWAYS_SEARCHED))?;
-            if width == WIDTHS[0] && self.theory.is_ok() {
-                self.search.note_late_mistakes();
-            }
+
             for target in 0..self.claims.len() {
                 self.attempt(target, width)?;
             }
@@ -77,7 +78,7 @@ impl<'t> Prover<'t> {
                 if self.searched() > 0 { format!("; no size up to {} fails", sizes.join(", ")) } else { String::new() };
             Answer::from(Verdict::Unknown(cause + &searched))
         };
-        let obstacle = self.claims[position].as_ref().err().or(target.mistake.as_ref());
+        let obstacle = self.claims[position].as_ref().err().or(target.flaw());
         let answer = match (obstacle, proof) {
             (Some(obstacle), _) => with_finding(unknown(in_words(obstacle)), Finding::Obstacle(obstacle.clone())),
             (None, Some(proof)) => {
@@ -92,7 +93,7 @@ impl<'t> Prover<'t> {
     /// The claim of a target that is still to be proved, and can be.
     fn goal(&self, target: usize) -> Option<Claim> {
         let of = &self.search.targets[target];
-        self.claims[target].as_ref().ok().copied().filter(|_| of.is_open() && of.mistake.is_none())
+        self.claims[target].as_ref().ok().copied().filter(|_| of.is_open() && of.flaw().is_none())
     }
 
     /// A lemma may also lean on the properties, as it may be inductive only together with one.
@@ -102,7 +103,7 @@ impl<'t> Prover<'t> {
         Vec::from_iter(others.filter_map(|other| {
             let (of, claim) = (&self.search.targets[other], self.claims[other].as_ref().ok()?);
             let (name, text) = self.task.texts(of.subject);
-            let is_usable = of.refutation.is_none() && of.mistake.is_none();
+            let is_usable = of.refutation.is_none() && of.flaw().is_none();
             is_usable.then_some((Lemma { name: Some(name), text }, *claim))
         }))
     }
@@ -158,7 +159,7 @@ impl<'t> Prover<'t> {
         let Some((hypotheses, lemmas, broken)) = outcome else { return Ok(()) };
         let (search, count, mut models) = (&self.search, self.task.constants.len(), BTreeMap::new());
         let mut model_of_size = |size: usize| {
-            let compiled = || search.instance(&vec![size as i64; count]).ok().map(|instance| instance.model);
+            let compiled = || Some(search.instance(&vec![size as i64; count], self.control).ok()?.ok()?.model);
             models.entry(size).or_insert_with(compiled).as_ref().map(Arc::clone)
         };
         let cases = cases(theory, |stage| {

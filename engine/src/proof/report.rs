@@ -137,7 +137,7 @@ impl Case {
     /// The name of the case for the faults that a state has by itself.
     pub const GUARDS: &str = "guards";
     /// The name of the case for the rounds in which nobody takes an action.
-    pub const WAIT: &str = super::theory::WAIT;
+    pub const WAIT: &str = crate::syntax::WAIT;
 }
 
 impl Proof {

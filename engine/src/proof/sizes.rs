@@ -9,7 +9,7 @@ use super::report::{Finding, Instance, Subject};
 use super::theory::as_property;
 use super::{Task, with_finding};
 use crate::check::{self, Answer, Question, Verdict};
-use crate::compile::compile;
+use crate::compile::{compile_for_any_size, compile_within};
 use crate::control::{Control, Stoppable};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::model::{ENVIRONMENT, Model, PropertyId};
@@ -36,7 +36,9 @@ pub struct Target {
     /// A failure or an error.
     pub refutation: Option<Answer>,
     /// Its formula has a mistake at some size, so it does not hold for every one.
-    pub mistake: Option<Diagnostic>,
+    mistake: Option<Diagnostic>,
+    /// It may have a mistake at a size that has not been searched.
+    doubt: Option<Diagnostic>,
     /// Those of the largest size.
     pub warnings: Vec<String>,
     pub is_settled: bool,
@@ -50,7 +52,7 @@ pub struct Search<'t> {
     pub targets: Vec<Target>,
     /// Every size up to this one has been checked.
     pub searched: i64,
-    pub is_exhausted: bool,
+    is_exhausted: bool,
     allowance: Duration,
     /// The most states that a system of the last size had.
     states: f64,
@@ -73,8 +75,14 @@ impl Job for ListStates {
 
 impl<'t> Search<'t> {
     pub fn new(task: &'t Task, subjects: impl Iterator<Item = Subject>, control: &'t Control) -> Self {
-        let target =
-            |subject| Target { subject, refutation: None, mistake: None, warnings: Vec::new(), is_settled: false };
+        let target = |subject| Target {
+            subject,
+            refutation: None,
+            mistake: None,
+            doubt: None,
+            warnings: Vec::new(),
+            is_settled: false,
+        };
         let targets: Vec<Target> = subjects.map(target).collect();
         let mut project = Project { properties: task.all_properties(), ..task.project.clone() };
         for (index, property) in project.properties.iter_mut().enumerate() {
@@ -127,36 +135,49 @@ impl<'t> Search<'t> {
         Ok(&self.listings)
     }
 
-    pub fn instance(&self, sizes: &[i64]) -> Result<Instance, Diagnostic> {
+    /// The system of these sizes, or its first mistake.
+    pub fn instance(&self, sizes: &[i64], control: &Control) -> Stoppable<Result<Instance, Diagnostic>> {
         let sizes: Vec<(String, i64)> = self.task.constants.iter().cloned().zip(sizes.iter().copied()).collect();
-        let constants = [&self.task.options.constants[..], &sizes].concat();
-        let model = compile(&self.project, &Options { constants, formulas: Vec::new(), ..self.task.options.clone() });
-        Ok(Instance { sizes, model: Arc::new(model.map_err(|mut mistakes| mistakes.swap_remove(0))?) })
+        let mut options = self.options();
+        options.constants.extend(sizes.iter().cloned());
+        let model = compile_within(&self.project, &options, control)?;
+        Ok(model
+            .map(|model| Instance { sizes, model: Arc::new(model) })
+            .map_err(|mut mistakes| mistakes.swap_remove(0)))
     }
 
     /// The mistake in a formula at the sizes that the project has, which is then no matter of size.
-    pub fn note_mistakes(&mut self) {
-        let Ok(Instance { model, .. }) = self.instance(&[]) else { return };
-        for position in 0..self.targets.len() {
-            let formula = self.property(self.targets[position].subject).map(|id| &model.properties[id].formula);
-            if let Some(Err(mistake)) = formula {
-                self.targets[position].refutation = Some(Verdict::Error(self.placed(mistake.clone())).into());
-            }
+    pub fn note_mistakes(&mut self) -> Stoppable<()> {
+        let Ok(Instance { model, .. }) = self.instance(&[], self.control)? else { return Ok(()) };
+        for at in 0..self.targets.len() {
+            let mistake = self.mistake_of(at, &model).map(|mistake| self.placed(mistake.clone()));
+            self.targets[at].refutation = mistake.map(|mistake| Verdict::Error(mistake).into());
         }
+        Ok(())
     }
 
-    /// `compile` does not check a text that only more agents can reach.
-    pub fn note_late_mistakes(&mut self) {
-        let sizes = vec![super::LARGEST_SIZE; self.task.constants.len()];
-        let instance = self.instance(&sizes);
+    /// Finds what may keep the project or a formula from compiling at some size. The theory must cover the project.
+    pub fn note_doubts(&mut self) -> Stoppable<()> {
+        let compiled = compile_for_any_size(&self.project, &self.options(), &self.task.constants, self.control)?;
         for at in 0..self.targets.len() {
-            let mistake = match (&instance, self.property(self.targets[at].subject)) {
-                (Err(mistake), _) => Some(mistake),
-                (Ok(of), Some(id)) => of.model.properties[id].formula.as_ref().err(),
-                (Ok(_), None) => None,
-            };
-            mistake.into_iter().for_each(|mistake| self.note_mistake(at, &sizes, mistake));
+            let mistake =
+                compiled.as_ref().map_or_else(|mistakes| mistakes.first(), |model| self.mistake_of(at, model));
+            self.targets[at].doubt =
+                mistake.map(|mistake| self.obstacle("a text that may be a mistake at some size", mistake));
         }
+        Ok(())
+    }
+
+    fn options(&self) -> Options {
+        Options { formulas: Vec::new(), ..self.task.options.clone() }
+    }
+
+    fn mistake_of<'m>(&self, target: usize, model: &'m Model) -> Option<&'m Diagnostic> {
+        model.properties[self.property(self.targets[target].subject)?].formula.as_ref().err()
+    }
+
+    fn obstacle(&self, construct: &str, mistake: &Diagnostic) -> Diagnostic {
+        Diagnostic::error(self.placed(mistake.clone()).place, format!("{construct} ({})", mistake.message))
     }
 
     fn first_lemma(&self) -> usize {
@@ -189,9 +210,10 @@ impl<'t> Search<'t> {
     /// Whether every open invariant got an answer.
     fn check(&mut self, sizes: &[i64], control: &Control) -> bool {
         let open = Vec::from_iter((0..self.targets.len()).filter(|at| self.targets[*at].needs_checking()));
-        let instance = match self.instance(sizes) {
-            Ok(instance) => instance,
-            Err(mistake) => {
+        let instance = match self.instance(sizes, control) {
+            Ok(Ok(instance)) => instance,
+            Err(_) => return false,
+            Ok(Err(mistake)) => {
                 open.into_iter().for_each(|at| self.note_mistake(at, sizes, &mistake));
                 return true;
             }
@@ -232,13 +254,17 @@ impl<'t> Search<'t> {
 
     fn note_mistake(&mut self, target: usize, sizes: &[i64], mistake: &Diagnostic) {
         let sizes = Vec::from_iter(self.task.constants.iter().zip(sizes).map(|(name, size)| format!("{name}={size}")));
-        let message = format!("a project that has a mistake at {} ({})", sizes.join(", "), mistake.message);
-        let mistake = Diagnostic::error(self.placed(mistake.clone()).place, message);
+        let mistake = self.obstacle(&format!("a project that has a mistake at {}", sizes.join(", ")), mistake);
         self.targets[target].mistake.get_or_insert(mistake);
     }
 }
 
 impl Target {
+    /// What keeps it from holding at every size, whatever an induction shows.
+    pub fn flaw(&self) -> Option<&Diagnostic> {
+        self.mistake.as_ref().or(self.doubt.as_ref())
+    }
+
     /// Whether a larger size is worth checking for its sake.
     pub fn is_open(&self) -> bool {
         self.needs_checking() && self.subject != Subject::Deadlock

@@ -107,8 +107,10 @@ impl<'t> Parser<'t> {
     fn operand(&mut self) -> Parsed<Node<'t>> {
         let start = self.start();
         let kind = match self.token() {
-            // In a probability's brackets, `!p U q` is `(!p) U q`, as in PRISM.
-            Token::Not => self.prefixed(if self.is_in_brackets { Level::Until } else { Level::And }, Kind::Not),
+            // ISPL reads `!p U q` as `!(p U q)`. A project reads it as it does `A(!p U q)`.
+            Token::Not => {
+                self.prefixed(if self.dialect == Dialect::Ispl { Level::And } else { Level::Until }, Kind::Not)
+            }
             Token::Tilde => self.prefixed(Level::BitAnd, Kind::Complement),
             Token::Minus if self.dialect == Dialect::Project && self.peek(1).0 != Token::Number => {
                 self.prefixed(Level::Product, Kind::Negate)

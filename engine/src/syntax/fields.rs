@@ -1,9 +1,11 @@
 //! The small grammars of a project's fields: effects, domains, bindings and triggers.
 
+use std::rc::Rc;
+
 use super::expression::Level;
 use super::{
-    Assignment, Binder, Binding, Domain, DomainKind, Effect, EffectKind, Name, Node, Parsed, Parser, Quantified, Token,
-    Trigger,
+    Assignment, Binder, Binding, Domain, DomainKind, Effect, EffectKind, Error, Name, Node, Parsed, Parser, Quantified,
+    Token, Trigger,
 };
 
 impl<'t> Parser<'t> {
@@ -113,11 +115,21 @@ impl<'t> Parser<'t> {
         loop {
             let names = self.separated(|parser| parser.name("a name to bind"))?;
             self.expect_word("in")?;
-            let domain = self.domain()?;
-            bindings.extend(names.into_iter().map(|name| Binding { name, domain: domain.clone() }));
+            let domain = Rc::new(self.domain()?);
+            bindings.extend(names.into_iter().map(|name| Binding { name, domain: Rc::clone(&domain) }));
             if !self.eat(Token::Comma) {
                 return Ok(bindings);
             }
+        }
+    }
+
+    pub(super) fn array_index(&mut self) -> Parsed<(Option<Name<'t>>, Domain<'t>)> {
+        let is_named = matches!(self.peek(1).1, "in" | ",");
+        let name = is_named.then(|| self.name("a name to bind")).transpose()?;
+        let domain = (!is_named || self.eat_word("in")).then(|| self.domain()).transpose()?;
+        match domain.filter(|_| !self.at(Token::Comma)) {
+            Some(domain) => Ok((name, domain)),
+            None => Err(Error::new(0..self.start() + 1 + self.rest().len(), "an array has one index")),
         }
     }
 

@@ -1,8 +1,8 @@
 //! Turns the logical and modal skeleton of a formula into a [`Formula`], for both front ends.
 
-use super::{Amount, Error, Kind, Logic, Modal, Node, Sentence, Temporal};
+use super::{Amount, Comparison, Error, Kind, Logic, Modal, Node, Sentence, Temporal};
 use crate::diagnostic::{Diagnostic, Place, Span};
-use crate::model::{self, AgentId, Budget, ExprId, Formula, Knowledge, Odds, Quantifier, Query};
+use crate::model::{self, AgentId, Budget, ExprId, Exprs, Formula, Knowledge, Odds, Quantifier, Query};
 
 type Lowered<T> = Result<T, Diagnostic>;
 
@@ -40,6 +40,14 @@ pub struct Scope {
     logic: Logic,
     /// A path quantifier is above, with no knowledge operator between.
     on_path: bool,
+}
+
+impl Comparison {
+    pub(crate) fn lower(self, left: ExprId, right: ExprId, exprs: &mut Exprs) -> ExprId {
+        let (left, right, is_negated) = self.reduced(left, right);
+        let test = if self.is_equality() { exprs.equal(left, right) } else { exprs.less(left, right) };
+        if is_negated { exprs.not(test) } else { test }
+    }
 }
 
 pub fn lower<'t>(sentence: &Sentence<'t>, vocabulary: &mut impl Vocabulary<'t>) -> Lowered<Formula> {

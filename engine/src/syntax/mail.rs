@@ -18,7 +18,7 @@ impl<'t> Parser<'t> {
         if self.word() != verb {
             return false;
         }
-        let rest = &self.text[self.start() + verb.len()..];
+        let rest = self.rest();
         let gap = &rest[..rest.len() - rest.trim_start().len()];
         let (token, word) = self.peek(1);
         token == Token::Name && !gap.contains('\n') && (word != "U" || self.logic.is_none())
@@ -73,6 +73,6 @@ impl<'t> Parser<'t> {
         if !self.eat_word("in") {
             self.expect_word(":")?;
         }
-        Ok(Binding { name, domain: self.domain()? })
+        Ok(Binding { name, domain: self.domain()?.into() })
     }
 }

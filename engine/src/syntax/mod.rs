@@ -15,12 +15,23 @@ mod parser;
 mod tests;
 mod tree;
 
-use crate::diagnostic::{Diagnostic, Place, Span};
+use crate::diagnostic::{Diagnostic, Place, Repair, Span};
 pub use lexer::Token;
 pub use lower::{Scope, Vocabulary, lower, lower_part};
 pub use mail::{EMPTY, INBOX, NOT_MESSAGES, SIZE};
 pub use parser::{Dialect, MAX_NESTING, Parser};
 pub use tree::*;
+
+/// The environment answers to this name as well as to its own.
+pub(crate) const ENVIRONMENT_NAME: &str = "Environment";
+/// The variable that holds a machine's drawn state.
+pub(crate) const LOCATION: &str = "state";
+/// What a machine does without a transition.
+pub(crate) const WAIT: &str = "wait";
+/// The pattern that fits any value and binds nothing.
+pub(crate) const ANYTHING: &str = "_";
+/// How much of a text a message quotes.
+const MAX_QUOTE: usize = 60;
 
 /// A mistake in a text whose place in the project is known only to the caller.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,6 +39,8 @@ pub struct Error {
     pub span: Span,
     pub message: String,
     pub remedy: Option<&'static str>,
+    /// The word that was meant.
+    replacement: Option<&'static str>,
 }
 
 pub type Parsed<T> = Result<T, Error>;
@@ -95,6 +108,12 @@ pub fn parameters(text: &str) -> Parsed<Vec<Binding<'_>>> {
     Parser::whole(text, Dialect::Project, |parser| if parser.at(Token::End) { Ok(vec![]) } else { parser.bindings() })
 }
 
+/// What an array is indexed by: a domain, or a binding such as `i in Robot`, which names the index.
+pub(crate) fn array_index(text: &str) -> Parsed<(Option<Name<'_>>, Domain<'_>)> {
+    Parser::whole(text, Dialect::Project, Parser::array_index)
+}
+
+/// Such as `Robot[i].ask` or `any Robot.pass(k)`.
 pub fn trigger(text: &str) -> Parsed<Trigger<'_>> {
     Parser::whole(text, Dialect::Project, Parser::trigger)
 }
@@ -117,6 +136,12 @@ pub(crate) fn mentions(text: &str, word: &str) -> bool {
     tokens(text, Dialect::Project).any(|(_, span)| text[span] == *word)
 }
 
+/// A part of a text in quotation marks, cut short if it is long.
+pub(crate) fn quoted(part: &str) -> String {
+    let end = part.floor_char_boundary(MAX_QUOTE);
+    format!("\"{}{}\"", &part[..end], if end < part.len() { "…" } else { "" })
+}
+
 /// Whether the text is one name that a project's expressions can use.
 pub fn is_name(text: &str) -> bool {
     Parser::whole(text, Dialect::Project, |parser| parser.name("a name")).is_ok_and(|name| name.text == text)
@@ -124,7 +149,7 @@ pub fn is_name(text: &str) -> bool {
 
 impl Error {
     pub fn new(span: Span, message: impl Into<String>) -> Self {
-        Self { span, message: message.into(), remedy: None }
+        Self { span, message: message.into(), remedy: None, replacement: None }
     }
 
     pub fn with_remedy(self, remedy: &'static str) -> Self {
@@ -133,6 +158,10 @@ impl Error {
 
     /// The diagnostic, given where the text stands, as in `error.at(Place::File)`.
     pub fn at(self, place: impl FnOnce(Span) -> Place) -> Diagnostic {
-        Diagnostic { remedy: self.remedy.map(str::to_owned), ..Diagnostic::error(place(self.span), self.message) }
+        let error = Diagnostic::error(place(self.span), self.message);
+        match self.replacement {
+            Some(word) => error.with_repair(format!("write \"{word}\""), Repair::Replace(word.to_owned())),
+            None => Diagnostic { remedy: self.remedy.map(str::to_owned), ..error },
+        }
     }
 }

@@ -47,7 +47,12 @@ impl<'t> Parser<'t> {
             }
             (Token::Less, _) => self.peek(2).0 != Token::Number,
             (Token::NotEqual, word) => word == "<>" && matches!(self.peek(2).1, "X" | "F" | "G"),
-            (token, _) => matches!(token, Token::Number | Token::Open | Token::Not | Token::Minus),
+            // `X - 1` and `X-1` subtract from something called `X`, and `X -n < 0` has a sign.
+            (Token::Minus, _) => {
+                self.rest().starts_with(char::is_whitespace)
+                    && !self.rest().trim_start()[1..].starts_with(char::is_whitespace)
+            }
+            (token, _) => matches!(token, Token::Number | Token::Open | Token::Not),
         }
     }
 

@@ -14,7 +14,7 @@ pub enum Dialect {
 }
 
 pub struct Parser<'t> {
-    pub(super) text: &'t str,
+    text: &'t str,
     pub(super) dialect: Dialect,
     /// Set inside a formula.
     pub(super) logic: Option<Logic>,
@@ -153,16 +153,19 @@ impl<'t> Parser<'t> {
             }
             (_, word) => format!("\"{word}\""),
         };
-        let remedy = match (self.token, self.dialect, self.word()) {
-            (Token::Unknown, Dialect::Ispl, "!=") => Some("ISPL writes \"not equal\" as \"<>\""),
-            (Token::Unknown, Dialect::Ispl, "==" | ":=") => Some("write \"=\""),
-            (Token::Unknown, _, "&&" | "&") => Some("write \"and\""),
-            (Token::Unknown, _, "||" | "|") => Some("write \"or\""),
-            (Token::Decimal, ..) => Some("numbers are whole"),
+        let replacement = match (self.token, self.dialect, self.word()) {
+            (Token::Unknown, Dialect::Ispl, "==" | ":=") => Some("="),
+            (Token::Unknown, _, "&&" | "&") => Some("and"),
+            (Token::Unknown, _, "||" | "|") => Some("or"),
+            _ => None,
+        };
+        let remedy = match (self.token, self.word()) {
+            (Token::Unknown, "!=") => Some("ISPL writes \"not equal\" as \"<>\""),
+            (Token::Decimal, _) => Some("numbers are whole"),
             _ => None,
         };
         let span = if self.at(Token::End) { self.since(self.previous_end) } else { self.span.clone() };
-        Error { span, message: format!("expected {wanted}, found {found}"), remedy }
+        Error { span, message: format!("expected {wanted}, found {found}"), remedy, replacement }
     }
 
     /// The token that comes `distance` after the next one.
@@ -170,6 +173,11 @@ impl<'t> Parser<'t> {
         let mut lexer = Lexer::new(self.text, self.dialect, self.span.end);
         let (token, span) = (0..distance).fold((self.token, self.span.clone()), |_, _| lexer.next_token());
         (token, &self.text[span])
+    }
+
+    /// The text after the next token.
+    pub(super) fn rest(&self) -> &'t str {
+        &self.text[self.span.end..]
     }
 
     pub(super) fn at_new_line(&self) -> bool {

@@ -31,6 +31,8 @@ fn project_operators_bind_as_documented() {
         ("<A : energy=6, money=?> F p", "[<A : energy=6, money=?> F p]"),
         ("<A> P>=0.5 [F<=15 p] or Pmax=? [p U q]", "[[<A> P>=0.5 [[F<=15 p]]] or [Pmax=? [[p U q]]]]"),
         ("P>1/3 [(X F p) and G A(p U q)]", "[P>1/3 [[(X [F p]) and [G [A(p U q)]]]]]"),
+        ("LTL !p U q and G !q U r", "[[[!p] U q] and [[G [!q]] U r]]"),
+        ("LTL G X - 1 < F-1 or X -n < 0", "[[G [[X - 1] < [F-1]]] or [X [[-n] < 0]]]"),
         ("if a then 1 else min(b, 2) + 1", "[if a then 1 else [[min(b, 2)] + 1]]"),
     ] {
         assert_eq!(grouping(text, Dialect::Project), expected);
@@ -74,4 +76,10 @@ fn long_chains_are_flat_and_deep_nesting_is_refused() {
         assert!(formula(&opener.repeat(10_000)).unwrap_err().message.contains("nested"), "{opener}");
     }
     assert!(effects(&"if p then {".repeat(10_000)).unwrap_err().message.contains("nested"));
+}
+
+#[test]
+fn names_that_share_a_domain_do_not_multiply_it() {
+    let nested = (0..20).fold("1".to_owned(), |inner, _| format!("count(a, b, c, d, e, f in {{{inner}}}: true)"));
+    assert!(expression(&nested).is_ok());
 }

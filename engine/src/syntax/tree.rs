@@ -1,7 +1,9 @@
 //! Untyped syntax trees. Long runs of one operator are one node, so depth comes only from nesting.
 
+use std::rc::Rc;
+
 use crate::diagnostic::Span;
-use crate::model::{Knowledge, Quantifier, Query};
+use crate::model::{Arithmetic, Knowledge, Quantifier, Query};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Name<'t> {
@@ -118,7 +120,8 @@ pub struct Message<'t> {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Binding<'t> {
     pub name: Name<'t>,
-    pub domain: Domain<'t>,
+    /// Shared, as a domain can hold further bindings, whose copies would multiply.
+    pub domain: Rc<Domain<'t>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -234,7 +237,53 @@ pub struct Trigger<'t> {
     pub arguments: Vec<Node<'t>>,
 }
 
+/// The agent if one is written, the action's name, and its arguments.
+pub(crate) type ActionText<'n, 't> = (Option<&'n Node<'t>>, Name<'t>, &'n [Node<'t>]);
+
+impl Operator {
+    /// Nothing for an operator on bits.
+    pub(crate) fn arithmetic(self) -> Option<Arithmetic> {
+        match self {
+            Self::Add => Some(Arithmetic::Add),
+            Self::Subtract => Some(Arithmetic::Subtract),
+            Self::Multiply => Some(Arithmetic::Multiply),
+            Self::Divide => Some(Arithmetic::Divide),
+            Self::Remainder => Some(Arithmetic::Remainder),
+            Self::BitAnd | Self::BitOr | Self::BitXor => None,
+        }
+    }
+}
+
+impl Comparison {
+    pub(crate) fn is_equality(self) -> bool {
+        matches!(self, Self::Equal | Self::NotEqual)
+    }
+
+    /// The operands of the `==` or `<` that decides this comparison, and whether that is to be negated.
+    pub(crate) fn reduced<T>(self, left: T, right: T) -> (T, T, bool) {
+        match self {
+            Self::Equal | Self::Less => (left, right, false),
+            Self::NotEqual | Self::AtLeast => (left, right, true),
+            Self::Greater => (right, left, false),
+            Self::AtMost => (right, left, true),
+        }
+    }
+}
+
 impl<'t> Node<'t> {
+    /// The parts of a text such as `Robot[i].pass(2)` or `pass`.
+    pub(crate) fn as_action(&self) -> Option<ActionText<'_, 't>> {
+        let (callee, arguments) = match &self.kind {
+            Kind::Call(callee, arguments) => (&**callee, arguments.as_slice()),
+            _ => (self, &[][..]),
+        };
+        match &callee.kind {
+            Kind::Member(agent, name) => Some((Some(agent), name.clone(), arguments)),
+            Kind::Name(text) => Some((None, Name { text, span: callee.span.clone() }, arguments)),
+            _ => None,
+        }
+    }
+
     pub fn as_name(&self) -> Option<&'t str> {
         match self.kind {
             Kind::Name(name) => Some(name),

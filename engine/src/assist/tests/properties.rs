@@ -57,8 +57,16 @@ fn patterns_with_a_measure_are_recognised_again() {
 #[test]
 fn written_formulas_are_recognised_only_where_they_fit() {
     let patterns = read(DISTRIBUTOR).properties.into_iter().map(|property| Some(Draft::of(&property.formula)?.pattern));
-    let expected =
-        [Some(Pattern::LeadsTo), None, Some(Pattern::Exclusion), Some(Pattern::Knows), None, None, None, None];
+    let expected = [
+        Some(Pattern::LeadsTo),
+        Some(Pattern::AgainAndAgain),
+        Some(Pattern::Exclusion),
+        Some(Pattern::Knows),
+        None,
+        None,
+        None,
+        None,
+    ];
     assert_eq!(Vec::from_iter(patterns), expected);
     let lopsided = Draft::of("AG(forall i, j in R: i != j -> !(R[i].busy and R[j].idle))");
     assert_eq!(lopsided.unwrap().pattern, Pattern::Always);

@@ -3,7 +3,7 @@
 use super::{MessageType, Route};
 use crate::compile::blueprint::SHARED;
 use crate::compile::context::{Access, Context};
-use crate::compile::limits::MAX_VARIABLES;
+
 use crate::compile::types::{Type, Value, ZERO, candidates, fold_balanced, select};
 use crate::compile::{Checked, Compiler};
 use crate::diagnostic::Span;
@@ -23,15 +23,15 @@ pub(in crate::compile) struct InboxPath<'n, 't> {
     receiver: Option<&'n Node<'t>>,
     arguments: &'n [Node<'t>],
     position: Option<&'n Node<'t>>,
-    members: Vec<&'n Name<'t>>,
+    /// The message, then its field.
+    members: [Option<&'n Name<'t>>; 2],
 }
 
 impl<'n, 't> InboxPath<'n, 't> {
     pub fn of(mut node: &'n Node<'t>) -> Option<Self> {
-        let (mut members, mut position) = (Vec::new(), None);
-        while let (Kind::Member(base, name), 0..2) = (&node.kind, members.len()) {
-            members.insert(0, name);
-            node = base;
+        let (mut members, mut position) = ([None; 2], None);
+        while let (Kind::Member(base, name), [last, None]) = (&node.kind, members) {
+            (node, members) = (base, [Some(name), last]);
         }
         if let Kind::Index(base, index) = &node.kind {
             (node, position) = (base, Some(&**index));
@@ -58,9 +58,9 @@ impl Context<'_, '_> {
     pub(in crate::compile) fn inbox_value(&mut self, path: &InboxPath, span: &Span) -> Checked<Value> {
         let address = self.inbox_address(path, span)?;
         let position = path.position.map_or(Ok(0), |position| self.slot_position(position, address.route.0))?;
-        let Some(name) = path.members.first() else { return self.slot_kind(address, position, span) };
+        let Some(name) = path.members[0] else { return self.slot_kind(address, position, span) };
         let message = self.message_named(name)?;
-        let Some(name) = path.members.get(1) else {
+        let Some(name) = path.members[1] else {
             return self.slot_holds(address, position, Some(&message), span).map(Value::boolean);
         };
         match message.fields.iter().position(|field| field.name == name.text) {
@@ -83,7 +83,8 @@ impl Context<'_, '_> {
     /// `size(inbox(b))`.
     pub(in crate::compile) fn inbox_size(&mut self, arguments: &[Node], span: &Span) -> Checked<Value> {
         let path = arguments.first().and_then(InboxPath::of);
-        let Some(path) = path.filter(|path| arguments.len() == 1 && path.position.is_none() && path.members.is_empty())
+        let Some(path) =
+            path.filter(|path| arguments.len() == 1 && path.position.is_none() && path.members[0].is_none())
         else {
             return Err(self.error(span, "this takes one mailbox, as in \"size(inbox(Robot[1]))\""));
         };
@@ -169,11 +170,10 @@ impl Context<'_, '_> {
         span: &Span,
         variable: impl Fn(&[MailSlot]) -> Option<VarId>,
     ) -> Checked<ExprId> {
-        let Compiler { post, model, blueprints, .. } = &mut *self.compiler;
-        if post.is_scouting {
-            post.unknowns += 1;
-            return Ok(model.exprs.variable(VarId::new(MAX_VARIABLES as usize + post.unknowns), bounds));
+        if self.compiler.post.is_scouting {
+            return Ok(self.compiler.unknown(bounds));
         }
+        let Compiler { model, blueprints, .. } = &*self.compiler;
         let receivers = candidates(&model.exprs, receiver, blueprints[route.0].numbers());
         let senders = candidates(&model.exprs, sender, blueprints[route.1].numbers());
         self.spend(((receivers.high - receivers.low + 1) * (senders.high - senders.low + 1)) as u64, span)?;

@@ -43,8 +43,7 @@ pub(super) struct Plan {
 pub(super) struct Post<'p> {
     pub is_scouting: bool,
     pub plan: Plan,
-    /// How many values the scout has made up for what mailboxes hold.
-    unknowns: usize,
+
     names: BTreeMap<&'p str, usize>,
     messages: Vec<Checked<Rc<MessageType<'p>>>>,
     /// The enumerations of what slots hold.

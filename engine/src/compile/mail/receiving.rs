@@ -4,14 +4,11 @@ use super::inbox::Address;
 use super::senders::unnamed_sender;
 use super::{MessageType, Route};
 use crate::compile::context::{Access, Context};
-use crate::compile::types::candidates;
+use crate::compile::types::{Value, candidates};
 use crate::compile::{Checked, Compiler, all};
 use crate::diagnostic::{Diagnostic, Place, Span};
 use crate::model::{ExprId, Fault, MailboxId};
-use crate::syntax::{Binder, Kind, Mail, Node, Quantified};
-
-/// The pattern that fits any value and binds nothing.
-const ANYTHING: &str = "_";
+use crate::syntax::{ANYTHING, Binder, Kind, Mail, Node, Quantified};
 
 /// The oldest message of a mailbox is taken out, provided that the condition which asks for it is met.
 #[derive(Clone)]
@@ -49,7 +46,7 @@ impl Context<'_, '_> {
 
     /// Every instance is evaluated, so that no fault depends on how agents are numbered.
     fn each_clause(&mut self, each: &Quantified, mut receipts: Option<&mut Vec<Receipt>>) -> Checked<ExprId> {
-        let mut parts = Vec::new();
+        let (mut parts, censuses) = (Vec::new(), self.compiler.censuses);
         self.expand(&each.bindings, each.filter.as_ref(), &mut |context, filter| {
             let first = receipts.as_ref().map_or(0, |receipts| receipts.len());
             let body = context.clause(&each.body, receipts.as_deref_mut())?;
@@ -61,7 +58,8 @@ impl Context<'_, '_> {
             parts.push(exprs.or([excluded, body]));
             Ok(())
         })?;
-        Ok(self.exprs().and(parts))
+        let all_hold = Value::boolean(self.exprs().and(parts));
+        Ok(self.quantifier_value(all_hold, censuses).expr)
     }
 
     fn mail(&mut self, mail: &Mail, span: &Span, receipts: Option<&mut Vec<Receipt>>) -> Checked<ExprId> {
@@ -171,7 +169,7 @@ impl Context<'_, '_> {
                 Some(name) => {
                     let place = if self.subject.is_some() { "without one sender" } else { "in a formula" };
                     let message = format!("unknown name \"{name}\", which cannot be bound {place}");
-                    return Err(self.error_with_remedy(&pattern.span, message, "try \"_\""));
+                    return Err(self.error_offering(&pattern.span, message, ANYTHING));
                 }
                 None => {
                     let (wanted, _) = self.assuming(holds, |context| context.field_value(pattern, field))?;

@@ -9,7 +9,7 @@ use super::Route;
 use crate::compile::blueprint::{Blueprint, SHARED};
 use crate::compile::context::Context;
 use crate::compile::{Checked, Compiler, Global};
-use crate::diagnostic::Span;
+use crate::diagnostic::{Repair, Span};
 use crate::syntax::{self, Dialect, Kind, Mail, Node};
 
 /// The name of the parameter for a sender that the text gives none. No text can spell it.
@@ -150,10 +150,8 @@ impl Context<'_, '_> {
             return Ok(());
         }
         let message = format!("{name} is a stranger to {}, which cannot send to it", sender.name);
-        Err(self.error_with_remedy(
-            span,
-            message,
-            format!("add \"{name}\" to the acquaintances of \"{}\"", sender.name),
-        ))
+        let remedy = format!("add \"{name}\" to the acquaintances of \"{}\"", sender.name);
+        let repair = Repair::Acquaint { sender: sender.name.to_owned(), receiver: name.to_owned() };
+        Err(self.compiler.report(self.diagnostic(span, message).with_repair(remedy, repair)))
     }
 }

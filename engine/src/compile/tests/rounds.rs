@@ -218,3 +218,9 @@ fn random_writes_follow_the_rules() {
         }
     }
 }
+
+#[test]
+fn each_blank_in_a_trigger_matches_anything() {
+    let lines = "var x | 0..9\non R[_].pass(_, _) || x += 1\ntemplate R\na > pass | j in {2}, k in {3} || b";
+    check(lines, ".x", &["0 1"]);
+}

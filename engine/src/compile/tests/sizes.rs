@@ -1,4 +1,6 @@
 use super::*;
+use crate::compile::compile_within;
+use crate::control::{Control, Stopped};
 
 fn size(model: &Model) -> usize {
     let ids = (0..model.exprs.count()).map(crate::model::ExprId::new);
@@ -79,4 +81,22 @@ fn large_property_is_expanded_only_when_it_is_on() {
     assert!(!is_expanded(&project, 200)[2]);
     project.properties[2].off = false;
     assert!(is_expanded(&project, 200)[2]);
+}
+
+#[test]
+fn a_choice_between_values_costs_the_same_however_many_the_enumeration_has() {
+    let chooser = |n| {
+        let values = Vec::from_iter((0..n).map(|k| format!("e{k}")));
+        let arrows = values.iter().map(|value| format!("a > go ||| a || x := if x == e0 then {value} else x\n"));
+        model_of(&format!("var x | {{{}}}\n{}", values.join(", "), String::from_iter(arrows)))
+    };
+    assert!(size(&chooser(300)) < 13 * size(&chooser(30)));
+}
+
+#[test]
+fn a_stopped_job_gets_neither_a_model_nor_a_mistake() {
+    let control = Control::default();
+    control.cancel();
+    let project = sketch("a > go || forall i, j in 1..2000: i + j > 0 | a");
+    assert_eq!(compile_within(&project, &Options::default(), &control).err(), Some(Stopped::Cancelled));
 }

@@ -3,7 +3,7 @@
 mod values;
 mod variables;
 
-use super::numbers::{self, Fraction};
+use super::numbers::Fraction;
 use super::{Checked, Compiler, error};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::model::{AgentId, Domain, ExprId, MoveId, VarId, Variable};
@@ -116,10 +116,10 @@ impl Reader<'_, '_> {
             (Value::Word(word), _) => return Err(self.unknown(word, &left.span)),
             (first, second) => return Err(self.mismatch(first, second, right)),
         };
-        if !matches!(how, Comparison::Equal | Comparison::NotEqual) {
+        if !how.is_equality() {
             return Err(error(span, "booleans and enumerations are compared with \"=\" and \"<>\" only"));
         }
-        Ok(numbers::compare(first, how, second, &mut self.compiler.model.exprs))
+        Ok(how.lower(first, second, &mut self.compiler.model.exprs))
     }
 
     fn require_form(&self, left: &Node, how: Comparison, right: &Node, span: &Span) -> Checked<()> {

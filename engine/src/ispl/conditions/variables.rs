@@ -94,7 +94,7 @@ impl Reader<'_, '_> {
         };
         let unknown = error(span, format!("unknown variable \"{name}\""));
         match known.iter().find(|known| known.split_once('.').is_some_and(|(_, bare)| bare == name)) {
-            Some(prefixed) => unknown.with_remedy(format!("try \"{prefixed}\"")),
+            Some(prefixed) => unknown.offering(prefixed),
             None => unknown.suggesting(name, known),
         }
     }

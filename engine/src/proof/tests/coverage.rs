@@ -153,3 +153,12 @@ fn a_cancelled_proof_is_unknown() {
     control.cancel();
     assert_eq!(reason(&prove(&task(LOCK), &control).properties[0]), "the job was cancelled");
 }
+
+#[test]
+fn a_mistake_at_a_size_that_is_never_searched_stops_the_proof() {
+    let mut task = small(task(LOCK));
+    task.project.templates[0].transitions[0].guard = "count(i in Robot: true) != 7 or Robot[1].working".to_owned();
+    let conclusion = first(&task);
+    assert!(reason(&conclusion).contains("may be a mistake at some size (Robot cannot see"), "{}", reason(&conclusion));
+    assert!(matches!(conclusion.finding(), Some(Finding::Obstacle(at)) if matches!(at.place, Place::Field(..))));
+}

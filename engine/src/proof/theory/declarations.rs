@@ -10,10 +10,8 @@ use crate::diagnostic::{Diagnostic, Place};
 use crate::model::Bounds;
 use crate::project::{Element, Field, Variable};
 use crate::proof::terms::{Range, Shape, Symbol, Term, Var};
-use crate::syntax::{self, Kind};
+use crate::syntax::{self, ENVIRONMENT_NAME, LOCATION};
 
-pub const LOCATION: &str = "state";
-const ENVIRONMENT_NAME: &str = "Environment";
 const MAX_VARIABLES: usize = 2_000;
 
 /// A variable or an array that each agent of a machine has.
@@ -148,12 +146,12 @@ impl<'p> Theory<'p> {
     }
 
     fn indices(&mut self, variable: &Variable, element: Element) -> Covered<Option<Set>> {
-        let home = (element, Field::Per);
-        match index_binding(variable) {
-            Some(binding) => self.reader(&variable.per, Some(home)).set(&binding.domain).map(Some),
-            None if variable.per.trim().is_empty() => Ok(None),
-            None => self.set_of(&variable.per, home).map(Some),
+        if variable.per.trim().is_empty() {
+            return Ok(None);
         }
+        let mut reader = self.reader(&variable.per, Some((element, Field::Per)));
+        let (_, domain) = reader.parse(syntax::array_index)?;
+        reader.set(&domain).map(Some)
     }
 
     fn add_variables(
@@ -209,19 +207,18 @@ impl<'p> Theory<'p> {
         }
         let owner = if number == 0 { arguments[0] } else { self.terms.number(number) };
         let per = self.machines[machine].declarations[declared.name.as_str()].per.as_ref().map(Set::kind);
-        let index = index_binding(declared).zip(per).map(|(binding, kind)| {
+        let name = syntax::array_index(&declared.per).ok().and_then(|(name, _)| name);
+        let index = name.zip(per).map(|(name, kind)| {
             let value = match self.variables[variable].fixed_index() {
                 Some(index) => self.constant(&kind, index),
                 None => Value { term: arguments[arguments.len() - 1], kind },
             };
-            (binding.name.text.to_owned(), value)
+            (name.text.to_owned(), value)
         });
         let mut reader = self.reader(&declared.initial, Some((Element::Variable(id, position), Field::Initial)));
         (reader.subject, reader.bound) = (Some((machine, owner)), Vec::from_iter(index));
         let node = reader.parse(syntax::expression)?;
-        if node.contains(&|node| matches!(node.kind, Kind::Quantified(_))) {
-            return Err(reader.obstacle(&node.span, "a quantifier in an initial value"));
-        }
+
         Ok(Some(vec![reader.typed(&node, &kind)?]))
     }
 
@@ -229,11 +226,6 @@ impl<'p> Theory<'p> {
         let code = self.intern(name);
         self.terms.store(Shape::Name(code))
     }
-}
-
-/// The `i in Robot` of an array that names its index.
-fn index_binding(variable: &Variable) -> Option<syntax::Binding<'_>> {
-    syntax::parameters(&variable.per).ok()?.pop()
 }
 
 fn range_of(values: &Set) -> Range {

@@ -8,7 +8,7 @@ use crate::project::{Definition, Element, Field};
 use crate::proof::terms::Term;
 use crate::syntax::{self, Name};
 
-/// More than `compile` allows, which has not seen the texts that only a large system evaluates.
+/// More than `compile` allows. The theory is read first, so it must end a circle itself.
 const MAX_EXPANSIONS: usize = 8;
 
 impl<'t> Reader<'t, '_> {

@@ -145,14 +145,7 @@ impl Reader<'_, '_> {
             _ => return Err(self.unknown(&node.span)),
         };
         for (operator, right) in rest {
-            let operator = match operator {
-                Operator::Add => Arithmetic::Add,
-                Operator::Subtract => Arithmetic::Subtract,
-                Operator::Multiply => Arithmetic::Multiply,
-                Operator::Divide => Arithmetic::Divide,
-                Operator::Remainder => Arithmetic::Remainder,
-                _ => return Err(self.unknown(&node.span)),
-            };
+            let operator = operator.arithmetic().ok_or_else(|| self.unknown(&node.span))?;
             let right = self.typed(right, &Type::Number)?;
             result = self.calculate(operator, result, right, &node.span)?;
         }
@@ -165,13 +158,8 @@ impl Reader<'_, '_> {
             Comparison::Equal | Comparison::NotEqual => self.sides_of_one_type(left, right)?,
             _ => (self.typed(left, &Type::Number)?, self.typed(right, &Type::Number)?),
         };
-        let terms = self.terms();
-        let test = match how {
-            Comparison::Equal | Comparison::NotEqual => terms.equal(first, second),
-            Comparison::Less | Comparison::AtLeast => terms.less(first, second),
-            Comparison::Greater | Comparison::AtMost => terms.less(second, first),
-        };
-        let is_negated = matches!(how, Comparison::NotEqual | Comparison::AtLeast | Comparison::AtMost);
+        let ((first, second, is_negated), terms) = (how.reduced(first, second), self.terms());
+        let test = if how.is_equality() { terms.equal(first, second) } else { terms.less(first, second) };
         Ok(if is_negated { terms.not(test) } else { test })
     }
 

@@ -1,7 +1,7 @@
 //! A project as a first-order theory, in which a template of any size is a sort.
 //!
 //! This is a second reading of the project's texts, beside `compile`, and it is a whitelist: what it
-//! does not know is an obstacle, never skipped. It relies on `compile` for the project's mistakes.
+//! does not know is an obstacle, never skipped. It relies on `compile_for_any_size` for mistakes.
 //! It has exactly the model's initial states and faultless rounds, and a fault wherever the model has one.
 
 mod claims;
@@ -30,7 +30,7 @@ use declarations::Declaration;
 pub use declarations::StateVariable;
 use names::Global;
 pub use reader::Type;
-pub use rounds::{Argument, Party, WAIT};
+pub use rounds::{Argument, Party};
 
 /// The error names the construct that the theory does not cover.
 pub type Covered<T> = Result<T, Diagnostic>;
@@ -89,7 +89,7 @@ impl<'p> Theory<'p> {
     /// The templates whose count is one of the `unbounded` constants have any size.
     pub fn new(project: &'p Project, options: &'p Options, unbounded: &[String]) -> Covered<Self> {
         refuse_foreign_parts(project)?;
-        refuse_sized_declarations(project, unbounded)?;
+
         let mut theory = Self {
             project,
             options,
@@ -166,17 +166,6 @@ impl Template<'_> {
     fn numbers(&self) -> std::ops::RangeInclusive<i64> {
         self.count.map_or(0..=0, |count| 1..=count)
     }
-}
-
-/// Even one that nothing uses can stop the project from compiling at some size.
-fn refuse_sized_declarations(project: &Project, unbounded: &[String]) -> Covered<()> {
-    let named = project.types.iter().chain(&project.propositions).chain(&project.groups).map(|of| &of.text);
-    for text in named.chain(project.resources.iter().map(|of| &of.capacity)) {
-        if let Some(size) = unbounded.iter().find(|size| crate::syntax::mentions(text, size)) {
-            return Err(Diagnostic::error(Place::Whole, format!("arithmetic on {size}, as in \"{text}\"")));
-        }
-    }
-    Ok(())
 }
 
 fn refuse_foreign_parts(project: &Project) -> Covered<()> {

@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
-use super::declarations::{Declaration, LOCATION};
+use super::declarations::Declaration;
 use super::reader::{Read, Reader, Set, Type, Value};
 use super::{Covered, ENVIRONMENT};
 use crate::diagnostic::Span;
 use crate::model::Bounds;
 use crate::proof::terms::{FALSE, Shape, Sort, TRUE, Term};
-use crate::syntax::{Domain, DomainKind, Kind, Name, Node};
+use crate::syntax::{Domain, DomainKind, Kind, LOCATION, Name, Node};
 
 /// The solver has one literal per value.
 const MAX_VALUES: i64 = 256;
@@ -270,6 +270,7 @@ impl Reader<'_, '_> {
             value = Some(value.map_or(term, |otherwise| self.terms().if_else(cell.when, term, otherwise)));
         }
         self.reads.extend(cells);
+        self.looks += 1;
         Ok(Value { term: value.ok_or_else(|| self.unknown(span))?, kind: slot.declaration.kind.clone() })
     }
 }

@@ -7,10 +7,7 @@ use super::writes::Author;
 use super::{Covered, ENVIRONMENT, Theory};
 use crate::project::{Element, Field, MachineId, Reaction};
 use crate::proof::terms::{FALSE, TRUE, Term, Var};
-use crate::syntax::{self, Kind, Name, Node, Trigger};
-
-/// The agent if one is written, the action's name, and its arguments.
-type ActionText<'n, 't> = (Option<&'n Node<'t>>, Name<'t>, &'n [Node<'t>]);
+use crate::syntax::{self, ANYTHING, ActionText, Name, Node, Trigger};
 
 /// A reaction fires once for each value of `over` for which `when` holds.
 struct Firing {
@@ -88,19 +85,12 @@ impl Reader<'_, '_> {
         let signature = self.signature(machine, &action, arguments.len())?;
         let values = arguments.iter().zip(signature).map(|(node, kind)| self.typed(node, &kind));
         let values = values.collect::<Covered<Vec<Term>>>()?;
+        self.looks += 1;
         Ok(self.theory.takes(machine, agent, action.text, &values))
     }
 
     pub fn split_action<'n, 't>(&self, node: &'n Node<'t>) -> Covered<ActionText<'n, 't>> {
-        let (callee, arguments) = match &node.kind {
-            Kind::Call(callee, arguments) => (&**callee, arguments.as_slice()),
-            _ => (node, &[][..]),
-        };
-        match &callee.kind {
-            Kind::Member(agent, name) => Ok((Some(agent), name.clone(), arguments)),
-            Kind::Name(text) => Ok((None, Name { text, span: callee.span.clone() }, arguments)),
-            _ => Err(self.unknown(&node.span)),
-        }
+        node.as_action().ok_or_else(|| self.unknown(&node.span))
     }
 
     /// The types of an action's parameters, which must be the same in all its transitions.
@@ -167,6 +157,9 @@ impl Reader<'_, '_> {
 
     /// A name that means nothing yet is bound to the value. Anything else must equal it.
     fn matches(&mut self, pattern: &Node, value: &Value) -> Covered<Term> {
+        if pattern.as_name() == Some(ANYTHING) {
+            return Ok(TRUE);
+        }
         let is_value = |name| matches!(value.kind, Type::Names(_)) && self.theory.code_of(name).is_some();
         if let Some(name) = pattern.as_name().filter(|name| !self.is_declared(name) && !is_value(*name)) {
             self.bound.push((name.to_owned(), value.clone()));

@@ -11,7 +11,6 @@ use crate::syntax::{self, Binding, Node, Parsed};
 
 /// Quantifiers over values are written out, as `compile` does.
 const MAX_STEPS: usize = 500_000;
-const MAX_QUOTE: usize = 60;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Type {
@@ -58,6 +57,8 @@ pub struct Reader<'t, 'p> {
     pub faults: Vec<Term>,
     pub reads: Vec<Read>,
     pub writes: Vec<Write>,
+    /// How often the state or the round has been read.
+    pub looks: usize,
     steps: usize,
 }
 
@@ -77,6 +78,7 @@ impl<'p> Theory<'p> {
             faults,
             reads,
             writes,
+            looks: 0,
             steps: 0,
             expansions: 0,
         }
@@ -163,11 +165,9 @@ impl<'t> Reader<'t, '_> {
     }
 
     pub fn obstacle(&self, span: &Span, construct: &str) -> Diagnostic {
-        let part = self.text[span.clone()].trim();
-        let end = part.floor_char_boundary(MAX_QUOTE);
-        let quote = format!("{}{}", &part[..end], if end < part.len() { "…" } else { "" });
+        let quote = syntax::quoted(self.text[span.clone()].trim());
         let place = self.home.map_or(Place::Whole, |(element, field)| Place::Field(element, field, span.clone()));
-        Diagnostic::error(place, format!("{construct}, as in \"{quote}\""))
+        Diagnostic::error(place, format!("{construct}, as in {quote}"))
     }
 
     /// Quotes the whole text, where the part alone would not tell what is done with it.
@@ -215,10 +215,10 @@ impl<'t> Reader<'t, '_> {
         visit: &mut Visit<Self>,
     ) -> Covered<()> {
         let Some((binding, rest)) = bindings.split_first() else {
-            // `compile` may not see that a filter on the state is false, and then counts the body's reads.
-            let reads = self.reads.len();
+            // `compile` may not see that a filter on the state or the round is false, and then counts the body's reads.
+            let looks = self.looks;
             return match filter.map_or(Ok(TRUE), |filter| self.condition(filter))? {
-                FALSE if self.reads.len() == reads => Ok(()),
+                FALSE if self.looks == looks => Ok(()),
                 condition => self.under(&[condition], |reader| visit(reader, condition, vars)),
             };
         };

@@ -10,9 +10,8 @@ use crate::diagnostic::{Diagnostic, Place};
 use crate::model::Bounds;
 use crate::project::{Element, Field, Timing};
 use crate::proof::terms::{FALSE, Range, Shape, Sort, Symbol, TRUE, Term, Var};
-use crate::syntax;
+use crate::syntax::{self, WAIT};
 
-pub const WAIT: &str = "wait";
 const NOBODY_ACTS: &str = "nobody acts";
 const MAX_MOVES: usize = 2_000;
 
