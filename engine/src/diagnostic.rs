@@ -42,7 +42,7 @@ pub struct Diagnostic {
     /// The cause, in the modeller's words.
     pub message: String,
     /// What to do about it, where that is known.
-    pub remedy: Option<String>,
+    pub remedy: Option<Box<str>>,
     /// The remedy as an edit, where it needs no further choice.
     pub repair: Option<Box<Repair>>,
 }
@@ -70,7 +70,7 @@ impl Diagnostic {
     }
 
     pub fn with_remedy(self, remedy: impl Into<String>) -> Self {
-        Self { remedy: Some(remedy.into()), repair: None, ..self }
+        Self { remedy: Some(remedy.into().into()), repair: None, ..self }
     }
 
     pub(crate) fn with_repair(self, remedy: impl Into<String>, repair: Repair) -> Self {

@@ -176,15 +176,22 @@ impl<'p> Scope<'p> {
             Element::Proposition(_) => {
                 self.is_formula && (other < element || !matches!(element, Element::Proposition(_)))
             }
-            Element::Group(_) | Element::Floor(_) => self.is_formula,
+            Element::Group(_) => self.is_formula,
             _ => is_constant(other) || is_machine(other),
         };
         offers.extend(self.globals_where(is_in_sight));
         if matches!(element, Element::Property(_) | Element::Fairness(_) | Element::Lemma(_)) {
             offers.extend(MODALS);
         }
-        let is_offered =
-            |(name, _): &(&str, &str)| self.project.floor.is_some() && (self.is_formula || *name == "arrived");
+        let is_offered = |(name, _): &(&str, &str)| {
+            self.project.floor.is_some()
+                && match *name {
+                    "delivery" => matches!(element, Element::Property(_)),
+                    _ if self.is_formula || self.subject == Some(MachineId::Environment) => true,
+                    "at" | "free" | "load" => matches!(element, Element::Floor(_)),
+                    name => name == "arrived",
+                }
+        };
         offers.extend(FUNCTIONS.into_iter().filter(is_offered));
         offers.extend(keywords(match field {
             Field::Initial => &["any", "self"],
@@ -278,7 +285,7 @@ fn is_constant(element: Element) -> bool {
 }
 
 fn is_machine(element: Element) -> bool {
-    matches!(element, Element::Machine(_))
+    matches!(element, Element::Machine(_) | Element::Floor(_))
 }
 
 fn is_group(element: Element) -> bool {

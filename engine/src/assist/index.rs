@@ -1,8 +1,11 @@
 //! Goes through a project's texts in the compiler's order, and notes what each name in them means.
 
+use rustc_hash::FxHashSet;
+
 use super::scope::{ENVIRONMENT_NAME, Enumerations, Members, Scope, Shape, Sort, Symbol};
 use super::site::{ScenarioList, Site};
 use crate::compile::family_as_forall;
+use crate::project::floor::Part;
 use crate::project::{Audience, Element, Field, Machine, MachineId, Project};
 use crate::syntax::{self, Parsed, Parser};
 
@@ -17,6 +20,7 @@ impl<'p> Scope<'p> {
             fields: Vec::new(),
             resources: Default::default(),
             enumerations: Enumerations::default(),
+            areas: None,
             occurrences: Vec::new(),
             site: Site::Field(Element::Machine(MachineId::Environment), Field::Name),
             subject: None,
@@ -29,7 +33,7 @@ impl<'p> Scope<'p> {
         (0..project.constants.len()).for_each(|index| scope.declare(Element::Constant(index), Sort::Other));
         project.machines().for_each(|(id, machine)| scope.declare_machine(id, machine));
         scope.relate_machines();
-        scope.declare_fleets();
+        scope.declare_floor();
         for element in (0..project.types.len()).map(Element::Type) {
             let sort = scope.read(Site::Field(element, Field::Text), syntax::domain, Self::domain);
             scope.declare(element, sort);
@@ -57,6 +61,7 @@ impl<'p> Scope<'p> {
     pub fn whole(project: &'p Project) -> Self {
         let mut scope = Self::declared(project);
         project.machines().for_each(|(id, machine)| scope.read_machine(id, machine));
+        scope.read_traffic_rules();
         scope.read_settings();
         scope.read_formulas();
         scope.read_scenarios();
@@ -93,6 +98,10 @@ impl<'p> Scope<'p> {
             Element::Variable(id, _) => {
                 self.array_index(element);
                 self.subject = Some(id);
+            }
+            Element::Floor(Part::Rule(_)) => {
+                self.subject =
+                    self.read(Site::Field(element, Field::On), syntax::expression, Self::node).sort.machine();
             }
             Element::Reaction(..) => {
                 self.subject = Some(MachineId::Environment);
@@ -166,7 +175,7 @@ impl<'p> Scope<'p> {
         }
     }
 
-    fn declare(&mut self, element: Element, sort: Sort) {
+    pub fn declare(&mut self, element: Element, sort: Sort) {
         let name = self.own_name(element);
         self.globals.entry(name).or_insert((element, sort));
     }
@@ -174,14 +183,20 @@ impl<'p> Scope<'p> {
     fn declare_machine(&mut self, id: MachineId, machine: &'p Machine) {
         self.declare(Element::Machine(id), Sort::Agent(id));
         self.globals.entry(ENVIRONMENT_NAME).or_insert((Element::Machine(id), Sort::Agent(id)));
-        let states = self.enumerations.add(machine.states.iter().map(|state| state.name.as_str()), true);
-        let mut seen = std::collections::BTreeSet::new();
-        for (index, state) in machine.states.iter().enumerate() {
-            // The uses of a name that two states have are the first one's.
-            let own = if seen.insert(&state.name) { states } else { self.enumerations.add([&*state.name], true) };
-            self.whole_name(Site::Field(Element::State(id, index), Field::Name), |_, _| Symbol::Value(own));
-        }
+        let names = machine.states.iter().map(|state| state.name.as_str());
+        let states = self.declare_values(names.collect(), |index| Element::State(id, index));
         self.machines.insert(id, Members { states, ..Members::default() });
+    }
+
+    /// The enumeration of the names of some elements.
+    pub fn declare_values(&mut self, names: Vec<&'p str>, element: impl Fn(usize) -> Element) -> usize {
+        let (all, mut seen) = (self.enumerations.add(names.iter().copied(), true), FxHashSet::default());
+        for (index, name) in names.into_iter().enumerate() {
+            // The uses of a name that two elements have are the first one's.
+            let own = if seen.insert(name) { all } else { self.enumerations.add([name], true) };
+            self.whole_name(Site::Field(element(index), Field::Name), |_, _| Symbol::Value(own));
+        }
+        all
     }
 
     fn declare_variable(&mut self, id: MachineId, index: usize) {
@@ -289,7 +304,7 @@ impl<'p> Scope<'p> {
         }
     }
 
-    fn read_expression(&mut self, site: Site) {
+    pub fn read_expression(&mut self, site: Site) {
         self.read(site, syntax::expression, Self::node);
     }
 
@@ -333,7 +348,13 @@ impl<'p> Scope<'p> {
         for site in
             (0..project.properties.len()).map(|at| Site::Field(Element::Property(at), Field::Formula)).chain(lemmas)
         {
-            self.read(site, syntax::formula, |scope, sentence| scope.node(&sentence.body));
+            // A delivery's time is asked for with `=?` at the end.
+            let parse = |text: &'p str| {
+                syntax::formula(
+                    text.trim_end().strip_suffix('?').map_or(text, |rest| rest.trim_end_matches(['=', ' '])),
+                )
+            };
+            self.read(site, parse, |scope, sentence| scope.node(&sentence.body));
         }
     }
 

@@ -1,7 +1,10 @@
 //! Finds the uses of a name, and changes them together with its declaration.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashMap;
 
+use super::floor::rename_part;
 use super::scope::{ENVIRONMENT_NAME, LOCATION, Occurrence, Scope, Symbol};
 use super::site::Site;
 use crate::diagnostic::Span;
@@ -44,16 +47,22 @@ pub fn rename(project: &Project, target: Target, name: &str) -> Result<Project, 
     }
     symbols_of(&scope, declaration).into_iter().try_for_each(|symbol| check_free(&scope, symbol, name))?;
     let mut edits: FxHashMap<Site, Vec<(Span, String)>> = FxHashMap::default();
-    for other in same_as(&scope, declaration) {
-        // The environment keeps answering to its second name.
-        if other.name == declaration.name || is_unnamed_environment {
-            edits.entry(other.site).or_default().push((other.span.clone(), name.to_owned()));
+    let (mut renamed, mut stops) = (project.clone(), BTreeMap::new());
+    // The environment keeps answering to its second name.
+    for other in same_as(&scope, declaration).filter(|other| other.name == declaration.name || is_unnamed_environment) {
+        edits.entry(other.site).or_default().push((other.span.clone(), name.to_owned()));
+        if let (Site::Field(Element::Floor(part), Field::Name), Some(floor)) = (other.site, &mut renamed.floor) {
+            stops.extend(rename_part(floor, part, other.name, name));
         }
     }
-    let mut renamed = project.clone();
+    for other in scope.occurrences.iter().filter(|it| matches!(it.symbol, Symbol::Value(id) if scope.meets_floor(id))) {
+        if let Some(stop) = stops.get(other.name) {
+            edits.entry(other.site).or_default().push((other.span.clone(), stop.clone()));
+        }
+    }
     for (site, edits) in edits {
-        if let Some(text) = site.text_mut(&mut renamed) {
-            *text = rewrite(text, &(0..text.len()), edits);
+        if let (Some(old), Some(text)) = (site.text(project), site.text_mut(&mut renamed)) {
+            *text = rewrite(old, &(0..old.len()), edits);
         }
     }
     check_captures(&scope, &Scope::whole(&renamed), name)?;
@@ -160,6 +169,7 @@ fn rival(scope: &Scope, symbol: Symbol, name: &str) -> Option<&'static str> {
             let is_listed =
                 (0..enumerations.names.len()).any(|at| enumerations.names[at].contains(name) && is_related(at));
             first_of(&[
+                (scope.meets_floor(id) && scope.area(name).is_some(), "a part of the floor"),
                 (related().any(has_state), "another state"),
                 (is_listed, "another value"),
                 (related().any(has_variable), "a variable"),
@@ -173,7 +183,11 @@ fn rival(scope: &Scope, symbol: Symbol, name: &str) -> Option<&'static str> {
             let shares_scope = |id: &MachineId| local.is_none_or(|own| *id == own || *id == MachineId::Environment);
             let is_bound = matches!(
                 element,
-                Element::Constant(_) | Element::Machine(_) | Element::Variable(..) | Element::Condition(..)
+                Element::Constant(_)
+                    | Element::Machine(_)
+                    | Element::Floor(_)
+                    | Element::Variable(..)
+                    | Element::Condition(..)
             ) && scope.occurrences.iter().any(|other| {
                 other.symbol == Symbol::Bound
                     && other.name == name

@@ -3,6 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::floor::Areas;
 use super::site::Site;
 use crate::diagnostic::Span;
 use crate::project::{Element, MachineId, Project};
@@ -137,6 +138,8 @@ pub(super) struct Scope<'p> {
     pub fields: Vec<Vec<(&'p str, Sort)>>,
     pub resources: BTreeMap<&'p str, usize>,
     pub enumerations: Enumerations<'p>,
+    /// Nothing without a floor.
+    pub areas: Option<Areas>,
     pub occurrences: Vec<Occurrence<'p>>,
     pub site: Site,
     pub subject: Option<MachineId>,
@@ -211,7 +214,7 @@ impl<'p> Scope<'p> {
             return (Symbol::Declared(element), shape);
         }
         match (self.global(name), self.enumerations.homes.get(name)) {
-            (Some((element @ Element::Machine(_), sort)), _) => {
+            (Some((element @ (Element::Machine(_) | Element::Floor(_)), sort)), _) => {
                 (Symbol::Declared(element), Shape { sort, index: Some(sort) })
             }
             (Some((element @ (Element::Constant(_) | Element::Proposition(_)), sort)), _) => {

@@ -1,6 +1,7 @@
 //! Every text of a project that can hold a name.
 
-use crate::project::{Audience, Element, Field, MachineId, Project, floor};
+use crate::project::floor::Part;
+use crate::project::{Audience, Element, Field, MachineId, Project};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Site {
@@ -86,6 +87,17 @@ macro_rules! text_at {
                     field_of!($project.$machine(id)?.reactions.$get(at)?, field, [$($borrow)+],
                         On on, Condition condition, Effects effects)
                 }
+                (Element::Floor(part), _) => {
+                    let floor = $project.floor.$as()?;
+                    match part {
+                        Part::Place(at) => field_of!(floor.places.$get(at)?, field, [$($borrow)+], Name name),
+                        Part::Station(at) => field_of!(floor.stations.$get(at)?, field, [$($borrow)+], Name name),
+                        Part::Zone(at) => field_of!(floor.zones.$get(at)?, field, [$($borrow)+], Name name),
+                        Part::Fleet(at) => field_of!(floor.fleets.$get(at)?, field, [$($borrow)+], Name name, Count count),
+                        Part::Rule(at) => field_of!(floor.rules.$get(at)?, field, [$($borrow)+], On vehicles, Guard guard),
+                        _ => return None,
+                    }
+                }
                 _ => return None,
             },
             Site::Audience(id, variable, at) => match $($borrow)+ $project.$machine(id)?.variables.$get(variable)?.shown_to {
@@ -135,8 +147,8 @@ impl Site {
             | Self::StronglyFair(id, _)
             | Self::Acquaintance(id, _) => Some(Element::Machine(id)),
             Self::Scenario(at, ..) => Some(Element::Scenario(at)),
-            Self::StationAgent(at) => Some(Element::Floor(floor::Part::Station(at))),
-            Self::FleetCount(at) => Some(Element::Floor(floor::Part::Fleet(at))),
+            Self::StationAgent(at) => Some(Element::Floor(Part::Station(at))),
+            Self::FleetCount(at) => Some(Element::Floor(Part::Fleet(at))),
             Self::SettingAgent(..) | Self::SettingAction(..) | Self::SettingGuard(..) => None,
         }
     }

@@ -77,7 +77,7 @@ impl<'p> Scope<'p> {
     /// Where one of an enumeration's values is expected, its name means that value.
     pub fn beside(&mut self, node: &Node<'p>, expected: Sort) {
         if let (Sort::Enumeration(id), Some(name)) = (expected, node.as_name())
-            && self.enumerations.names[id].contains(name)
+            && (self.enumerations.names[id].contains(name) || self.is_stop_of(id, name))
             && !matches!(self.bound_sort(name), Some(Sort::Enumeration(_)))
         {
             return self.note_name(node, name, Symbol::Value(id));
@@ -211,8 +211,8 @@ impl<'p> Scope<'p> {
 
     fn operation(&mut self, node: &Node<'p>) {
         match &node.kind {
-            _ if let Some(operands) = self.beside_floor_names(node) => {
-                operands.into_iter().for_each(|it| self.visit(it))
+            Kind::Call(callee, arguments) if self.is_floor_function(callee) => {
+                self.floor_arguments(callee.as_name().unwrap_or_default(), arguments);
             }
             Kind::Call(callee, arguments) if matches!(callee.as_name(), Some("does" | "allowed")) => {
                 arguments.iter().for_each(|action| self.action_use(action, self.subject));
@@ -277,7 +277,10 @@ impl<'p> Scope<'p> {
     fn values(&mut self, nodes: &[Node<'p>]) -> Sort {
         let stands_for_value = |name| {
             self.bound_sort(name).is_some()
-                || matches!(self.global(name), Some((Element::Constant(_) | Element::Machine(_), _)))
+                || matches!(
+                    self.global(name),
+                    Some((Element::Constant(_) | Element::Machine(_) | Element::Floor(_), _))
+                )
         };
         let names: Option<Vec<_>> =
             nodes.iter().map(|node| node.as_name().filter(|name| !stands_for_value(name))).collect();
@@ -306,7 +309,7 @@ impl<'p> Scope<'p> {
         signature.into_iter().chain(std::iter::repeat(Sort::Other))
     }
 
-    fn note_name(&mut self, node: &Node, name: &'p str, symbol: Symbol) {
+    pub fn note_name(&mut self, node: &Node, name: &'p str, symbol: Symbol) {
         self.note(name, &self.bare_span(&node.span, name), symbol);
     }
 

@@ -181,7 +181,7 @@ impl<'p> Compiler<'p> {
             let error =
                 Diagnostic::error(Text::field(element, Field::Parameters, &transition.parameters).whole(), message);
             let remedy = "a sender that a guard leaves open counts as one, so choose another name for this action";
-            let remedy = (!self.project.messages.is_empty()).then(|| remedy.to_owned());
+            let remedy = (!self.project.messages.is_empty()).then(|| remedy.into());
             return Err(self.report(Diagnostic { remedy, ..error }));
         };
         let repertoire = &mut self.blueprints[blueprint].repertoire;

@@ -78,16 +78,12 @@ pub fn compile_within(
 
 fn compile_watched(project: &Project, options: &Options, control: Option<&Control>) -> Result<Model, Vec<Diagnostic>> {
     match &project.floor {
-        Some(floor) => floor::compile(project, floor, options),
-        None => lower_watched(project, options, None, control).finish(),
+        Some(floor) => floor::compile(project, floor, options, control),
+        None => lower(project, options, None, control).finish(),
     }
 }
 
-fn lower<'p>(project: &'p Project, options: &Options, floor: Option<Box<floor::Site<'p>>>) -> Compiler<'p> {
-    lower_watched(project, options, floor, None)
-}
-
-fn lower_watched<'p>(
+fn lower<'p>(
     project: &'p Project,
     options: &Options,
     floor: Option<Box<floor::Site<'p>>>,

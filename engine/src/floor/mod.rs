@@ -13,7 +13,7 @@ mod movingai;
 pub(crate) mod network;
 pub(crate) mod plant;
 pub(crate) mod problems;
-mod rename;
+
 pub(crate) mod roster;
 mod scene;
 mod signs;
@@ -29,7 +29,7 @@ pub use delivery::{DeliveryTime, delivery_query};
 pub use lif::export_lif;
 pub use plant::{Plant, Vehicle};
 pub use problems::problems;
-pub use rename::{check_name, rename};
+
 pub use scene::{Collision, Scene, Spot, Standing, Wait};
 pub use signs::{Sign, as_rule, signs};
 pub(crate) use signs::{adopt_rules, is_for_vehicles, is_traffic_rule};

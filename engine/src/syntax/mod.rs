@@ -161,7 +161,7 @@ impl Error {
         let error = Diagnostic::error(place(self.span), self.message);
         match self.replacement {
             Some(word) => error.with_repair(format!("write \"{word}\""), Repair::Replace(word.to_owned())),
-            None => Diagnostic { remedy: self.remedy.map(str::to_owned), ..error },
+            None => Diagnostic { remedy: self.remedy.map(Box::from), ..error },
         }
     }
 }

@@ -4,7 +4,8 @@ mod fields;
 pub mod overview;
 mod vehicles;
 
-use cellwright_engine::floor;
+use cellwright_engine::assist::{self, Target};
+
 use cellwright_engine::project::floor::{Amount, Floor, Lane, Metres, Part, Place, Rule, Station, Wall, Zone};
 use cellwright_engine::project::{Element, Field, Point, Project};
 use egui_phosphor::regular as icon;
@@ -47,8 +48,7 @@ pub fn show(form: &mut Form) -> Option<Command> {
 
 /// A new name also reaches the lanes, cycles, rules and formulas that use the old one.
 pub fn renamed(base: &Project, part: Part, name: &str) -> Result<Command, String> {
-    let mut project = base.clone();
-    floor::rename(&mut project, part, name)?;
+    let project = assist::rename(base, Target::Element(Element::Floor(part)), name)?;
     Ok(Command::Become(Box::new(project)))
 }
 

@@ -5,9 +5,14 @@ use rand_chacha::ChaCha8Rng;
 use super::mail::TALKS;
 use super::{DISTRIBUTOR, read};
 use crate::assist::{Site, Target, rename, usages, values_of};
+
 use crate::compile::compile;
+use crate::control::Control;
+use crate::floor::named_parts;
 use crate::model::{Formula, Model};
+use crate::project::floor::Part;
 use crate::project::{self, Element, Field, MachineId, Project};
+use crate::scenario;
 use crate::source::Options;
 
 const R: MachineId = MachineId::Template(0);
@@ -50,6 +55,31 @@ pub const WORKS: &str = r#"(version: 1,
     configurations: [(name: "calm", settings: [(agent: "R[2]", action: "go(red)", guard: "state == idle and load == 0 and light != red")])],
 )"#;
 
+/// Names on the floor, beside constants, machines, states and values of the same names.
+const YARD: &str = r#"(version: 1,
+    constants: [(name: "N", value: 2), (name: "b", value: 1)],
+    environment: (
+        variables: [(name: "spot", domain: "{a, c, off}"), (name: "open", domain: "bool", shown_to: Templates(["V"]))],
+        reactions: [(on: "V[i].serve", condition: "i.place == spot and free(yard)", effects: "spot := c; open := true")],
+    ),
+    templates: [(name: "Saw", states: [(name: "a", initial: true), (name: "V")],
+        transitions: [(from: "a", action: "move", guard: "arrived(Saw) and state == a", outcomes: [(to: "V")])])],
+    properties: [
+        (formula: "forall v in V: AG(at(v, b) and arrived(v) -> v.goal == Saw or Saw.V or a_b_1 == V[b].place)"),
+        (formula: "delivery(V[1], Dock, Saw) =?"),
+    ],
+    configurations: [(name: "calm", settings: [(agent: "V[1]", action: "move(c, b)", guard: "free(b) and goal == Dock")])],
+    scenarios: [(start: ["V[1].place == a"], steps: [(does: ["V[1].serve"], gives: ["V[1].goal == Saw"])], expect: ["at(V[1], Dock)"])],
+    floor: (
+        places: [(name: "a"), (name: "b", at: (1, 0)), (name: "c", at: (2, 0))],
+        lanes: [(from: "a", to: "b", two_way: true, rounds: 2), (from: "b", to: "c", two_way: true)],
+        stations: [(name: "Dock", places: ["a"]), (name: "Saw", places: ["c"], agent: "Saw")],
+        zones: [(name: "yard", from: (0.5, -1), to: (3, 1))],
+        fleets: [(name: "V", count: "N", cycle: ["Dock", "Saw"], vehicles: [(start: "a"), (start: "c")])],
+        rules: [(vehicles: "V[N]", from: "a_b_1", to: "b", guard: "open and load(b) < N and goal != Dock")],
+    ),
+)"#;
+
 fn compiled(project: &Project) -> Model {
     let settings = project.configurations.iter().flat_map(|configuration| configuration.settings.clone()).collect();
     let model = compile(project, &Options { settings, ..Options::default() });
@@ -77,6 +107,10 @@ fn targets(project: &Project) -> Vec<Target> {
     elements.extend((0..project.messages.len()).map(Element::Message));
     elements.extend((0..project.resources.len()).map(Element::Resource));
     elements.extend((0..project.lemmas.len()).map(Element::Lemma));
+    if let Some(floor) = &project.floor {
+        let parts = named_parts(floor).map(|(part, _)| part).chain((0..floor.fleets.len()).map(Part::Fleet));
+        elements.extend(parts.map(Element::Floor));
+    }
     for (id, machine) in project.machines() {
         elements.push(Element::Machine(id));
         elements.extend((0..machine.conditions.len()).map(|index| Element::Condition(id, index)));
@@ -93,12 +127,12 @@ fn targets(project: &Project) -> Vec<Target> {
 #[test]
 fn random_renames_leave_the_compiled_model_the_same() {
     let names = "a b i j k c N R S red green blue idle busy off load light go stop full all more Colour Cell \
-        Environment AG K U A count does for each wait state größe x y z bid price n who got send has from to all inbox size empty asking deal Gets Log fuel";
+        Environment AG K U A count does for each wait state größe x y z bid price n who got send has from to all inbox size empty asking deal Gets Log fuel V v Saw place goal yard halted free";
     let names: Vec<&str> = names.split_whitespace().collect();
     let mut accepted = 0;
-    for seed in 0..16 {
+    for seed in 0..18 {
         let mut chance = ChaCha8Rng::seed_from_u64(seed);
-        let mut project = read([DISTRIBUTOR, WORKS, TALKS, WORKS, TALKS][seed as usize % 5]);
+        let mut project = read([DISTRIBUTOR, WORKS, TALKS, WORKS, TALKS, YARD][seed as usize % 6]);
         let expected = skeleton(&compiled(&project));
         for _ in 0..60 {
             let (target, name) = (*targets(&project).choose(&mut chance).unwrap(), names.choose(&mut chance).unwrap());
@@ -113,7 +147,7 @@ fn random_renames_leave_the_compiled_model_the_same() {
 
 #[test]
 fn a_fresh_name_is_always_accepted() {
-    for project in [WORKS, TALKS].map(read) {
+    for project in [WORKS, TALKS, YARD].map(read) {
         for target in targets(&project) {
             let renamed = rename(&project, target, "fresh").unwrap();
             assert_eq!(skeleton(&compiled(&renamed)), skeleton(&compiled(&project)), "{target:?}");
@@ -154,4 +188,13 @@ fn the_usages_of_an_action_are_those_of_its_own_machine() {
     let found = usages(&read(WORKS), Target::Element(Element::Transition(MachineId::Template(1), 0)));
     let found = Vec::from_iter(found.into_iter().map(|usage| (usage.site, usage.span)));
     assert_eq!(found, [(Site::Field(Element::Outcome(R, 1, 0), Field::Condition), 7..11)]);
+}
+
+#[test]
+fn a_scenario_on_a_floor_still_passes_after_any_rename() {
+    let project = read(YARD);
+    for target in targets(&project) {
+        let replay = scenario::replay(&rename(&project, target, "fresh").unwrap(), &[], &[0], &Control::default());
+        assert_eq!(replay[0].standing, scenario::Standing::Holds, "{target:?}: {:?}", replay[0].flaw);
+    }
 }

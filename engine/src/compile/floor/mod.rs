@@ -13,6 +13,7 @@ use std::sync::Arc;
 use super::blueprint::LOCATION;
 use super::context::{Context, Home, Text};
 use super::{Checked, Compiler, Reported};
+use crate::control::Control;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::floor::motion::{Motion, arrived, served_at};
 use crate::floor::plant::Variables;
@@ -39,7 +40,12 @@ pub(super) struct Site<'p> {
     vantage: Option<usize>,
 }
 
-pub(super) fn compile(project: &Project, floor: &Floor, options: &Options) -> Result<Model, Vec<Diagnostic>> {
+pub(super) fn compile(
+    project: &Project,
+    floor: &Floor,
+    options: &Options,
+    control: Option<&Control>,
+) -> Result<Model, Vec<Diagnostic>> {
     let mut plant = Plant::new(floor);
     let problems = problems_of(floor, &plant);
     if problems.iter().any(|problem| problem.severity == Severity::Error) {
@@ -48,7 +54,7 @@ pub(super) fn compile(project: &Project, floor: &Floor, options: &Options) -> Re
     let staging = Staging::new(project, floor, &mut plant, options)?;
     let (templates, settings, arrivals) = (&staging.templates[..], &options.settings[..], BTreeMap::new());
     let site = Site { floor, plant, templates, settings, arrivals, vantage: None };
-    let mut compiler = super::lower(&staging.project, &staging.options, Some(Box::new(site)));
+    let mut compiler = super::lower(&staging.project, &staging.options, Some(Box::new(site)), control);
     if !compiler.has_errors() {
         compiler.lower_queries(&staging.queries);
     }
