@@ -140,9 +140,9 @@ pub fn table(rows: &[(&Model, &str, &str, &Answer)]) -> Vec<String> {
 
 /// The runs behind what went wrong. Those behind a success are only in the JSON.
 fn runs(model: &Model, report: &Report) -> Vec<String> {
-    if let Some(fault) = &report.fault {
+    if let Some(trace) = report.fault.as_ref().and_then(|fault| fault.trace.as_ref()) {
         let heading = vec![String::new(), "A shortest run to the fault:".to_owned()];
-        return [heading, traces::to_lines(model, &fault.trace, &[])].concat();
+        return [heading, traces::to_lines(model, trace, &[])].concat();
     }
     let mut lines = Vec::new();
     for (name, _, answer) in rows(model, report).filter(|(.., answer)| answer.verdict != Verdict::Holds) {
@@ -162,7 +162,7 @@ pub fn to_json(model: &Model, report: &Report, texts: &Texts) -> Value {
     });
     let fault = report.fault.as_ref().map(|fault| {
         let mut value = texts.to_json(&fault.diagnostic);
-        value["trace"] = traces::to_json(model, &fault.trace);
+        value["trace"] = fault.trace.as_ref().map(|trace| traces::to_json(model, trace)).into();
         value
     });
     let warnings = model.warnings.iter().map(Diagnostic::to_string).chain(report.warnings.iter().cloned());

@@ -68,7 +68,7 @@ impl Dossier {
         }
         // Otherwise the fault is the error of every case.
         if let (Some(fault), []) = (&report.fault, &self.cases[..]) {
-            let evidence = Some(Evidence::of(Run::new(fault.trace.clone(), fault.diagnostic.to_string())));
+            let evidence = fault.trace.clone().map(|trace| Evidence::of(Run::new(trace, fault.diagnostic.to_string())));
             let answer = Answer { evidence, ..Verdict::Error(fault.diagnostic.clone()).into() };
             self.cases.push(self.case("faults", "no model fault", "", answer));
         }

@@ -150,8 +150,10 @@ fn fault_line(ui: &mut Ui, session: &Session, fault: &FaultFound, is_current: bo
     let text = format!("Model fault in {}: {}", problems::place(session, &fault.diagnostic), fault.diagnostic);
     widgets::banner(ui, Palette::of(ui).bad, |ui| {
         widgets::remark(ui, Palette::of(ui).bad, icon::WARNING_OCTAGON, &text);
-        if is_current && ui.link("Play the run that leads to it").clicked() {
-            let run = Run::new(fault.trace.clone(), sentence(&fault.diagnostic.to_string()));
+        if let Some(trace) = fault.trace.as_ref().filter(|_| is_current)
+            && ui.link("Play the run that leads to it").clicked()
+        {
+            let run = Run::new(trace.clone(), sentence(&fault.diagnostic.to_string()));
             requests.push(Request::Watch("Model fault".to_owned(), Evidence::of(run)));
             requests.extend(elements::at(&fault.diagnostic.place).map(Request::Reveal));
         }

@@ -1,47 +1,63 @@
 //! What a check finds without being given a formula: model faults and deadlocks.
 
-use super::job::{internal_error, stopped_early, without_run};
+use super::job::{internal_error, replay_failure, without_run};
 use super::{Answer, Evidence, Run, Verdict};
 use crate::control::{Stoppable, Stopped};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::logic::shortest_path;
-use crate::model::{ENVIRONMENT, ExprId, Fault, Property};
+use crate::model::{ENVIRONMENT, Fault, Property};
 use crate::space::{Space, StateSet, Via};
 use crate::step::{Ending, Refusal, Round, Trace};
 
-/// The error that a reachable model fault makes of every answer. `stand_in` gets one without a run first.
-pub fn fault<S: Space>(space: &S, stand_in: impl FnOnce(Answer)) -> Stoppable<Option<Answer>> {
-    let (model, faulting) = (space.model(), space.faulting()?);
-    if faulting.is_empty() {
-        return stranded(space);
-    }
-    let Some((_, Refusal::Fault(some_fault))) = refusal(space, &space.least(&faulting)?)? else {
-        return Ok(Some(internal_error()));
-    };
-    stand_in(stopped_early(error(&model.faults[some_fault])));
-    Ok(Some(match trace_to_refusal(space, &faulting) {
-        Ok(Some((mut trace, round, Refusal::Fault(fault)))) => {
-            trace.ending = Ending::Fault(round, fault);
-            let caption = format!("In the round after step {}: {}.", trace.rounds.len(), model.faults[fault].message);
-            with_run(error(&model.faults[fault]), trace, caption)
-        }
-        Ok(_) => internal_error(),
-        Err(stopped) => without_run(error(&model.faults[some_fault]), stopped)?,
-    }))
+/// A reachable model fault, or an agent that config-settings leave nothing to do. That would end runs
+/// early, and so make liveness hold for no good reason.
+pub struct Flaw<Set> {
+    /// For some of the states, and maybe not the nearest.
+    pub diagnostic: Diagnostic,
+    states: Set,
+    is_in_round: bool,
 }
 
-/// Config-settings that leave an agent nothing to do would end runs early, and so make liveness
-/// hold for no good reason.
-fn stranded<S: Space>(space: &S) -> Stoppable<Option<Answer>> {
-    for (id, agent) in space.model().agents.iter_enumerated() {
-        let states = space.stranding(id)?;
+impl<Set: StateSet> Flaw<Set> {
+    pub fn find(space: &impl Space<Set = Set>) -> Stoppable<Option<Self>> {
+        let (model, states) = (space.model(), space.faulting()?);
         if !states.is_empty() {
-            let message = format!("{} is left without a legal action by its config-settings", agent.name);
-            let fault = Fault { when: ExprId::TRUE, message, origin: Place::Whole };
-            return error_in(space, &states, &fault).map(Some);
+            let diagnostic = match refusal(space, &space.least(&states)?)? {
+                Some((_, Refusal::Fault(fault))) => error(&model.faults[fault]),
+                _ => replay_failure(),
+            };
+            return Ok(Some(Self { diagnostic, states, is_in_round: true }));
+        }
+        for (id, agent) in model.agents.iter_enumerated() {
+            let states = space.stranding(id)?;
+            if !states.is_empty() {
+                let message = format!("{} is left without a legal action by its config-settings", agent.name);
+                return Ok(Some(Self {
+                    diagnostic: Diagnostic::error(Place::Whole, message),
+                    states,
+                    is_in_round: false,
+                }));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The error that it makes of every answer, with a shortest run.
+    pub fn answer(&self, space: &impl Space<Set = Set>) -> Stoppable<Answer> {
+        if !self.is_in_round {
+            return error_in(space, &self.states, self.diagnostic.clone());
+        }
+        match trace_to_refusal(space, &self.states) {
+            Ok(Some((mut trace, round, Refusal::Fault(id)))) => {
+                let fault = &space.model().faults[id];
+                trace.ending = Ending::Fault(round, id);
+                let caption = format!("In the round after step {}: {}.", trace.rounds.len(), fault.message);
+                Ok(with_run(Verdict::Error(error(fault)), trace, caption))
+            }
+            Ok(_) => Ok(internal_error()),
+            Err(stopped) => without_run(Verdict::Error(self.diagnostic.clone()), stopped),
         }
     }
-    Ok(None)
 }
 
 /// Where ISPL silently has no step: in a state without a successor, and for a value out of range.
@@ -82,7 +98,7 @@ pub fn undefined<S: Space>(space: &S, property: &Property) -> Stoppable<Option<A
     for fault in &property.faults {
         let states = space.satisfying(fault.when)?;
         if !states.is_empty() {
-            return error_in(space, &states, fault).map(Some);
+            return error_in(space, &states, error(fault)).map(Some);
         }
     }
     Ok(None)
@@ -109,8 +125,9 @@ pub fn deadlock<S: Space>(space: &S) -> Stoppable<Answer> {
     })
 }
 
-fn error_in<S: Space>(space: &S, states: &S::Set, fault: &Fault) -> Stoppable<Answer> {
-    shown(space, states, error(fault), |trace| format!("At step {}: {}.", trace.rounds.len(), fault.message))
+fn error_in<S: Space>(space: &S, states: &S::Set, diagnostic: Diagnostic) -> Stoppable<Answer> {
+    let caption = |trace: &Trace| format!("At step {}: {}.", trace.rounds.len(), diagnostic.message);
+    shown(space, states, Verdict::Error(diagnostic.clone()), caption)
 }
 
 /// A verdict with a shortest run to the states that it is about.
@@ -147,8 +164,8 @@ fn refusal<S: Space>(space: &S, from: &S::Set) -> Stoppable<Option<(Round, Refus
     Ok(round.and_then(|round| model.successor(&state, &round).err().map(|why| (round, why))))
 }
 
-fn error(fault: &Fault) -> Verdict {
-    Verdict::Error(Diagnostic::error(fault.origin.clone(), &fault.message))
+fn error(fault: &Fault) -> Diagnostic {
+    Diagnostic::error(fault.origin.clone(), &fault.message)
 }
 
 fn with_run(verdict: Verdict, trace: Trace, caption: String) -> Answer {

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use super::hazards::Flaw;
 use super::{Answer, FaultFound, Question, Run, Verdict, evidence, glimpse, hazards, vacuity};
 use crate::control::{Stoppable, Stopped};
 use crate::diagnostic::{Diagnostic, Place};
@@ -47,6 +48,20 @@ impl CheckJob {
         Ok(())
     }
 
+    fn fail_all<S: Space>(&self, space: &S, flaw: &Flaw<S::Set>, emit: &dyn Fn(Finding)) -> Stoppable<()> {
+        let stand_in = stopped_early(Verdict::Error(flaw.diagnostic.clone()));
+        self.question.properties.iter().for_each(|id| emit(Finding::StandIn(*id, stand_in.clone())));
+        let error = flaw.answer(space)?;
+        if let Verdict::Error(diagnostic) = &error.verdict {
+            let trace = error.evidence.as_ref().map(|evidence| evidence.runs[0].trace.clone());
+            emit(Finding::Fault(FaultFound { diagnostic: diagnostic.clone(), trace }));
+        }
+        if self.question.deadlock {
+            emit(Finding::Deadlock(error.clone()));
+        }
+        self.answer_each(emit, |_, _| Ok(error.clone()))
+    }
+
     /// The property's formula, or the answer to a property that needs no checking.
     fn admit(model: &Model, id: PropertyId) -> Result<&Formula, Verdict> {
         let formula = model.properties[id].formula.as_ref().map_err(|mistake| Verdict::Error(mistake.clone()))?;
@@ -82,22 +97,12 @@ impl Job for CheckJob {
         };
         let count = space.count(space.reachable()).to_string();
         space.control().report(|progress| progress.states = count.parse().unwrap_or(f64::INFINITY));
-        emit(Finding::States(count));
-
-        let stand_in =
-            |error: Answer| self.question.properties.iter().for_each(|id| emit(Finding::StandIn(*id, error.clone())));
-        if let Some(error) = hazards::fault(space, stand_in)? {
-            if let (Verdict::Error(diagnostic), Some(evidence)) = (&error.verdict, &error.evidence) {
-                emit(Finding::Fault(FaultFound {
-                    diagnostic: diagnostic.clone(),
-                    trace: evidence.runs[0].trace.clone(),
-                }));
-            }
-            if self.question.deadlock {
-                emit(Finding::Deadlock(error.clone()));
-            }
-            return self.answer_each(emit, |_, _| Ok(error.clone()));
+        if let Some(flaw) = Flaw::find(space)? {
+            emit(Finding::Fault(FaultFound { diagnostic: flaw.diagnostic.clone(), trace: None }));
+            emit(Finding::States(count));
+            return self.fail_all(space, &flaw, emit);
         }
+        emit(Finding::States(count));
 
         let is_decidable = model.recurring_formulas().all(|formula| unsupported(model, formula).is_none());
         let logic = is_decidable.then(|| Logic::new(space)).transpose()?;
@@ -181,7 +186,7 @@ fn locked<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
     shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-pub fn stopped_early(verdict: Verdict) -> Answer {
+fn stopped_early(verdict: Verdict) -> Answer {
     Answer { warnings: vec!["the check was stopped before it found a run to show".to_owned()], ..verdict.into() }
 }
 
@@ -196,6 +201,10 @@ pub fn without_run(verdict: Verdict, stopped: Stopped) -> Stoppable<Answer> {
 
 /// The answer when the stepper does not confirm what a state space found.
 pub fn internal_error() -> Answer {
-    let diagnostic = Diagnostic::error(Place::Whole, "internal error: a trace that the checker found does not replay");
-    Verdict::Error(diagnostic.with_remedy("please report this, with the model")).into()
+    Verdict::Error(replay_failure()).into()
+}
+
+pub fn replay_failure() -> Diagnostic {
+    Diagnostic::error(Place::Whole, "internal error: a trace that the checker found does not replay")
+        .with_remedy("please report this, with the model")
 }

@@ -56,7 +56,10 @@ fn check_on_sets(
     let outcome = run(model, question.engine, control, CheckJob::new(question), |finding| match finding {
         Finding::States(count) => report.reachable_states = Some(count),
         Finding::Warnings(warnings) => report.warnings = warnings,
-        Finding::Fault(fault) => report.fault = Some(fault),
+        // The slower space may tell of the fault without a run after the quicker one has found one.
+        Finding::Fault(fault) => {
+            report.fault = report.fault.take().filter(|known| known.trace.is_some()).or(Some(fault))
+        }
         Finding::Deadlock(answer) => report.deadlock = Some(answer),
         Finding::Remark(run) => report.remarks.extend((!report.remarks.contains(&run)).then_some(run)),
         Finding::StandIn(id, answer) => {

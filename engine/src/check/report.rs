@@ -10,7 +10,7 @@ use crate::{budget, chance, proof, strategy};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Report {
-    /// An exact decimal number, unless a limit left the states uncounted.
+    /// An exact decimal number. There is none if a limit ended the search for the states, or for a fault in them.
     pub reachable_states: Option<String>,
     /// One for each property that was asked about, in the order asked.
     pub properties: Vec<(PropertyId, Answer)>,
@@ -58,8 +58,8 @@ pub enum Verdict {
 #[derive(Clone, Debug, PartialEq)]
 pub struct FaultFound {
     pub diagnostic: Diagnostic,
-    /// A shortest run to the fault.
-    pub trace: Trace,
+    /// A shortest run to the fault, unless it is too long or the check was stopped first.
+    pub trace: Option<Trace>,
 }
 
 /// Runs that the stepper has replayed. The first is the main one; the others back up a step of an

@@ -36,7 +36,7 @@ pub fn check(
     let mut report = checker.report(question.deadlock).unwrap_or_else(|| {
         floor::verdicts::check(model, &Question { properties, ..question.clone() }, control, &mut on_answer, on_sets)
     });
-    let is_searched = report.reachable_states.is_some() && control.proceed().is_ok();
+    let is_searched = report.reachable_states.is_some();
 
     answers.extend(report.properties.drain(..));
     let mut note = |id, answer| {
@@ -48,16 +48,24 @@ pub fn check(
     match obstacle.or(question.open_environment.then(|| Verdict::Unknown(closed_only.to_owned()))) {
         Some(verdict) => budgets.iter().chain(&chances).for_each(|id| note(*id, verdict.clone().into())),
         None => {
-            budget::check(model, &budgets, control, &mut note);
+            let is_sound = is_searched || model.faults.is_empty() && !model.has_settings();
+            budget::check(model, &budgets, control, &mut |id, answer| note(id, trusted(answer, is_sound)));
             for &id in &chances {
                 let answer = first.take().unwrap_or_else(|| checker.answer(id));
-                let is_claim = matches!(answer.verdict, Verdict::Holds | Verdict::Fails | Verdict::Value);
-                let is_unsafe = is_claim && !is_searched && !checker.excludes_faults();
-                let unfinished = Verdict::Unknown("a limit ended the search for a model fault".to_owned());
-                note(id, if is_unsafe { unfinished.into() } else { answer });
+                note(id, trusted(answer, is_searched || checker.excludes_faults()));
             }
         }
     }
     report.properties = question.properties.iter().map(|id| (*id, answers[id].clone())).collect();
     report
+}
+
+/// Budgets and probabilities are right only in a model that is known to reach no fault.
+fn trusted(answer: Answer, is_sound: bool) -> Answer {
+    match answer.verdict {
+        Verdict::Holds | Verdict::Fails | Verdict::Value if !is_sound => {
+            Verdict::Unknown("a limit ended the search for a model fault".to_owned()).into()
+        }
+        _ => answer,
+    }
 }

@@ -217,3 +217,28 @@ fn a_verdict_stands_where_its_run_is_too_long_to_show() {
     assert_eq!((&answer.verdict, &answer.evidence), (&Verdict::Fails, &None));
     assert_eq!(answer.warnings, ["the run that shows it has more than 100,000 rounds"]);
 }
+
+#[test]
+fn a_fault_too_deep_to_show_is_still_the_error_of_a_budget() {
+    let project = r#"(version: 1, resources: [(name: "fuel")], templates: [(name: "Clock",
+        variables: [(name: "n", domain: "0..100005")], states: [(name: "on", initial: true)],
+        transitions: [(from: "on", action: "tick", outcomes: [(to: "on", effects: "n := n + 1")])])],
+        properties: [(name: "soon", formula: "<Clock : fuel=3> F Clock.n == 2")])"#;
+    let model =
+        Arc::new(Source::Project(crate::project::read(project).unwrap().into()).compile(&Options::default()).unwrap());
+    let report = ask(&model, Question { engine: Engine::Explicit, ..Question::default() }, &Control::default());
+    let fault = report.fault.unwrap();
+    assert_eq!((&report.properties[0].1.verdict, fault.trace), (&Verdict::Error(fault.diagnostic), None));
+}
+
+/// Were each assumption a part of the automaton, it would have a million nodes.
+#[test]
+fn assumptions_of_recurrence_cost_no_nodes() {
+    let clock = ENDLESS.replace("0..1099511627775; y : 0..1048575", "0..20");
+    let clock = clock.replace("x + y * y + 1 if x >= 0", "x + 1 if x < 20; x = 0 if x > 9");
+    for (last, expected) in [(20, Verdict::Holds), (19, Verdict::Fails)] {
+        let assumed = Vec::from_iter((1..=last).map(|value| format!("G F Mixer.x = {value}"))).join(" and ");
+        let model = compile(&clock, &format!("LTL ({assumed}) -> G F Mixer.x > 19"));
+        assert_eq!(ask(&model, Question::default(), &Control::default()).properties[0].1.verdict, expected);
+    }
+}

@@ -48,7 +48,7 @@ fn compare_cases(cases: impl Iterator<Item = Case>, logics: Logics, open_environ
         assert_eq!(report, symbolic, "the state spaces differ on {case}");
         let graph = Graph::new(&case.model, Table::new());
         assert_eq!(report.reachable_states, Some(graph.states.len().to_string()), "{case}");
-        let fault_depth = report.fault.as_ref().map(|fault| fault.trace.rounds.len());
+        let fault_depth = report.fault.as_ref().map(|fault| fault.trace.as_ref().unwrap().rounds.len());
         assert_eq!(fault_depth, graph.faulting.first().map(|state| graph.depths[*state]), "{case}");
         if fault_depth.is_some() {
             assert!(report.properties.iter().all(|(_, answer)| matches!(answer.verdict, Verdict::Error(_))), "{case}");
