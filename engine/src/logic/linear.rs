@@ -56,7 +56,10 @@ impl<'s, S: Space> Logic<'s, S> {
 impl<'s, S: Space> Product<'s, S> {
     fn new(logic: &Logic<'s, S>, claim: Claim<'s>) -> Stoppable<Self> {
         let mut tableau = Tableau::new(logic, Reading::Linear);
-        let mut handed = IndexSet::from([Duties::from([tableau.duty(claim)])]);
+        // In the automaton, each `G F p` would double the nodes. As a demand on the path it adds none.
+        let whole = tableau.duty(claim);
+        let (first, recurring) = tableau.without_recurrences(whole);
+        let mut handed = IndexSet::from([first]);
         let mut nodes: IndexSet<Node> = IndexSet::new();
         let mut handovers = Vec::new();
         while let Some(duties) = handed.get_index(handovers.len()) {
@@ -81,6 +84,9 @@ impl<'s, S: Space> Product<'s, S> {
 
         let lifted = |set: &S::Set| everything.map(|_, states| states.intersect(set));
         let mut demands = logic.demands.iter().map(|demand| demand.map(lifted)).collect::<Stoppable<Vec<_>>>()?;
+        for claim in recurring {
+            demands.push(Demand::Visit(lifted(&logic.states_where(claim)?)?));
+        }
         for duty in nodes.iter().flat_map(|(_, put_off)| put_off).collect::<BTreeSet<_>>() {
             let done = everything.0.iter().filter(|(node, _)| !nodes[**node].1.contains(duty));
             demands.push(Demand::Visit(Pairs(done.map(|(node, states)| (*node, states.clone())).collect())));

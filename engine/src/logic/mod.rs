@@ -178,7 +178,7 @@ impl<'s, S: Space> Logic<'s, S> {
         if kind != Knowledge::Common {
             return Ok(confusable);
         }
-        grow(self.space.control(), &confusable, |frontier| self.confusable(kind, agents, frontier))
+        grow(self.space.control(), &confusable, None, |frontier| self.confusable(kind, agents, frontier))
     }
 
     /// The sets that a shortest chain of confusions passes through, from one state to `target`.

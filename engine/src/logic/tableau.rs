@@ -100,6 +100,21 @@ impl<'l, 's, S: Space> Tableau<'l, 's, S> {
         self.store(duty)
     }
 
+    /// The parts of a duty that must all be met, and apart from them each `p` of a part `G F p` about states.
+    pub fn without_recurrences(&self, duty: DutyId) -> (Duties, Vec<Claim<'s>>) {
+        let (mut others, mut recurring, mut pending) = (Duties::new(), Vec::new(), vec![duty]);
+        while let Some(id) = pending.pop() {
+            let below = |id: DutyId, is_f| self.plain_span(&self.duties[id]).filter(|it| it.0 == is_f).map(|it| it.1);
+            let recurrent = below(id, false).and_then(|inner| below(inner, true)).map(|id| &self.duties[id]);
+            match (&self.duties[id], recurrent) {
+                (Duty::All(parts), _) => pending.extend(parts.iter().rev()),
+                (_, Some(Duty::Now(claim))) => recurring.push(*claim),
+                _ => drop(others.insert(id)),
+            }
+        }
+        (others, recurring)
+    }
+
     /// The state formulas that the duties so far rest on.
     pub fn state_claims(&self) -> impl Iterator<Item = Claim<'s>> {
         self.duties.iter().filter_map(|duty| if let Duty::Now(claim) = duty { Some(*claim) } else { None })

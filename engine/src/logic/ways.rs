@@ -5,7 +5,7 @@ use super::path::LONGEST_RUN;
 use super::{Claim, Logic, Path, fairness, shortest_path};
 use crate::control::{Stoppable, Stopped};
 use crate::model::{Quantifier, Temporal};
-use crate::space::{Space, StateSet, Via, settle};
+use crate::space::{Space, StateSet, Via, grow, settle};
 
 /// A deadline further off than this is shown to be missed by a loop, if there is one.
 const LONGEST_COUNTED_WAIT: u32 = 1_000;
@@ -69,9 +69,7 @@ impl<'s, S: Space> Logic<'s, S> {
         match (way.course, way.deadline) {
             (Course::Next, _) => space.pre(&goal, &Via::Any, &hold),
             (Course::Until, None) => space.until(&hold, &goal),
-            (Course::Until, rounds) => {
-                settle(space.control(), goal, rounds, |reached| reached.union(&space.pre(reached, &Via::Any, &hold)?))
-            }
+            (Course::Until, rounds) => grow(space.control(), &goal, rounds, |fresh| space.pre(fresh, &Via::Any, &hold)),
             (Course::Always, None) => self.forever(&hold),
             (Course::Always, rounds) => settle(space.control(), hold, rounds, |kept| space.pre(kept, &Via::Any, kept)),
         }

@@ -76,12 +76,12 @@ pub(crate) trait Graph {
 
     /// `E(hold U goal)`.
     fn until(&self, hold: &Self::Set, goal: &Self::Set) -> Stoppable<Self::Set> {
-        grow(self.control(), goal, |frontier| self.pre(frontier, &Via::Any, hold))
+        grow(self.control(), goal, None, |frontier| self.pre(frontier, &Via::Any, hold))
     }
 
     /// `source`, and what steps that stay among `within` reach from it.
     fn onward(&self, source: &Self::Set, within: &Self::Set) -> Stoppable<Self::Set> {
-        grow(self.control(), source, |frontier| self.post(frontier, &Via::Any, within))
+        grow(self.control(), source, None, |frontier| self.post(frontier, &Via::Any, within))
     }
 
     /// `EG hold`, without fairness.
@@ -194,13 +194,18 @@ pub(crate) trait Space: Graph {
 }
 
 /// The least set that holds `start` and is closed under `step`, which must distribute over union.
+/// With `rounds`, what that many steps reach of it.
 pub(crate) fn grow<S: StateSet>(
     control: &Control,
     start: &S,
+    rounds: Option<u32>,
     mut step: impl FnMut(&S) -> Stoppable<S>,
 ) -> Stoppable<S> {
     let (mut reached, mut frontier) = (start.clone(), start.clone());
-    while !frontier.is_empty() {
+    for _ in 0..rounds.map_or(u64::MAX, u64::from) {
+        if frontier.is_empty() {
+            break;
+        }
         control.proceed()?;
         frontier = step(&frontier)?.minus(&reached)?;
         reached = reached.union(&frontier)?;

@@ -39,7 +39,7 @@ pub fn synthesize(
     control: &Control,
 ) -> Result<Synthesis, Vec<Diagnostic>> {
     let mut task = task.clone();
-    let (model, targets) = match prepare(source, options, &mut task)? {
+    let (model, targets) = match prepare(source, options, &mut task, control)? {
         Ok(prepared) => prepared,
         Err(reason) => return Ok(Synthesis::Unknown(reason)),
     };
@@ -72,8 +72,16 @@ pub fn synthesize(
 type Prepared = Result<(Arc<Model>, Targets), String>;
 
 /// Takes the questions for a delivery's times out of the task, as they demand nothing.
-fn prepare(source: &Source, options: &Options, task: &mut Task) -> Result<Prepared, Vec<Diagnostic>> {
-    let mut model = source.compile(options)?;
+fn prepare(
+    source: &Source,
+    options: &Options,
+    task: &mut Task,
+    control: &Control,
+) -> Result<Prepared, Vec<Diagnostic>> {
+    let mut model = match source.compile_within(options, control) {
+        Ok(compiled) => compiled?,
+        Err(stopped) => return Ok(Err(stopped.to_string())),
+    };
     targets::line_up_views(&mut model);
     task.properties.retain(|id| model.floor.iter().flat_map(|plant| &plant.deliveries).all(|(query, _)| query != id));
     let model = Arc::new(if task.open_environment { opened(&model) } else { model });

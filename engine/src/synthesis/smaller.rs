@@ -34,7 +34,7 @@ pub fn denials(
     let mut options = options.clone();
     options.constants.retain(|(name, _)| !sizes.contains(&name.as_str()));
     options.constants.extend(sizes.iter().map(|name| ((*name).to_owned(), SMALL as i64)));
-    let (small, small_targets) = prepare(source, &options, &mut task.clone()).ok()?.ok()?;
+    let (small, small_targets) = prepare(source, &options, &mut task.clone(), control).ok()?.ok()?;
     let task = Task { skip: 0, ..task.clone() };
     let job = SearchJob { targets: small_targets, hints: Vec::new(), must_share: true, task: task.clone() };
     let Ok(Found::Tables { tables, .. }) = run(&small, task.engine, control, job, |_| {}) else { return None };

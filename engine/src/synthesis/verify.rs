@@ -23,9 +23,10 @@ pub fn confirmed(
     let rejected = |why: String| Synthesis::Unknown(format!("internal error: the settings that were found {why}"));
     let mut options = options.clone();
     options.settings.extend(settings.iter().map(|setting| setting.text.clone()));
-    let model = match source.compile(&options) {
-        Ok(model) => Arc::new(model),
-        Err(mistakes) => return rejected(format!("do not compile: {}", mistakes[0])),
+    let model = match source.compile_within(&options, control) {
+        Ok(Ok(model)) => Arc::new(model),
+        Ok(Err(mistakes)) => return rejected(format!("do not compile: {}", mistakes[0])),
+        Err(stopped) => return Synthesis::Unknown(stopped.to_string()),
     };
     let question = Question {
         properties: task.properties.clone(),

@@ -119,10 +119,11 @@ impl<'a> Encoder<'a> {
         let rules = std::iter::once(None).chain(update.rules.iter().map(Some));
         let options = rules.zip(fires).map(|(rule, fires): (Option<&Rule>, Bdd)| {
             self.kernel.control().proceed()?;
+            let assigned = FxHashMap::from_iter(rule.iter().flat_map(|rule| rule.assignments.iter().copied()));
             let mut next = self.kernel.constant(true);
             for (variable, kept) in variables.iter().zip(&kept) {
-                next = match rule.and_then(|rule| rule.assignments.iter().find(|(target, _)| target == variable)) {
-                    Some((_, value)) => self.becomes(*variable, *value)?.and(&next)?,
+                next = match assigned.get(variable) {
+                    Some(value) => self.becomes(*variable, *value)?.and(&next)?,
                     None => kept.and(&next)?,
                 };
             }

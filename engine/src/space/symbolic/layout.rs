@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use index_vec::IndexVec;
 use petgraph::unionfind::UnionFind;
+use rustc_hash::FxHashMap;
 
 use super::kernel::Level;
 use super::links::Links;
@@ -39,7 +40,7 @@ pub struct Layout {
     /// The groups from top to bottom.
     order: Vec<usize>,
     /// The level of each bit's current value, lowest bit first.
-    levels: BTreeMap<Slot, Vec<Level>>,
+    levels: FxHashMap<Slot, Vec<Level>>,
     /// For each bit, its slot and group.
     bits: Vec<(Slot, usize)>,
     /// With interleaved timing, pick 0 is for an agent that does not act.
@@ -55,7 +56,7 @@ impl Layout {
         let arranger = Arranger::new(&links.between(&groups, &widths));
         let order = arranger.arrange();
         let mut layout =
-            Self { widths, groups, arranger, order, levels: BTreeMap::new(), bits: Vec::new(), first_move };
+            Self { widths, groups, arranger, order, levels: FxHashMap::default(), bits: Vec::new(), first_move };
         layout.assign_levels();
         layout
     }

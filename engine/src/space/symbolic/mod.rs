@@ -125,6 +125,16 @@ impl<'a> SymbolicSpace<'a> {
     /// The least codes for `slots`, earlier slots first, with which the function can be true.
     fn least_codes(&self, f: &Bdd, slots: &[Slot]) -> Vec<i64> {
         let layout = self.encoder.layout;
+        let mut is_set = vec![false; 2 * layout.bits() as usize];
+        let levels = f.as_cube().unwrap_or_else(|| self.least_levels(f, slots));
+        levels.into_iter().for_each(|level| is_set[level as usize] = true);
+        let bits = |slot: &Slot| layout.levels(*slot).iter().rev().map(|level| i64::from(is_set[*level as usize]));
+        slots.iter().map(|slot| bits(slot).fold(0, |code, bit| 2 * code + bit)).collect()
+    }
+
+    /// The levels that are set in those codes.
+    fn least_levels(&self, f: &Bdd, slots: &[Slot]) -> Vec<Level> {
+        let layout = self.encoder.layout;
         let mut significance = vec![None; 2 * layout.bits() as usize];
         for (rank, level) in slots.iter().rev().flat_map(|slot| layout.levels(*slot)).enumerate() {
             significance[*level as usize] = Some(rank as u64);
@@ -141,10 +151,9 @@ impl<'a> SymbolicSpace<'a> {
             }
         });
         let least = least.expect("only a function that can be true has a least solution");
-        let is_set = |level: &Level| significance[*level as usize].is_some_and(|rank| least.bit(rank));
-        let code =
-            |slot: &Slot| layout.levels(*slot).iter().rev().fold(0, |code, level| 2 * code + i64::from(is_set(level)));
-        slots.iter().map(code).collect()
+        (0..2 * layout.bits())
+            .filter(|level| significance[*level as usize].is_some_and(|rank| least.bit(rank)))
+            .collect()
     }
 
     fn least_values(&self, set: &Bdd, variables: impl Iterator<Item = VarId> + Clone) -> Vec<i64> {

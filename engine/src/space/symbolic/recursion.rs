@@ -327,6 +327,21 @@ impl Bdd {
         })
     }
 
+    /// If the function is a conjunction of literals, the levels that it makes true.
+    pub fn as_cube(&self) -> Option<Vec<Level>> {
+        fn walk<'a, 'id>(store: &'a Store<'id>, mut f: Link<'a, 'id>) -> Option<Vec<Level>> {
+            let is_false = |f: Link<'a, 'id>| store.get_node(f).is_any_terminal() && f.tag() != EdgeTag::None;
+            let mut set = Vec::new();
+            while let Node::Inner(node) = store.get_node(f) {
+                let (high, low) = BCDDFunction::cofactors_node(f.tag(), node);
+                set.extend(is_false(low).then(|| node.level()));
+                f = if is_false(low) { high } else { is_false(high).then_some(low)? };
+            }
+            (!is_false(f)).then_some(set)
+        }
+        self.0.with_manager_shared(|store, root| walk(store, root))
+    }
+
     /// The function where the variable at `level` is false, then where it is true. It must read none above.
     pub fn split(&self, level: Level) -> [Self; 2] {
         let is_top = self.0.with_manager_shared(|store, root| match store.get_node(root) {

@@ -101,7 +101,7 @@ impl Relation {
             return kernel.closure(direction, set, relation, within, on_progress);
         }
         let (mut reached, mut next_report) = (set.clone(), kernel.work() + FIRST_SLICE);
-        grow(kernel.control(), set, |frontier| {
+        grow(kernel.control(), set, None, |frontier| {
             reached = reached.or(frontier)?;
             if kernel.work() > next_report {
                 next_report = kernel.work() + kernel.work() / 4;
@@ -154,7 +154,8 @@ pub fn cluster(
 ) -> Stoppable<Vec<Factor>> {
     // From the bottom up, each product only adds to the top of the last one.
     factors.retain(|factor| !factor.bdd.is_true());
-    if factors.iter().any(|factor| factor.takes_turns) {
+    let turns = factors.iter().find(|factor| factor.takes_turns).map(|turns| turns.support.len());
+    if turns.is_some_and(|turns| factors.iter().any(|it| !it.takes_turns && 2 * it.support.len() > turns)) {
         // Where only one agent acts, picks cost little to keep, so a wide factor can wait for all under it.
         factors.sort_by_key(|factor| (!factor.takes_turns, Reverse(factor.support.first().copied())));
     } else {

@@ -58,6 +58,7 @@ impl Vocabulary {
             3 => format!("K({}, {})", dice.pick(&self.agents), self.state(dice, 0)),
             4 => format!("X({left})"),
             5 => format!("(({left}) U ({right}))"),
+            6 if dice.one_in(2) => format!("(G(F({})) {} ({left}))", self.state(dice, 0), dice.pick(&["and", "->"])),
             _ => format!("{}{}({left})", dice.pick(&["F", "G"]), self.deadline(dice)),
         }
     }
