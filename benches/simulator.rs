@@ -1,4 +1,5 @@
 //! Times the simulator: a step as the agents grow in number, and scrubbing through a million steps.
+//! Then times opening a floor, and saving it with one place moved.
 //!
 //! `cargo bench --bench simulator`
 
@@ -22,7 +23,7 @@ fn main() {
     let table = [
         ("auction", sample("auction"), &[10, 100, 1_000][..]),
         ("distributor", sample("distributor"), &[10, 100]),
-        ("vehicles on 900 places", grid(30), &[10, 100]),
+        ("vehicles on 900 places", grid(30), &[10, 100, 300]),
     ];
     for (name, text, sizes) in table {
         for size in sizes {
@@ -34,6 +35,8 @@ fn main() {
     println!("\n| Model | N | Seconds for a million steps | MB | Microseconds a jump |\n|---|---|---|---|---|");
     long_run("distributor", 10);
     long_run("charger", 30);
+    println!("\n| Places | Seconds to open | Seconds to save |\n|---|---|---|");
+    [75, 240].into_iter().for_each(open_and_save);
 }
 
 fn sample(name: &str) -> String {
@@ -86,4 +89,14 @@ fn long_run(name: &str, size: i64) {
     (0..JUMPS).for_each(|jump| simulator.go_to(jump * 618_033 % LONG_RUN));
     let (jump, megabytes) = (began.elapsed() / JUMPS as u32, simulator.run().bytes() >> 20);
     println!("| {name} | {size} | {:.1} | {megabytes} | {} |", playing.as_secs_f64(), jump.as_micros());
+}
+
+fn open_and_save(side: usize) {
+    let text = project::write(&project::read(&grid(side)).expect("the floor can be read"), None);
+    let began = Instant::now();
+    let mut project = project::read(&text).expect("what was written can be read");
+    let (opening, began) = (began.elapsed(), Instant::now());
+    project.floor.iter_mut().for_each(|floor| floor.places[0].at.0 -= 1.0);
+    std::hint::black_box(project::write(&project, Some(&text)));
+    println!("| {} | {:.3} | {:.3} |", side * side, opening.as_secs_f64(), began.elapsed().as_secs_f64());
 }
