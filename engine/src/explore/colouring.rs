@@ -7,8 +7,10 @@ use crate::logic::{Logic, opened, unsupported};
 use crate::model::{Formula, Model, PropertyId, State};
 use crate::space::{Engine, Job, Membership, Space, StateSet, run};
 
+/// Tells where one property holds.
 pub struct Colouring(Method);
 
+/// A property's value in one state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Truth {
     Holds,

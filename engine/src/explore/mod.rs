@@ -30,6 +30,7 @@ pub const MOST_NODES: usize = 500;
 /// Many rounds can lead to one state, so a page also ends after about this many evaluations.
 const PAGE_EFFORT: usize = 1_000_000;
 
+/// The states that have been listed so far, and the rounds between them.
 #[derive(Clone)]
 pub struct Exploration {
     model: Arc<Model>,
@@ -40,6 +41,7 @@ pub struct Exploration {
     has_all_initial: bool,
 }
 
+/// A state in an [`Exploration`].
 #[derive(Clone)]
 pub struct Node {
     pub state: Arc<State>,

@@ -12,6 +12,7 @@ use crate::syntax;
 pub const COUNT: &str = "N";
 pub(super) const FLEET: &str = "Vehicle";
 
+/// A floor that was read from another tool's file.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Imported {
     pub floor: Floor,

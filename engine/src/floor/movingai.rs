@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::import::{COUNT, FLEET, Imported};
 use crate::diagnostic::{Diagnostic, Place, Span};
+use crate::model::shortened;
 use crate::project::Point;
 use crate::project::floor::{self, Fleet, Floor, Lane, Station, StationKind, Vehicle, Wall};
 
@@ -19,6 +20,8 @@ type Read<T> = Result<T, Vec<Diagnostic>>;
 struct Line<'t> {
     text: &'t str,
     start: usize,
+    /// Counted from 1.
+    number: usize,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -38,17 +41,18 @@ pub fn map(text: &str) -> Read<Imported> {
         let span = rows.get(height).map_or(text.len()..text.len(), |surplus| surplus.span());
         return mistake(span, format!("the map has {} rows, but its height is {height}", grid.len()));
     }
-    let count = |ground| grid.iter().flatten().filter(|cell| **cell == ground).count();
-    if count(Ground::Land) > MAX_PLACES {
-        return mistake(0..0, format!("the map has {} places; the limit is {MAX_PLACES}", count(Ground::Land)));
+    let places = grid.iter().flatten().filter(|cell| **cell == Ground::Land).count();
+    if places > MAX_PLACES {
+        return mistake(0..0, format!("the map has {places} places; the limit is {MAX_PLACES}"));
     }
     let mut imported = Imported::default();
     (0..height).for_each(|y| add_row(&mut imported.floor, &grid, y));
     imported
         .notes
         .push("each passable cell is a place of one square metre, and there are no diagonal moves".to_owned());
-    let water = count(Ground::Water);
-    imported.notes.extend((water > 0).then(|| format!("{water} cells of water became walls")));
+    let wet = rows.iter().zip(&grid).filter(|(_, cells)| cells.contains(&Ground::Water)).map(|(row, _)| row.number);
+    let wet = shortened(wet.map(|number| format!("line {number}")), ", ");
+    imported.notes.extend((!wet.is_empty()).then(|| format!("water became walls in {wet}")));
     Ok(imported)
 }
 
@@ -183,10 +187,11 @@ fn name(x: usize, y: usize) -> String {
 }
 
 fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
-    let lines = text.split_inclusive(['\n', '\r']).scan(0, |start, line| {
+    let lines = text.split_inclusive(['\n', '\r']).scan((0, 1), |(start, next), line| {
         let content = line.trim_start_matches('\u{feff}').trim_start();
         *start += line.len();
-        Some(Line { text: content.trim_end(), start: *start - content.len() })
+        let number = std::mem::replace(next, *next + usize::from(line.ends_with('\n')));
+        Some(Line { text: content.trim_end(), start: *start - content.len(), number })
     });
     lines.filter(|line| !line.text.is_empty())
 }

@@ -13,7 +13,7 @@ use crate::diagnostic::Diagnostic;
 use crate::project::floor::{Floor, Lane, Part, Routing};
 use crate::syntax;
 
-pub const MAX_CYCLE: usize = 200;
+const MAX_CYCLE: usize = 200;
 /// How many places get one kind of warning about their connections.
 const MAX_MARKS: usize = 1_000;
 const MAX_CAPACITY: u32 = 1_000;

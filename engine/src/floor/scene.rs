@@ -44,6 +44,7 @@ pub enum Spot {
     },
 }
 
+/// Vehicles that are halted at one spot.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Collision {
     pub spot: Spot,

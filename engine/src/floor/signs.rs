@@ -139,7 +139,11 @@ impl Reader<'_> {
         let is_inside = |part: &&Node| cells(part).is_some_and(|cells| cells.iter().all(|cell| places.contains(cell)));
         let rest: Vec<&Node> = parts.iter().copied().filter(|part| !is_inside(part)).collect();
         let whole = format!("{} of its places are free", if places.len() == 2 { "both" } else { "all" });
-        let condition = if rest.is_empty() { whole } else { format!("{whole} and {}", self.all_of(&rest)) };
+        let condition = match rest[..] {
+            [] => whole,
+            [only @ Node { kind: Kind::Or(_), .. }] => format!("{whole} and ({})", self.words(only)),
+            _ => format!("{whole} and {}", self.all_of(&rest)),
+        };
         (format!("enter the {}", name.replace('_', " ")), Some(condition))
     }
 

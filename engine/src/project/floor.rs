@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Colour, Point, file};
 
+/// A layout, with the vehicles that drive on it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Floor {
@@ -50,6 +51,7 @@ pub struct Picture {
     pub width: Metres,
 }
 
+/// Room for vehicles, at a point.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Place {
@@ -61,6 +63,7 @@ pub struct Place {
     pub kept: String,
 }
 
+/// A track between two places, which are given by name.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Lane {
@@ -73,6 +76,7 @@ pub struct Lane {
     pub kept: String,
 }
 
+/// Where vehicles are served.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Station {
@@ -91,6 +95,7 @@ pub struct Station {
     pub kept: String,
 }
 
+/// Picks the icon, and means nothing to the model.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum StationKind {
     #[default]
@@ -142,6 +147,7 @@ pub struct Fleet {
     pub colour: Option<Colour>,
 }
 
+/// Which lanes a vehicle may take.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Routing {
     /// Only lanes on a path of the fewest rounds to the next station.
@@ -150,6 +156,7 @@ pub enum Routing {
     Free,
 }
 
+/// One vehicle that a fleet lists.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Vehicle {

@@ -17,6 +17,7 @@ pub use file::{FormatVersion, Locator, MAX_FILE_BYTES, locate, locate_configurat
 pub use floor::Floor;
 pub use scenario::Scenario;
 
+/// Everything that a project file holds.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Project {
@@ -52,6 +53,7 @@ pub struct Project {
     pub configurations: Vec<Configuration>,
 }
 
+/// Who acts in a round.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Timing {
     /// Every participant acts in every round.
@@ -61,6 +63,7 @@ pub enum Timing {
     Interleaved,
 }
 
+/// A number that [`crate::source::Options`] can override.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Constant {
@@ -68,6 +71,7 @@ pub struct Constant {
     pub value: i64,
 }
 
+/// A text with a name.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Definition {
@@ -135,6 +139,7 @@ pub struct Variable {
     pub shown_to: Audience,
 }
 
+/// The agents that a variable of the environment is shown to.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Audience {
     #[default]
@@ -146,6 +151,7 @@ pub enum Audience {
     Templates(Vec<String>),
 }
 
+/// A drawn state of one machine, unlike [`crate::model::State`].
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct State {
@@ -193,12 +199,14 @@ pub struct Route {
     pub label: Option<Point>,
 }
 
+/// x to the right, and y down.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Point(
     #[serde(deserialize_with = "file::finite")] pub f32,
     #[serde(deserialize_with = "file::finite")] pub f32,
 );
 
+/// An arrow: an action that leaves a state.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Transition {
@@ -217,6 +225,7 @@ pub struct Transition {
     pub colour: Option<Colour>,
 }
 
+/// One way in which a transition can end.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Outcome {
@@ -230,6 +239,7 @@ pub struct Outcome {
     pub route: Route,
 }
 
+/// Effects that the environment has whenever an agent takes an action.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Reaction {
@@ -250,6 +260,7 @@ pub struct Property {
     pub off: bool,
 }
 
+/// Config-settings that are kept under a name.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Configuration {
@@ -269,6 +280,7 @@ pub struct Setting {
     pub guard: String,
 }
 
+/// The environment, or a position among the project's templates.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum MachineId {
     Environment,

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Constant;
 
+/// A run, and what it is expected to show.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Scenario {
@@ -32,6 +33,7 @@ pub struct Step {
     pub expect: Vec<String>,
 }
 
+/// Rounds that are left to chance.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Stretch {

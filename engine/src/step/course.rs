@@ -26,6 +26,7 @@ pub trait Course: Clone {
     }
 }
 
+/// The [`Course`] of a [`Recording`].
 #[derive(Clone)]
 pub struct Recorded<'r> {
     reader: Reader<'r>,

@@ -29,7 +29,7 @@ impl<'m> InitialStates<'m> {
     }
 
     /// Only those in which some variables have given values.
-    pub fn with_values(model: &'m Model, values: &[(VarId, i64)]) -> Self {
+    pub(crate) fn with_values(model: &'m Model, values: &[(VarId, i64)]) -> Self {
         let mut conditions = index_vec![Vec::new(); model.variables.len()];
         for condition in model.exprs.conjuncts(model.initial) {
             for variable in model.exprs.reads([condition]).variables {

@@ -12,6 +12,7 @@ use crate::space::{self, Engine, Space, StateSet};
 /// The search for a hidden variable's possible values ends when it has found more than this.
 pub const MOST_VALUES: usize = 4;
 
+/// What an agent can deduce from its view of a state.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Insight {
     /// How many states the agent cannot tell from this one, as a decimal number. It is 0 where no
@@ -31,6 +32,7 @@ struct Inquiry {
     claims: Vec<Option<(i64, ExprId)>>,
 }
 
+/// Searches all the reachable states.
 pub fn insight(model: &Model, agent: AgentId, state: &State, control: &Control) -> Result<Insight, Stopped> {
     let (mut extended, mut seen) = (model.clone(), model.agents[agent].seen_variables());
     seen.sort_unstable();

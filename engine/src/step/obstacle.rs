@@ -10,6 +10,7 @@ use crate::model::{
 /// Parts of a condition that are nested more deeply are left out.
 const DEEPEST: usize = 5;
 
+/// A move that an agent cannot make, and why.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Obstacle {
     pub blocked: MoveId,

@@ -39,6 +39,7 @@ pub trait Pilot: Send + Sync {
     }
 }
 
+/// What a [`Pilot`] is shown before a round.
 #[derive(Clone, Copy)]
 pub struct Situation<'a> {
     pub model: &'a Model,

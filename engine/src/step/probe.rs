@@ -4,6 +4,7 @@ use crate::diagnostic::{Diagnostic, Place};
 use crate::model::{Domain, ExprId, Fault, Formula, Model, State, VarId};
 use crate::source::{Options, Source};
 
+/// A compiled expression about one state.
 #[derive(Clone, Debug)]
 pub struct Probe {
     pub expr: ExprId,

@@ -7,7 +7,7 @@
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
-use crate::model::{Bounds, ENVIRONMENT, Expr, ExprId, Model, State, VarId};
+use crate::model::{Bounds, ENVIRONMENT, Expr, ExprId, Model, State, Update, VarId};
 
 const MOST_PASSES: usize = 8;
 
@@ -27,7 +27,7 @@ struct Estimate<'a> {
 pub(super) fn prospect(model: &Model, state: &State) -> Prospect {
     let mut ranges: IndexVec<VarId, Bounds> = state.iter().map(|value| Bounds::exactly(*value)).collect();
     for pass in 0..MOST_PASSES {
-        let Some(growth) = (Estimate { model, ranges: &ranges, known: FxHashMap::default() }).growth() else { break };
+        let Some(growth) = (Estimate { model, ranges: &ranges, known: FxHashMap::default() }).growth(pass > 0) else { break };
         if growth.is_empty() {
             return if pass == 0 { Prospect::NothingChanges } else { Prospect::OnlyEnvironmentMayChange };
         }
@@ -43,9 +43,14 @@ pub(super) fn prospect(model: &Model, state: &State) -> Prospect {
 
 impl Estimate<'_> {
     /// The values beyond their ranges that the environment's variables may take, unless an agent's may.
-    fn growth(&mut self) -> Option<Vec<(VarId, Bounds)>> {
+    /// Until some stored variable has grown, the derived ones cannot, and their rules cost the most.
+    fn growth(&mut self, has_grown: bool) -> Option<Vec<(VarId, Bounds)>> {
         let (model, mut growth) = (self.model, Vec::new());
-        for rule in model.updates.iter().flat_map(|update| &update.rules) {
+        let updates: Vec<&Update> = match has_grown {
+            true => model.updates.iter().collect(),
+            false => model.stored_updates().map(|(_, update)| update).collect(),
+        };
+        for rule in updates.into_iter().flat_map(|update| &update.rules) {
             if self.bounds(rule.when).only() == Some(0) {
                 continue;
             }

@@ -33,6 +33,7 @@ pub struct Moment {
     pub memory: Vec<i64>,
 }
 
+/// What a round did to one variable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Change {
     pub variable: VarId,
@@ -138,7 +139,7 @@ impl Recording {
     }
 
     /// Whether both runs reach a step, and in the same way.
-    pub fn agrees_with(&self, other: &Self, step: usize) -> bool {
+    pub(super) fn agrees_with(&self, other: &Self, step: usize) -> bool {
         step <= self.last_step.min(other.last_step) && self.up_to(step).chunks == other.up_to(step).chunks
     }
 

@@ -6,6 +6,7 @@ use super::pilot::Throw;
 use super::{Change, Choices, Dice, Ending, Fork, Halt, Moment, Pilot, Recording, Round, Situation, Walk};
 use crate::model::{AgentId, Model, MoveId, State, Timing};
 
+/// Recorded runs of a model, with one step on show.
 #[derive(Clone)]
 pub struct Simulator {
     walk: Walk,
@@ -24,6 +25,7 @@ pub struct Runs {
     position: usize,
 }
 
+/// One of a simulator's runs.
 #[derive(Clone)]
 pub struct Branch {
     /// From step 0.

@@ -11,6 +11,7 @@ pub struct Trace {
     pub ending: Ending,
 }
 
+/// What follows the last state of a run.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Ending {
     /// The run could go on in any way.

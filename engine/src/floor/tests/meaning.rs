@@ -1,7 +1,9 @@
 //! Small floors whose answers were worked out by hand.
 
+use std::time::Duration;
+
 use super::{SHUTTLE, checked, corridor, drawn, floor_of, model_of, row, verdicts};
-use crate::check::{Detail, Engine, Report};
+use crate::check::{Detail, Engine, Question, Report, check};
 use crate::control::Control;
 use crate::floor::{self, DeliveryTime, Scene, Spot, import};
 use crate::model::Model;
@@ -185,5 +187,14 @@ fn a_one_way_lane_does_not_hide_a_two_way_lane_beside_it() {
         floor.places.iter_mut().for_each(|place| place.capacity = Amount(2));
         floor.lanes.insert(position, project::floor::Lane { two_way: false, ..floor.lanes[0].clone() });
         assert_eq!(verdicts(&checked(&model_of(&project, &[]), Engine::Explicit)), ["fails"; 3]);
+    }
+}
+
+#[test]
+fn a_collision_is_still_sought_after_a_limit_but_not_after_a_cancel() {
+    let (model, cancelled) = (model_of(&corridor(), &[]), Control::default());
+    cancelled.cancel();
+    for (control, expected) in [(Control::default().with_time_limit(Duration::ZERO), "fails"), (cancelled, "unknown")] {
+        assert_eq!(verdicts(&check(&model, &Question::whole(&model), &control, |_, _| {})), [expected; 3]);
     }
 }
