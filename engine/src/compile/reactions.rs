@@ -105,7 +105,8 @@ impl Context<'_, '_> {
             conditions.push(self.matches(index, kind, subject.number)?);
         }
         for (pattern, (kind, value)) in trigger.arguments.iter().zip(arguments) {
-            conditions.push(self.matches(pattern, kind, value)?);
+            let on_floor = self.leads_to(actor, value, pattern)?;
+            conditions.push(on_floor.map_or_else(|| self.matches(pattern, kind, value), Ok)?);
         }
         Ok(Firing { when: self.exprs().and(conditions), actor: Some(actor), bound: self.bound.clone() })
     }

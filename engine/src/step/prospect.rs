@@ -27,7 +27,9 @@ struct Estimate<'a> {
 pub(super) fn prospect(model: &Model, state: &State) -> Prospect {
     let mut ranges: IndexVec<VarId, Bounds> = state.iter().map(|value| Bounds::exactly(*value)).collect();
     for pass in 0..MOST_PASSES {
-        let Some(growth) = (Estimate { model, ranges: &ranges, known: FxHashMap::default() }).growth(pass > 0) else { break };
+        let Some(growth) = (Estimate { model, ranges: &ranges, known: FxHashMap::default() }).growth(pass > 0) else {
+            break;
+        };
         if growth.is_empty() {
             return if pass == 0 { Prospect::NothingChanges } else { Prospect::OnlyEnvironmentMayChange };
         }

@@ -8,7 +8,7 @@ use crate::compile::{Checked, Compiler, Reported};
 use crate::floor::Vehicle;
 use crate::floor::delivery::Delivery;
 use crate::floor::motion::{sum, within};
-use crate::model::{ExprId, Formula, Model, PropertyId};
+use crate::model::{AgentId, ExprId, Formula, Model, PropertyId};
 use crate::project::{Element, Field};
 use crate::syntax::{self, Kind, Node};
 
@@ -57,6 +57,23 @@ impl<'p> Context<'_, 'p> {
         };
         self.read_count += 1;
         value
+    }
+
+    /// Where a vehicle's `move(exit)` leads to the place that a reaction names, as in `on Vehicle[i].move(dock)`.
+    /// Nothing for any other agent or argument.
+    pub fn leads_to(&mut self, agent: AgentId, exit: i64, argument: &Node) -> Checked<Option<ExprId>> {
+        let name = argument.as_name().filter(|name| !self.is_declared(name));
+        let (Some(name), Some(Site { plant, .. })) = (name, self.compiler.floor.as_deref()) else { return Ok(None) };
+        let Some(place) = plant.vehicle(agent).map(|vehicle| vehicle.variables.place) else { return Ok(None) };
+        if plant.areas.contains_key(name) {
+            return Err(self.error(&argument.span, format!("a move leads to a place, and \"{name}\" is none")));
+        }
+        let Some(to) = plant.network.number(name) else { return Ok(None) };
+        let leads = |from: &usize| plant.network.exits_towards(*from, to).contains(&(exit as usize - 1));
+        let origins: Vec<usize> = (0..plant.network.positions.len()).filter(leads).collect();
+        let (position, exprs) = (self.compiler.model.read(place), self.exprs());
+        let tests: Vec<ExprId> = origins.into_iter().map(|from| exprs.equal_to(position, from as i64)).collect();
+        Ok(Some(exprs.or(tests)))
     }
 
     fn site(&mut self) -> (&Site<'p>, &mut Model) {

@@ -186,3 +186,8 @@ fn a_scenario_gives_vehicles_that_shuttle() {
     let expected = "(3, 1) the goal of agent 2, column 2 and row 0, is not a passable cell";
     assert_eq!(complaint(text, import::scenario(text, &map, None)), expected);
 }
+
+#[test]
+fn water_is_reported_with_its_line() {
+    assert_eq!(import::map(&MAP.replace('\n', "\r\n")).unwrap().notes[1], "water became walls in line 6");
+}

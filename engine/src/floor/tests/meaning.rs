@@ -198,3 +198,12 @@ fn a_collision_is_still_sought_after_a_limit_but_not_after_a_cancel() {
         assert_eq!(verdicts(&check(&model, &Question::whole(&model), &control, |_, _| {})), [expected; 3]);
     }
 }
+
+#[test]
+fn a_reaction_follows_the_moves_to_the_place_that_it_names() {
+    let environment = r#"environment: (variables: [(name: "bound", domain: "bool")], reactions: [
+        (on: "V[i].move(c)", effects: "bound := true"), (on: "V[i].serve", effects: "bound := false")])"#;
+    let formula = "AG(bound <-> V[1].place == b_c_1 or at(V[1], c) and V[1].goal == C)";
+    let project = drawn(&row(3, "two_way: true, rounds: 2", SHUTTLE), environment);
+    assert_eq!(added_verdicts(&project, &[formula]), ["holds"]);
+}
