@@ -82,14 +82,13 @@ fn play(input: &Input, arguments: &Simulate) -> Result<Outcome, Refusal> {
 }
 
 fn compile(input: &Input, until: Option<&String>) -> Result<(Arc<Model>, Option<Probe>), Refusal> {
-    let Some(until) = until else { return Ok((input.compile()?, None)) };
-    let options = Options { formulas: vec![until.clone()], ..input.options.clone() };
-    let model =
-        input.source.compile_probes(&input.options, &options.formulas).map_err(|errors| input.refuse(&errors))?;
+    let bare = Options { without_properties: true, ..input.options.clone() };
+    let options = Options { formulas: Vec::from_iter(until.cloned()), ..input.options.clone() };
+    let model = input.source.compile_probes(&bare, &options.formulas).map_err(|errors| input.refuse(&errors))?;
     tell(&input.texts().describe(&model.warnings));
     let refusal = |mistake| Refusal(Texts::new(input.path, &input.text, &options).describe(&[mistake]));
-    let goal = model.condition_probe(0).map_err(refusal)?.clone();
-    Ok((Arc::new(model), Some(goal)))
+    let goal = until.map(|_| model.condition_probe(0).cloned()).transpose().map_err(refusal)?;
+    Ok((Arc::new(model), goal))
 }
 
 fn replay(input: &Input, name: &str, arguments: &Simulate) -> Result<Outcome, Refusal> {

@@ -20,8 +20,6 @@ type Read<T> = Result<T, Vec<Diagnostic>>;
 struct Line<'t> {
     text: &'t str,
     start: usize,
-    /// Counted from 1.
-    number: usize,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -50,9 +48,9 @@ pub fn map(text: &str) -> Read<Imported> {
     imported
         .notes
         .push("each passable cell is a place of one square metre, and there are no diagonal moves".to_owned());
-    let wet = rows.iter().zip(&grid).filter(|(_, cells)| cells.contains(&Ground::Water)).map(|(row, _)| row.number);
-    let wet = shortened(wet.map(|number| format!("line {number}")), ", ");
-    imported.notes.extend((!wet.is_empty()).then(|| format!("water became walls in {wet}")));
+    let wet = (0..height).filter(|y| grid[*y].contains(&Ground::Water));
+    let wet = shortened(wet.map(|y| format!("row {y}")), ", ");
+    imported.notes.extend((!wet.is_empty()).then(|| format!("water became walls in {wet}, counted from 0")));
     Ok(imported)
 }
 
@@ -187,11 +185,10 @@ fn name(x: usize, y: usize) -> String {
 }
 
 fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
-    let lines = text.split_inclusive(['\n', '\r']).scan((0, 1), |(start, next), line| {
+    let lines = text.split_inclusive(['\n', '\r']).scan(0, |start, line| {
         let content = line.trim_start_matches('\u{feff}').trim_start();
         *start += line.len();
-        let number = std::mem::replace(next, *next + usize::from(line.ends_with('\n')));
-        Some(Line { text: content.trim_end(), start: *start - content.len(), number })
+        Some(Line { text: content.trim_end(), start: *start - content.len() })
     });
     lines.filter(|line| !line.text.is_empty())
 }

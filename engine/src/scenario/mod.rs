@@ -12,10 +12,13 @@ mod tests;
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
+use crate::compile::compile_within;
 use crate::control::Control;
 use crate::model::Model;
 use crate::project::{Project, Scenario, Setting};
-use crate::source::{Options, Source};
+use crate::source::Options;
 use crate::step::Recording;
 pub use record::record;
 
@@ -50,29 +53,30 @@ pub struct Flaw {
 
 /// Replays some of a project's scenarios, under config-settings.
 pub fn replay(project: &Project, settings: &[Setting], chosen: &[usize], control: &Control) -> Vec<Replay> {
-    let bare = Project { properties: Vec::new(), scenarios: Vec::new(), ..project.clone() };
-    let (source, mut compiled) = (Source::Project(Box::new(bare)), Vec::new());
     let scenarios: Vec<&Scenario> = chosen.iter().map(|index| &project.scenarios[*index]).collect();
     let mut expectations: Vec<String> =
         scenarios.iter().flat_map(|scenario| scenario.expectations()).cloned().collect();
     expectations.sort_unstable();
     expectations.dedup();
+    let mut bearers: FxHashMap<&str, usize> = FxHashMap::default();
+    project.scenarios.iter().for_each(|scenario| *bearers.entry(&scenario.name).or_default() += 1);
+    let mut models = FxHashMap::default();
     let replay_one = |scenario: &&Scenario| {
-        if project.scenarios.iter().filter(|other| other.name == scenario.name).count() > 1 {
+        if bearers[scenario.name.as_str()] > 1 {
             return Replay::without_run(Standing::Error, "another scenario has this name".to_owned());
         }
-        if let Err(stopped) = control.proceed() {
-            return Replay::without_run(Standing::Unknown, stopped.to_string());
-        }
-        let constants = scenario.constants.iter().map(|constant| (constant.name.clone(), constant.value)).collect();
-        let options = Options { constants, settings: settings.to_vec(), ..Options::default() };
-        let position = compiled.iter().position(|(other, _)| *other == options).unwrap_or_else(|| {
-            compiled.push((options.clone(), source.compile_probes(&options, &expectations).map(Arc::new)));
-            compiled.len() - 1
+        let constants = Vec::from_iter(scenario.constants.iter().map(|it| (it.name.clone(), it.value)));
+        let compiled = models.entry(constants).or_insert_with_key(|constants| {
+            let (constants, settings, probes) = (constants.clone(), settings.to_vec(), expectations.clone());
+            let options = Options { constants, settings, probes, without_properties: true, ..Options::default() };
+            compile_within(project, &options, control).map(|compiled| compiled.map(Arc::new))
         });
-        match &compiled[position].1 {
-            Ok(model) => replay::play(model, &expectations, scenario, control),
-            Err(mistakes) => Replay::without_run(Standing::Error, format!("its model has an error: {}", mistakes[0])),
+        match (&*compiled, &control.proceed()) {
+            (Err(stopped), _) | (_, Err(stopped)) => Replay::without_run(Standing::Unknown, stopped.to_string()),
+            (Ok(Ok(model)), _) => replay::play(model, &expectations, scenario, control),
+            (Ok(Err(mistakes)), _) => {
+                Replay::without_run(Standing::Error, format!("its model has an error: {}", mistakes[0]))
+            }
         }
     };
     scenarios.iter().map(replay_one).collect()

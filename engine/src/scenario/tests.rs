@@ -2,6 +2,7 @@ use std::mem::discriminant;
 
 use super::*;
 use crate::project::{self, scenario::Step};
+use crate::source::Source;
 use crate::step::{Choices, Simulator, Trace};
 
 /// A die that shows any face at first, and may then be rolled or, on a 3, put away.

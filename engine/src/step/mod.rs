@@ -5,6 +5,7 @@
 mod circuit;
 mod course;
 mod entry;
+mod evaluation;
 mod export;
 mod initial;
 mod knowledge;
@@ -25,9 +26,10 @@ use std::cell::LazyCell;
 
 use index_vec::{IndexVec, index_vec};
 
-use crate::model::{AgentId, Expr, ExprId, FaultId, Model, MoveId, RuleId, State, Timing, UpdateId, VarId};
+use crate::model::{AgentId, ExprId, FaultId, Model, MoveId, RuleId, State, Timing, UpdateId, VarId};
 pub use course::{ByChance, Course, Recorded, Stop};
 pub use entry::Entry;
+use evaluation::Evaluation;
 pub use export::{Json, write_csv};
 pub use initial::InitialStates;
 pub use knowledge::{Insight, MOST_VALUES, insight};
@@ -70,22 +72,9 @@ impl Model {
         self.value(expr, state) != 0
     }
 
+    /// The value of any expression. What `round` leaves out is not picked or fired.
     pub fn value_in_round(&self, expr: ExprId, state: &State, round: &Round) -> i64 {
-        let value = |operand: &ExprId| self.value_in_round(*operand, state, round);
-        match &self.exprs[expr] {
-            Expr::Constant(constant) => *constant,
-            Expr::Variable(variable) => state[*variable],
-            Expr::Picked(agent, picked) => (round.picks.get(*agent) == Some(&Some(*picked))).into(),
-            Expr::Fired(update, rule) => (round.fired.get(*update) == Some(&Some(*rule))).into(),
-            Expr::Not(operand) => (value(operand) == 0).into(),
-            Expr::And(parts) => parts.iter().all(|part| value(part) != 0).into(),
-            Expr::Or(parts) => parts.iter().any(|part| value(part) != 0).into(),
-            Expr::Equal(left, right) => (value(left) == value(right)).into(),
-            Expr::Less(left, right) => (value(left) < value(right)).into(),
-            Expr::Arithmetic(operator, left, right) => operator.apply(value(left), value(right)),
-            Expr::If(condition, then, otherwise) => value(if value(condition) != 0 { then } else { otherwise }),
-            Expr::Lookup(table, index) => table.get(value(index)),
-        }
+        Evaluation::new(&self.exprs, state, round).value(expr)
     }
 
     /// The moves whose guard holds and whose action the config-settings in force allow.

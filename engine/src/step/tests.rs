@@ -211,3 +211,21 @@ fn an_agent_knows_what_holds_in_every_reachable_state_with_its_view() {
     assert_eq!((found.states.as_str(), possible("copy"), possible("spare")), ("2", &vec![2, 3], &vec![0]));
     assert_eq!(found.known, [Some(1), None, Some(1), None]);
 }
+
+#[test]
+fn shared_parts_of_an_expression_are_evaluated_once() {
+    let mut model = Model::clone(&with_clock("", SET_X));
+    let last = model.variables.last_idx();
+    let x = model.read(last);
+    // Each level reads the one below twice, and `(p == (p == q))` is `q`.
+    let [mut level, is_two] = [1, 2].map(|value| model.exprs.equal_to(x, value));
+    for _ in 0..80 {
+        let inner = model.exprs.equal(level, is_two);
+        level = model.exprs.equal(level, inner);
+    }
+    let mut state: State = vec![0; model.variables.len()].into();
+    for x in 0..=3 {
+        state[last] = x;
+        assert_eq!(model.holds(level, &state), x == 2);
+    }
+}

@@ -188,6 +188,6 @@ fn a_scenario_gives_vehicles_that_shuttle() {
 }
 
 #[test]
-fn water_is_reported_with_its_line() {
-    assert_eq!(import::map(&MAP.replace('\n', "\r\n")).unwrap().notes[1], "water became walls in line 6");
+fn water_is_reported_with_its_row() {
+    assert_eq!(import::map(MAP).unwrap().notes[1], "water became walls in row 1, counted from 0");
 }
