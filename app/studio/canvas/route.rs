@@ -14,6 +14,8 @@ const SOLID: f32 = 4.0;
 const LINE_ROOM: Vec2 = Vec2::splat(9.0);
 /// Bounds the work in a heap of overlapping shapes, where no place is good anyway.
 const SHAPES_PER_BUCKET: usize = 160;
+/// How far a label may stray from an arrow beside which there is no room.
+const STRAYS: [f32; 7] = [12.0, 45.0, 90.0, 140.0, 200.0, 270.0, 350.0];
 const LOOP_REACH: f32 = 52.0;
 const LOOP_SPREAD: f32 = PI / 6.5;
 /// Up, down, right, left, then the diagonals.
@@ -22,12 +24,17 @@ const HEADINGS: [f32; 8] = [-2.0, 2.0, 0.0, 4.0, -1.0, -3.0, 1.0, 3.0];
 /// What the drawing covers so far, in buckets so that a lookup costs only what is near.
 #[derive(Default)]
 pub struct Room {
-    buckets: HashMap<(i32, i32), Vec<(Rect, f32)>>,
+    /// States, notes, forks and labels.
+    solids: Layer,
+    lines: Layer,
 }
+
+#[derive(Default)]
+struct Layer(HashMap<(i32, i32), Vec<Rect>>);
 
 impl Room {
     pub fn claim(&mut self, rect: Rect) {
-        self.insert(rect, SOLID);
+        self.solids.insert(rect);
     }
 
     /// A curve from rim to rim. It bends to its left if `must_bend`, which parts opposite arrows.
@@ -56,6 +63,7 @@ impl Room {
             (path, rect)
         });
         let (path, rect) = cheapest(candidates, 12.0, |(path, rect)| self.cost_of_path(path) + self.cost(*rect));
+        let rect = self.cleared(rect, path[path.len() / 2]);
         self.claim_path(&path);
         self.claim(rect.expand(3.0));
         (path, rect)
@@ -72,7 +80,7 @@ impl Room {
                 beside(path[index], (path[index + 1] - path[index]).normalized().rot90() * side, gap, size)
             })
         });
-        let rect = cheapest(candidates, 6.0, |rect| self.cost(*rect));
+        let rect = self.cleared(cheapest(candidates, 6.0, |rect| self.cost(*rect)), path[path.len() / 2]);
         self.claim(rect.expand(3.0));
         rect
     }
@@ -105,19 +113,24 @@ impl Room {
             state.left_bottom() + vec2(9.0, -3.0),
         ];
         let tokens = |spot: &Pos2| Rect::from_center_size(*spot, vec2(44.0, 22.0));
-        cheapest(spots.into_iter(), 10.0, |spot| self.cost_where(tokens(spot), |weight| weight < SOLID))
+        cheapest(spots.into_iter(), 10.0, |spot| self.lines.overlap(tokens(spot)))
     }
 
     pub fn claim_path(&mut self, path: &[Pos2]) {
         for point in path {
-            self.insert(Rect::from_center_size(*point, LINE_ROOM), 1.0);
+            self.lines.insert(Rect::from_center_size(*point, LINE_ROOM));
         }
     }
 
-    fn insert(&mut self, rect: Rect, weight: f32) {
-        for key in buckets(rect) {
-            self.buckets.entry(key).or_default().push((rect, weight));
+    /// A label that would cover another, or a state, moves to the nearest free place round a point of its arrow.
+    fn cleared(&self, label: Rect, foot: Pos2) -> Rect {
+        let is_free = |rect: &Rect| self.solids.overlap(rect.shrink(3.0)) == 0.0;
+        if is_free(&label) || !label.is_positive() {
+            return label;
         }
+        let ring = |gap| headings().map(move |way| beside(foot, way, gap, label.size())).filter(is_free);
+        let least_crossed = |gap| ring(gap).min_by(|a, b| self.cost(*a).total_cmp(&self.cost(*b)));
+        STRAYS.into_iter().find_map(least_crossed).unwrap_or(label)
     }
 
     /// The ends touch their states whatever the shape, so they do not count.
@@ -127,15 +140,19 @@ impl Room {
     }
 
     fn cost(&self, rect: Rect) -> f32 {
-        self.cost_where(rect, |_| true)
+        self.lines.overlap(rect) + SOLID * self.solids.overlap(rect)
+    }
+}
+
+impl Layer {
+    fn insert(&mut self, rect: Rect) {
+        buckets(rect).for_each(|key| self.0.entry(key).or_default().push(rect));
     }
 
-    fn cost_where(&self, rect: Rect, counts: impl Fn(f32) -> bool) -> f32 {
-        let near = buckets(rect).filter_map(|key| self.buckets.get(&key));
-        let overlaps = near
-            .flat_map(|shapes| shapes.iter().take(SHAPES_PER_BUCKET))
-            .filter(|(other, weight)| counts(*weight) && other.intersects(rect));
-        overlaps.map(|(other, weight)| other.intersect(rect).area() * weight).sum()
+    fn overlap(&self, rect: Rect) -> f32 {
+        let near =
+            buckets(rect).filter_map(|key| self.0.get(&key)).flat_map(|shapes| shapes.iter().take(SHAPES_PER_BUCKET));
+        near.filter(|other| other.intersects(rect)).map(|other| other.intersect(rect).area()).sum()
     }
 }
 

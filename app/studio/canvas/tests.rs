@@ -34,13 +34,18 @@ fn draw(machine: &Machine) -> Diagram {
 }
 
 #[track_caller]
-fn assert_readable(machine: &Machine) {
-    let diagram = draw(machine);
+fn assert_labels_apart(diagram: &Diagram) {
     let labels = diagram.arrows.iter().map(|arrow| arrow.label).filter(|label| label.is_positive());
     let boxes: Vec<_> = labels.chain(diagram.states.iter().map(|node| node.rect)).collect();
     for (index, one) in boxes.iter().enumerate() {
         assert!(boxes[..index].iter().all(|other| !other.intersects(one.shrink(0.5))), "{one:?} collides");
     }
+}
+
+#[track_caller]
+fn assert_readable(machine: &Machine) {
+    let diagram = draw(machine);
+    assert_labels_apart(&diagram);
     for point in diagram.arrows.iter().flat_map(|arrow| &arrow.path) {
         assert!(
             diagram.states.iter().all(|node| distance_to_pill(node.rect, *point) > -1.0),
@@ -152,4 +157,13 @@ fn a_patched_diagram_has_the_arrows_of_a_new_one() {
         assert_eq!((diagram.states.len(), diagram.arrows.len()), (new.states.len(), new.arrows.len()));
         assert_eq!(arrows(&diagram), arrows(&new));
     }
+}
+
+#[test]
+fn labels_that_have_no_room_beside_their_arrows_move_further_out() {
+    let transitions = Vec::from_iter((0..12).map(|index| (index % 2, &[0, 1][..])));
+    let mut crowded = machine(&[(0.0, 0.0), (300.0, 0.0)], &transitions);
+    let outcomes = crowded.transitions.iter_mut().flat_map(|transition| &mut transition.outcomes);
+    outcomes.for_each(|outcome| outcome.effects = "level := level + 1; is_full := level > 3".to_owned());
+    assert_labels_apart(&draw(&crowded));
 }

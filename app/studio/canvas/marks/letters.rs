@@ -16,6 +16,8 @@ const TAG_HEIGHT: f32 = 18.0;
 const LANDING: f32 = 85.0;
 /// From a token to an agent that is not in sight.
 const BEYOND: Vec2 = vec2(80.0, -110.0);
+/// Round a token: its neighbours, and the envelope of its mail.
+const SEAT_ROW: Vec2 = vec2(110.0, 46.0);
 const MOST_TAGS: usize = 12;
 const MOST_TRAILS: usize = 24;
 const PIECES: usize = 24;
@@ -44,7 +46,7 @@ pub fn paint(pen: Pen, homes: &Homes, letters: &[Letter], fraction: f32) {
             pen.line(&trail, pen.stroke(1.4, color(pen, letter)), Pattern::Dotted);
             trails.push(trail);
         }
-        add(&mut tags, Tag { letter, at, count: 1 });
+        add(&mut tags, clear_of_receiver(Tag { letter, at, count: 1 }, homes));
     }
     for (index, tag) in tags.iter().enumerate() {
         let (color, font) = (color(pen, tag.letter), FontId::monospace(label::FONT_SIZE));
@@ -53,6 +55,17 @@ pub fn paint(pen: Pen, homes: &Homes, letters: &[Letter], fraction: f32) {
         pen.text(tag.at + vec2(ENVELOPE.x / 2.0 + 4.0, 0.0), &tag.text(), font, color);
         pen.announce(("letter", index), tag.rect(), || tag.letter.sentence.clone());
     }
+}
+
+/// A tag's text reaches to the right, where it could end up under the tokens that it flies to.
+fn clear_of_receiver<'l>(mut tag: Tag<'l>, homes: &Homes) -> Tag<'l> {
+    if let Some((home, outwards)) = homes.get(&tag.letter.traffic.receiver)
+        && tag.letter.traffic.fate != Fate::Received
+        && tag.rect().intersects(Rect::from_center_size(*home, SEAT_ROW))
+    {
+        tag.at.y = home.y + outwards.y * (SEAT_ROW.y + TAG_HEIGHT) / 2.0;
+    }
+    tag
 }
 
 fn add<'l>(tags: &mut Vec<Tag<'l>>, mut new: Tag<'l>) {
