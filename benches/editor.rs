@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use cellwright::studio::Studio;
-use cellwright_engine::project::{self, Machine, Outcome, Point, Project, State, Transition};
+use cellwright_engine::project::{self, Machine, Outcome, Point, Project, Property, State, Transition, Variable};
 use egui::{Event, Key, Modifiers, PointerButton, vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
@@ -12,6 +12,19 @@ use egui_kittest::kittest::Queryable;
 const SIZES: [usize; 3] = [30, 300, 3000];
 const REPEATS: usize = 15;
 const COLUMNS: [&str; 7] = ["open", "frame (all)", "frame (near)", "drag", "type", "undo", "save"];
+
+/// Adds one more, under a name.
+type Growth = fn(&mut Project, String);
+const CROWDS: [(&str, Growth); 4] = [
+    ("agents", |project, name| project.templates[0].count = format!("1 + {}", &name[1..])),
+    ("variables", |project, name| {
+        project.templates[0].variables.push(Variable { name, domain: "bool".to_owned(), ..Variable::default() })
+    }),
+    ("properties", |project, name| {
+        project.properties.push(Property { name, formula: "EF Walker.s3".to_owned(), ..Property::default() })
+    }),
+    ("problems", |project, name| project.fairness.push(name)),
+];
 
 type Window = Harness<'static, Studio>;
 
@@ -23,6 +36,19 @@ fn main() {
         let path = folder.path().join(format!("{size}.ron"));
         std::fs::write(&path, project::write(&lattice(size), None)).expect("the project can be written");
         println!("{size:>6}{}", measure(&path).map(|time| format!("{:>14.2}", time.as_secs_f64() * 1e3)).concat());
+    }
+    println!("\nOne frame after three steps, with 10 and with 1,000 of each.\n");
+    for (name, grow) in CROWDS {
+        let times = [10, 1000].map(|count| {
+            let (mut project, path) =
+                (Project { allow_deadlocks: true, ..lattice(4) }, folder.path().join("crowd.ron"));
+            (0..count).for_each(|index| grow(&mut project, format!("n{index}")));
+            std::fs::write(&path, project::write(&project, None)).expect("the project can be written");
+            let window = &mut opened(&path);
+            (0..3).for_each(|_| press(window, Modifiers::NONE, Key::F10));
+            median(REPEATS, |_| timed(|| window.step()))
+        });
+        println!("{name:>10}{}", times.map(|time| format!("{:>10.2}", time.as_secs_f64() * 1e3)).concat());
     }
 }
 

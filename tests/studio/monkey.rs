@@ -73,13 +73,17 @@ impl Monkey {
     fn gesture(&mut self) {
         let (at, chance) = (self.widget(), &mut self.chance);
         let near = at + vec2(chance.random_range(-150.0..150.0), chance.random_range(-150.0..150.0));
-        match chance.random_range(0..20) {
+        match chance.random_range(0..22) {
             0..9 => self.clicks(at, PointerButton::Primary, 1),
             9 => self.clicks(at, PointerButton::Primary, 2),
             10 => self.clicks(near, PointerButton::Primary, 2),
             11 => self.clicks(at, PointerButton::Secondary, 1),
             12 | 13 => {
                 self.user.hold_and_move(at, near);
+                if let Some(key) = KEYS.choose(chance).filter(|_| chance.random_ratio(1, 3)) {
+                    self.user.harness.key_press(*key);
+                    self.user.harness.hover_at(at.lerp(near, 0.9));
+                }
                 self.button(near, PointerButton::Primary, false);
             }
             14 => {
@@ -88,6 +92,8 @@ impl Monkey {
                 self.user.harness.hover_at(at);
                 self.user.harness.event(Event::MouseWheel { unit, delta, phase, modifiers });
             }
+            20 => self.user.harness.event(Event::Cut),
+            21 => self.user.harness.event(Event::Paste(SAMPLES.choose(chance).unwrap().text.to_owned())),
             15 | 16 => self.user.harness.event(Event::Text((*TEXTS.choose(chance).unwrap()).to_owned())),
             17 => self.user.harness.key_press_modifiers(Modifiers::COMMAND, *COMMAND_KEYS.choose(chance).unwrap()),
             _ => self.user.harness.key_press(*KEYS.choose(chance).unwrap()),

@@ -102,6 +102,7 @@ impl Session {
         let (model, tables) = (trial.verdicts.model.clone()?, trial.tables.clone());
         let (ispl, settings) =
             (self.storage.ispl.as_ref().map(|text| text.bytes().to_vec()), trial.verdicts.settings.clone());
+        let snapshot = self.snapshot();
         let (title, extension) = match format {
             ExportFormat::Csv => ("Export the settings as a table", "csv"),
             ExportFormat::StructuredText => ("Export the settings as Structured Text", "st"),
@@ -122,6 +123,8 @@ impl Session {
                     return Ok((text.bytes_after_mark().to_vec(), Vec::new()));
                 }
                 (ExportFormat::Ispl, None) => {
+                    // The formulas may have been edited since the trial.
+                    let model = snapshot.compile(&settings).map_err(list)?;
                     let written = export::ispl(&model, &Question::whole(&model).properties, control);
                     written.map(|ispl| (ispl.text, ispl.warnings)).map_err(|error| error.to_string())?
                 }

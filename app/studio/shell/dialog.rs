@@ -61,6 +61,7 @@ pub enum Reply {
     Cancel,
 }
 
+const LIST_HEIGHT: f32 = 260.0;
 const CANCEL: (&str, Reply) = ("Cancel", Reply::Cancel);
 const DISCARD: (&str, Reply) = ("Discard", Reply::Discard);
 const OK: (&str, Reply) = ("OK", Reply::Cancel);
@@ -114,7 +115,9 @@ impl Dialog {
             Self::Exported { path, remarks } => {
                 ui.heading("Exported");
                 ui.label(format!("{} has been written.", path.display()));
-                remarks.iter().for_each(|remark| caution(ui, remark));
+                egui::ScrollArea::vertical()
+                    .max_height(LIST_HEIGHT)
+                    .show(ui, |ui| remarks.iter().for_each(|remark| caution(ui, remark)));
                 buttons(ui, &[OK])
             }
             Self::Failure { title, cause, leftover } => failure(ui, title, cause, leftover.as_ref()),
@@ -169,7 +172,7 @@ fn path_question(ui: &mut Ui, purpose: &Purpose, typed: &mut String, recent: &[P
 
 fn failure(ui: &mut Ui, title: &str, cause: &str, leftover: Option<&Leftover>) -> Option<Reply> {
     ui.heading(title);
-    egui::ScrollArea::vertical().max_height(260.0).show(ui, |ui| {
+    egui::ScrollArea::vertical().max_height(LIST_HEIGHT).show(ui, |ui| {
         ui.add(egui::Label::new(RichText::new(cause).monospace().color(Palette::of(ui).bad)).selectable(true));
     });
     ui.weak("Nothing was changed.");

@@ -83,8 +83,11 @@ fn action(ui: &mut Ui, player: &Player, id: AgentId, requests: &mut Vec<Request>
             });
         })
     });
-    let why = if is_piloted { "A strategy plays this agent." } else { "This run is out of date." };
-    named(menu.inner.response, &format!("Action of {}", agent.name)).on_disabled_hover_text(why);
+    named(menu.inner.response, &format!("Action of {}", agent.name)).on_disabled_hover_text(why_fixed(is_piloted));
+}
+
+fn why_fixed(is_piloted: bool) -> &'static str {
+    if is_piloted { "A strategy decides this." } else { "This run is out of date." }
 }
 
 fn offer(ui: &mut Ui, player: &Player, id: AgentId, picked: Option<MoveId>, requests: &mut Vec<Request>) {
@@ -138,7 +141,8 @@ fn outcome(ui: &mut Ui, project: &Project, player: &Player, fork: &Fork, request
             });
         })
     });
-    named(menu.inner.response, &format!("Outcome for {}", model.agents[update.owner].name));
+    named(menu.inner.response, &format!("Outcome for {}", model.agents[update.owner].name))
+        .on_disabled_hover_text(why_fixed(is_piloted));
 }
 
 /// As it is drawn, or else by what it assigns.
