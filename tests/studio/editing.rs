@@ -165,3 +165,22 @@ fn a_model_is_built_from_a_new_project_with_the_tree_and_the_inspector() {
         "1 fairness assumption",
     ]);
 }
+
+#[test]
+fn a_machine_that_grows_stays_in_its_row() {
+    let mut user = User::with_distributor();
+    user.click("State trying");
+    let nudge = egui::Event::Key {
+        key: Key::ArrowRight,
+        physical_key: None,
+        pressed: true,
+        repeat: false,
+        modifiers: Modifiers::NONE,
+    };
+    user.harness.input_mut().events.extend(vec![nudge; 80]);
+    user.settle();
+    let is_beside = |user: &User| user.rect("State full").right() < user.rect("State waiting").left();
+    assert!(is_beside(&user));
+    user.press(Modifiers::NONE, Key::F);
+    assert!(!is_beside(&user));
+}

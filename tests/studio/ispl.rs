@@ -134,3 +134,12 @@ fn the_inspector_has_its_own_width_again_after_a_text() {
     user.choose("Samples", "Distributor");
     assert_eq!(user.rect("Name"), before);
 }
+
+#[test]
+fn trying_a_blocked_command_takes_the_cursor_to_the_mistake() {
+    let (_folder, _, mut user) = open(CROSSING.replace("Agent North", "gent North").as_bytes());
+    user.click("Inspector tab");
+    user.click("Check");
+    user.type_text("A");
+    user.expect(&["State outside", "No errors"]);
+}

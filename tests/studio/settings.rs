@@ -219,6 +219,9 @@ fn a_suggested_change_is_made_with_one_click() {
 fn settings_are_exported_in_three_formats() {
     let folder = tempfile::tempdir().unwrap();
     let mut user = with_settings();
+    user.click("Properties tab");
+    user.click("served is on");
+    user.click("Settings tab");
     let mut export = |item: &str, name: &str, extension: &str| {
         user.choose("Export", item);
         user.answer_with_path(&folder.path().join(name));
@@ -229,7 +232,7 @@ fn settings_are_exported_in_three_formats() {
     assert!(export("Table (CSV)…", "table", "csv").contains("\"Receiver.collect\",\"any other view\",\"deny\""));
     assert_eq!(export("Structured Text…", "plc.st", "st").matches("END_FUNCTION").count(), 2);
     let model = ispl::compile(&export("Configured model (ISPL)…", "model", "ispl"), &Options::default()).unwrap();
-    assert_eq!(model.properties.len(), 5);
+    assert_eq!(model.properties.len(), 4);
 
     user.choose("Export", "Table (CSV)…");
     user.answer_with_path(&folder.path().join("table.csv"));

@@ -18,6 +18,10 @@ pub struct Drawings {
     version: Option<((u64, u64), bool)>,
     /// Where each diagram lies in the tab that shows them all.
     offsets: Vec<Vec2>,
+    /// How many lie in a row, with what that was chosen for.
+    columns: Option<((Vec2, usize, u64), usize)>,
+    /// As in [`Session::layouts`].
+    layouts: u64,
     /// Ends with diagrams of the present version, each with its position in the list.
     redrawing: Option<Job<Vec<(usize, Diagram)>>>,
 }
@@ -37,6 +41,7 @@ impl Drawings {
     /// machine, so that a drawing depends on the project alone and reopens as it was left. A large
     /// machine is patched after any edit, and redrawn by a job.
     pub fn redraw(&mut self, session: &Session) {
+        self.layouts = session.layouts;
         let in_gesture = session.document.gesture().is_some();
         if self.version.replace((session.drawing_version(), in_gesture)) == self.version {
             let redrawn = Job::poll(&mut self.redrawing).and_then(Result::ok).unwrap_or_default();
@@ -67,13 +72,23 @@ impl Drawings {
         });
     }
 
+    /// Lets the next packing choose its rows afresh.
+    pub fn loosen(&mut self) {
+        self.columns = None;
+    }
+
     pub fn needs_packing(&self, may_move: bool) -> bool {
         self.offsets.len() != self.diagrams.len() || (may_move && self.sheet(Tab::All).has_overlap())
     }
 
+    /// Edits move no machine to another row. Only another viewport, number of machines or layout does.
     pub fn pack(&mut self, viewport: Vec2) {
-        let shown = self.diagrams.iter().filter(|diagram| is_worth_showing(diagram));
-        let mut packed = sheet::pack(&shown.map(|diagram| diagram.frame).collect::<Vec<_>>(), viewport).into_iter();
+        let frames =
+            Vec::from_iter(self.diagrams.iter().filter(|diagram| is_worth_showing(diagram)).map(|shown| shown.frame));
+        let occasion = (viewport, frames.len(), self.layouts);
+        self.columns.take_if(|(chosen_for, _)| *chosen_for != occasion);
+        let (_, columns) = self.columns.get_or_insert_with(|| (occasion, sheet::best_columns(&frames, viewport)));
+        let mut packed = sheet::in_rows(&frames, *columns).0.into_iter();
         let offset = |diagram| is_worth_showing(diagram).then(|| packed.next()).flatten().unwrap_or_default();
         self.offsets = self.diagrams.iter().map(offset).collect();
     }

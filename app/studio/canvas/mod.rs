@@ -109,6 +109,7 @@ impl Canvas {
 
     pub fn fit(&mut self, tab: Tab) {
         self.cameras.remove(&tab);
+        self.drawings.loosen();
     }
 
     /// Opens a text field over the selected element, if it has a text on this tab.

@@ -8,6 +8,7 @@ use egui::{Pos2, Rect, Vec2, vec2};
 use super::diagram::{Diagram, Hit};
 
 const GAP: f32 = 18.0;
+const MOST_COLUMNS: usize = 24;
 
 pub struct Sheet<'a> {
     /// Each diagram with what is added to its coordinates to get the canvas's.
@@ -73,14 +74,14 @@ impl<'a> Sheet<'a> {
     }
 }
 
-/// Offsets that put the frames in rows, as many to a row as shows them largest in the viewport.
-pub fn pack(frames: &[Rect], viewport: Vec2) -> Vec<Vec2> {
-    let packings = (1..=frames.len().min(24)).rev().map(|columns| in_rows(frames, columns));
-    let crowding = |size: Vec2| (size / viewport).max_elem();
-    packings.min_by(|a, b| crowding(a.1).total_cmp(&crowding(b.1))).map(|(offsets, _)| offsets).unwrap_or_default()
+/// How many frames to put in a row, so that they show largest in the viewport.
+pub fn best_columns(frames: &[Rect], viewport: Vec2) -> usize {
+    let crowding = |columns: &usize| (in_rows(frames, *columns).1 / viewport).max_elem();
+    (1..=frames.len().min(MOST_COLUMNS)).rev().min_by(|a, b| crowding(a).total_cmp(&crowding(b))).unwrap_or(1)
 }
 
-fn in_rows(frames: &[Rect], columns: usize) -> (Vec<Vec2>, Vec2) {
+/// The offsets that put the frames in rows, and the size of the whole.
+pub fn in_rows(frames: &[Rect], columns: usize) -> (Vec<Vec2>, Vec2) {
     let (mut offsets, mut size) = (Vec::new(), Vec2::ZERO);
     for row in frames.chunks(columns) {
         let mut corner = vec2(0.0, size.y);

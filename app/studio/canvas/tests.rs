@@ -1,14 +1,17 @@
 use std::collections::BTreeSet;
 
-use cellwright_engine::project::{self, Machine, MachineId, Outcome, Point, State, Transition};
+use cellwright_engine::project::{self, Machine, MachineId, Outcome, Point, Project, State, Transition};
+use cellwright_engine::source::Source;
 use egui::{pos2, vec2};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::diagram::Diagram;
+use super::drawings::Drawings;
 use super::route::{distance_to_path, distance_to_pill};
 use super::{label, layout};
 use crate::samples::SAMPLES;
+use crate::studio::session::{Opened, Session, Tab};
 
 /// States are named by their position in the list.
 fn machine(positions: &[(f32, f32)], transitions: &[(usize, &[usize])]) -> Machine {
@@ -166,4 +169,30 @@ fn labels_that_have_no_room_beside_their_arrows_move_further_out() {
     let outcomes = crowded.transitions.iter_mut().flat_map(|transition| &mut transition.outcomes);
     outcomes.for_each(|outcome| outcome.effects = "level := level + 1; is_full := level > 3".to_owned());
     assert_labels_apart(&draw(&crowded));
+}
+
+#[test]
+fn a_large_machine_is_patched_at_once_and_then_drawn_anew() {
+    let spots = Vec::from_iter((0..450).map(|index| ((index % 20) as f32 * 220.0, (index / 20) as f32 * 160.0)));
+    let targets = Vec::from_iter((0..450).map(|index| [(index + 1) % 450]));
+    let mut large = machine(&spots, &Vec::from_iter(targets.iter().map(|to| &to[..]).enumerate()));
+    let (mut session, mut drawings) = (Session::new(&Default::default(), Opened::blank()), Drawings::default());
+    let shown = |drawings: &Drawings| {
+        let arrows = &drawings.sheet(Tab::Machine(MachineId::Template(0))).placed[0].0.arrows;
+        Vec::from_iter(arrows.iter().map(|arrow| (arrow.transition, arrow.path.clone())))
+    };
+    for at in [Point(0.0, 0.0), Point(330.0, 160.0)] {
+        large.states[0].at = Some(at);
+        session
+            .become_source(Source::Project(Box::new(Project { templates: vec![large.clone()], ..Default::default() })));
+        drawings.redraw(&session);
+        assert_eq!(shown(&drawings).len(), 450);
+    }
+    let anew = Vec::from_iter(draw(&large).arrows.into_iter().map(|arrow| (arrow.transition, arrow.path)));
+    assert_ne!(shown(&drawings), anew);
+    while drawings.is_busy() {
+        std::thread::yield_now();
+    }
+    drawings.redraw(&session);
+    assert_eq!(shown(&drawings), anew);
 }

@@ -20,6 +20,7 @@ use crate::studio::widgets::{self, counted, named, sentence};
 /// An estimate for the text font.
 const LETTER_WIDTH: f32 = 7.0;
 const NAME_WIDTHS: (f32, f32) = (84.0, 150.0);
+const MOST_ASSUMPTIONS: usize = 30;
 
 /// One line of the list.
 struct Entry<'a> {
@@ -114,7 +115,13 @@ fn scope(ui: &mut Ui, session: &Session, verdicts: &Verdicts) {
     let text = format!("{subject}{environment}  ·  {states}  ·  {fairness}{bounds}");
     let response = ui.label(RichText::new(text).small().weak());
     if !model.fairness.is_empty() {
-        response.on_hover_ui(|ui| assumptions(session, model).iter().take(30).for_each(|line| drop(ui.label(line))));
+        response.on_hover_ui(|ui| {
+            let lines = assumptions(session, model);
+            lines.iter().take(MOST_ASSUMPTIONS).for_each(|line| drop(ui.label(line)));
+            if lines.len() > MOST_ASSUMPTIONS {
+                ui.weak(format!("and {} more", lines.len() - MOST_ASSUMPTIONS));
+            }
+        });
     }
 }
 

@@ -26,12 +26,13 @@ impl Session {
     pub(super) fn poll_layout(&mut self) {
         if let Some(positions) = Job::poll(&mut self.suggesting) {
             self.document.suggest(positions.unwrap_or_default());
-            self.redraws += 1;
+            (self.redraws, self.layouts) = (self.redraws + 1, self.layouts + 1);
         }
         if let Some(Ok((version, command))) = Job::poll(&mut self.arranging)
             && version == self.document.revision().file
         {
             self.document.apply(command, None);
+            self.layouts += 1;
         }
     }
 
@@ -40,7 +41,7 @@ impl Session {
         if let Some(Ok(Some((project, positions)))) = Job::poll(&mut self.drawing) {
             self.document = Document::new(project);
             self.document.suggest(positions);
-            self.redraws += 1;
+            (self.redraws, self.layouts) = (self.redraws + 1, self.layouts + 1);
             self.forget_missing();
         }
         let Some(text) = &self.storage.ispl else { return };

@@ -89,6 +89,8 @@ pub struct Session {
     pub results_tab: ResultsTab,
     /// The inspector puts the cursor in its first field on the next frame.
     pub wants_focus: bool,
+    /// Counts the automatic layouts that have come.
+    pub layouts: u64,
     /// An ISPL file has no place for its configurable actions, which are named with their agent.
     ispl_ticks: BTreeSet<(String, String)>,
     /// The project in whose names the settings in hand and the watches are written.
@@ -140,6 +142,7 @@ impl Session {
             applied: None,
             applying: None,
             redraws: 0,
+            layouts: 0,
             suggesting,
             arranging: None,
             drawing: None,
