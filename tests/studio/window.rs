@@ -51,3 +51,14 @@ fn a_narrow_simulator_shows_its_choices_or_its_steps() {
     user.click("Steps tab");
     user.expect(&["Step 0: Start"]);
 }
+
+#[test]
+fn a_tab_that_opens_by_itself_comes_into_sight() {
+    let mut user = User::with_distributor();
+    user.harness.set_size(egui::vec2(1000.0, 700.0));
+    user.settle();
+    user.click("Add to Machines");
+    user.wait(1);
+    let (tab, tools) = (user.rect("Agent1 tab"), user.rect("Zoom out"));
+    assert!(tab.right().floor() <= tools.left().ceil(), "{tab:?} {tools:?}");
+}

@@ -29,7 +29,7 @@ pub struct Found {
 impl Plan {
     pub fn start(window: &Context, snapshot: Snapshot, settings: Vec<Setting>, property: PropertyId) -> Self {
         let search = Work::start(window, "Searching", move |line| {
-            let model = snapshot.compile(&settings).map_err(views::first_mistake)?;
+            let model = snapshot.compile(&settings, &line.control).map_err(views::first_mistake)?;
             Ok(Found { strategy: Arc::new(Strategy::find(&model, property, &line.control)?), model })
         });
         Self { search, sampling: Work::Idle, estimate: Estimate::default() }

@@ -125,6 +125,9 @@ fn judgement(palette: &Palette, standing: &Standing, is_found: bool) -> (Color32
             return (palette.bad, icon::X_CIRCLE, format!("These settings do not meet {}.", names.join(", ")));
         }
         Standing::Incomplete => (palette.doubt, icon::QUESTION, "The settings are not fully checked."),
+        Standing::Deadlocks if is_found => {
+            (palette.bad, icon::HAND_PALM, "Configurable, but the agents can deadlock under the settings found.")
+        }
         Standing::Deadlocks => (
             palette.bad,
             icon::HAND_PALM,

@@ -61,6 +61,9 @@ pub fn pane_tabs(ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
 }
 
 fn tab_strip(ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
+    let memory = ui.id().with("open tab");
+    let has_changed =
+        ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or(memory, Tab::All), session.tab)) != session.tab;
     let machines = session.project().machines();
     let machines = machines.map(|(id, machine)| {
         (
@@ -77,9 +80,11 @@ fn tab_strip(ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
             .chain(views)
             .chain(machines)
     {
-        if widgets::tab(ui, session.tab == tab, &format!("{icon} {name}"), name).clicked() {
-            requests.push(Request::ShowTab(tab));
+        let response = widgets::tab(ui, session.tab == tab, &format!("{icon} {name}"), name);
+        if session.tab == tab && has_changed {
+            response.scroll_to_me(None);
         }
+        requests.extend(response.clicked().then_some(Request::ShowTab(tab)));
     }
     if session.is_editable() && widgets::icon_button(ui, icon::PLUS, "New template").clicked() {
         requests.push(Request::Add(Addition::Template));

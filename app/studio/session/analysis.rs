@@ -70,20 +70,21 @@ impl Analysis {
         self.checking.as_ref().map(|job| job.status("Checking")).or_else(|| self.finding.as_ref()?.progress())
     }
 
-    /// Edits made while the compiler is busy wait for it, and are then compiled together.
-    pub fn needs_compiling(&self, revision: Revision) -> bool {
+    /// Also stops the compiler if it works on anything else, such as a count that was mistyped as 100000.
+    pub fn needs_compiling(&mut self, revision: Revision) -> bool {
+        self.compiling.take_if(|_| self.submitted.source != revision.source);
         self.compiling.is_none() && !self.knows(revision)
     }
 
     pub fn compile(&mut self, window: &Context, snapshot: Snapshot) {
         self.submitted = snapshot.revision;
-        self.compiling = Some(Job::spawn(window, move |_| snapshot.compile(&[])));
+        self.compiling = Some(Job::spawn(window, move |line| snapshot.compile(&[], &line.control)));
     }
 
     pub fn check(&mut self, window: &Context, snapshot: Snapshot) {
         self.verdicts = Some(Verdicts::awaited(&snapshot, Vec::new()));
         self.checking = Some(Job::spawn(window, move |line| {
-            let model = snapshot.compile(&[]).map_err(first_error)?;
+            let model = snapshot.compile(&[], &line.control).map_err(first_error)?;
             Ok(snapshot.check(&model, &line.control, |news| line.send(news)))
         }));
     }

@@ -68,7 +68,7 @@ impl Finding {
         let goal = self.goal.clone();
         self.suggestions = Some(Suggestions::default());
         self.suggesting = Some(Job::spawn(window, move |line| {
-            let task = goal.task(&*snapshot.compile(&goal.pinned).map_err(first_error)?, 0);
+            let task = goal.task(&*snapshot.compile(&goal.pinned, &line.control).map_err(first_error)?, 0);
             let tell = |remedy: &synthesis::Remedy| line.send(remedy.change.clone());
             let remedies = synthesis::remedies(&snapshot.source, &options(&goal.pinned), &task, &line.control, tell)
                 .map_err(first_error)?;
@@ -116,7 +116,7 @@ impl Finding {
 
 impl Goal {
     fn pursue(&self, snapshot: &Snapshot, skip: usize, control: &Control) -> Result<Ending, String> {
-        let model = snapshot.compile(&self.pinned).map_err(first_error)?;
+        let model = snapshot.compile(&self.pinned, control).map_err(first_error)?;
         let answer = synthesis::synthesize(&snapshot.source, &options(&self.pinned), &self.task(&model, skip), control);
         Ok(match answer.map_err(first_error)? {
             Synthesis::Configurable(solution) if solution.is_repeated => (Outcome::Exhausted, None),

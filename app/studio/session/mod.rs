@@ -243,7 +243,8 @@ impl Session {
         if self.analysis.poll_compiler() && self.player.as_ref().is_none_or(Player::is_untouched) {
             self.restart();
         }
-        if self.analysis.needs_compiling(self.revision()) && !floor::is_being_dragged(self) {
+        let revision = self.revision();
+        if self.analysis.needs_compiling(revision) && !floor::is_being_dragged(self) {
             self.analysis.compile(&self.window, self.snapshot());
         }
         self.analysis.poll_check();

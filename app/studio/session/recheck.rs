@@ -150,7 +150,7 @@ impl Session {
         self.recheck.job = Some(Job::spawn(&self.window, move |line| {
             let (started, control) = (Instant::now(), line.control.clone().with_time_limit(TIME_LIMIT));
             let answers = if settings.is_empty() {
-                let model = snapshot.compile(&[]).ok()?;
+                let model = snapshot.compile(&[], &line.control).ok()?;
                 let report = snapshot.check(&model, &control, drop);
                 Answers::AsDrawn(Box::new(Verdicts::of_report(&snapshot, settings, model, report)))
             } else {
@@ -220,7 +220,7 @@ mod tests {
 
     fn checked(session: &Session, control: &Control) -> Box<Verdicts> {
         let snapshot = session.snapshot();
-        let model = snapshot.compile(&[]).unwrap();
+        let model = snapshot.compile(&[], &Control::default()).unwrap();
         let report = snapshot.check(&model, control, drop);
         Box::new(Verdicts::of_report(&snapshot, Vec::new(), model, report))
     }

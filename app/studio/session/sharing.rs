@@ -58,7 +58,7 @@ impl Session {
             PrismFile::Properties => ("Export the properties for PRISM", "props"),
         };
         Export::new(title, extension, move |control| {
-            let (model, control) = (snapshot.compile(&[]).map_err(first_error)?, control.part());
+            let (model, control) = (snapshot.compile(&[], control).map_err(first_error)?, control.part());
             let written =
                 export::prism(&model, &Question::whole(&model).properties, &control.with_time_limit(FAULT_SEARCH));
             let written = written.map_err(|refusal| refusal.to_string())?;

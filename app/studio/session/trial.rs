@@ -38,13 +38,14 @@ impl Trial {
     /// Verdicts come only once the settings are known to keep the model running, or not to.
     pub fn run(snapshot: &Snapshot, settings: Vec<Setting>, control: &Control, tell: impl Fn(News)) -> Self {
         let mut trial = Self::awaited(snapshot, settings);
-        match snapshot.compile(&trial.verdicts.settings) {
+        match snapshot.compile(&trial.verdicts.settings, control) {
             Ok(model) => {
                 tell(News::Compiled(Arc::clone(&model)));
                 trial.verdicts.take_in(News::Compiled(Arc::clone(&model)));
                 let ending = trial.vet(snapshot, &model, control).map(|()| snapshot.check(&model, control, drop));
                 trial.verdicts.conclude(ending);
             }
+            Err(_) if let Err(stopped) = control.proceed() => trial.verdicts.conclude(Err(stopped.to_string())),
             Err(mistakes) => trial.mistakes = mistakes,
         }
         trial

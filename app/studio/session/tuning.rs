@@ -124,7 +124,7 @@ impl Session {
                 }
                 (ExportFormat::Ispl, None) => {
                     // The formulas may have been edited since the trial.
-                    let model = snapshot.compile(&settings).map_err(list)?;
+                    let model = snapshot.compile(&settings, control).map_err(list)?;
                     let written = export::ispl(&model, &Question::whole(&model).properties, control);
                     written.map(|ispl| (ispl.text, ispl.warnings)).map_err(|error| error.to_string())?
                 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use cellwright_engine::check::{self, Answer, Question, Report, Verdict};
 use cellwright_engine::control::Control;
-use cellwright_engine::diagnostic::Diagnostic;
+use cellwright_engine::diagnostic::{Diagnostic, Place};
 use cellwright_engine::model::{Language, Model, PropertyId};
 use cellwright_engine::project::{Property, Setting};
 use cellwright_engine::source::{Options, Source};
@@ -44,8 +44,9 @@ pub enum News {
 }
 
 impl Snapshot {
-    pub fn compile(&self, settings: &[Setting]) -> Result<Arc<Model>, Vec<Diagnostic>> {
-        self.source.compile(&options(settings)).map(Arc::new)
+    pub fn compile(&self, settings: &[Setting], control: &Control) -> Result<Arc<Model>, Vec<Diagnostic>> {
+        let compiled = self.source.compile_within(&options(settings), control);
+        compiled.map_err(|stopped| vec![Diagnostic::error(Place::Whole, stopped.to_string())])?.map(Arc::new)
     }
 
     pub fn check(&self, model: &Arc<Model>, control: &Control, tell: impl Fn(News)) -> Report {
