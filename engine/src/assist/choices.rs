@@ -11,6 +11,7 @@ const MAX_AGENTS: i64 = 4;
 /// The group of conditions on variables that the guard's agent does not see.
 pub(super) const HIDDEN: &str = "Not yet shown to it";
 
+/// One entry of a menu.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Choice {
     /// The submenu that it belongs in, if any. Choices of one group follow each other.
@@ -18,6 +19,7 @@ pub struct Choice {
     pub text: String,
 }
 
+/// Texts that fit one field, made of the project's own names.
 pub fn choices(project: &Project, element: Element, field: Field) -> Vec<Choice> {
     let mut scope = Scope::declared(project);
     scope.enter(element);

@@ -9,6 +9,7 @@ use crate::diagnostic::Span;
 use crate::project::{Audience, Element, Field, MachineId, Project};
 use crate::syntax::{self, EMPTY, INBOX, SIZE, Token};
 
+/// What the editor offers at the cursor.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Completion {
     /// The word that a candidate replaces.

@@ -4,6 +4,7 @@ use super::floor::FUNCTIONS;
 use crate::diagnostic::Span;
 use crate::syntax::{self, Dialect, INBOX, SIZE, Token};
 
+/// How a word is shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Highlight {
     Keyword,

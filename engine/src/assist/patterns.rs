@@ -10,6 +10,7 @@ pub const BLANK: &str = "_";
 /// The same for a budget.
 const NO_BUDGET: &str = "_=?";
 
+/// A shape of property. [`Draft::formula`] has the formula of each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Pattern {
     Never,
@@ -44,6 +45,7 @@ pub struct Draft {
 }
 
 impl Draft {
+    /// The text of the property, with [`BLANK`] for what is not filled in.
     pub fn formula(&self) -> String {
         let is_tight =
             |node: &Node| matches!(node.kind, Kind::Name(_) | Kind::Member(..) | Kind::Index(..) | Kind::Boolean(_));

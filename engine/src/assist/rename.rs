@@ -11,6 +11,7 @@ use crate::diagnostic::Span;
 use crate::project::{Element, Field, MachineId, Project, rewrite};
 use crate::syntax::{self, DomainKind, NOT_MESSAGES};
 
+/// Something that has a name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Target {
     /// The element's name. For a transition it is the action, which others may share.
@@ -19,6 +20,7 @@ pub enum Target {
     Value(Element, usize),
 }
 
+/// One place in a text that names a target.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Usage {
     pub site: Site,

@@ -3,6 +3,7 @@
 use crate::project::floor::Part;
 use crate::project::{Audience, Element, Field, MachineId, Project};
 
+/// Where a text stands in a project. The vehicles of a traffic rule are its [`Field::On`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Site {
     Field(Element, Field),

@@ -19,6 +19,8 @@ pub(super) struct Names<'f> {
     pub declarations: IndexVec<VarId, &'f Declaration<'f>>,
     /// The position of each named value of each variable.
     pub values: FxHashMap<(VarId, &'f str), i64>,
+    /// What one variable's value is among another's, where that has been worked out.
+    pub renumbered: FxHashMap<(VarId, VarId), Option<ExprId>>,
     pub propositions: FxHashMap<&'f str, ExprId>,
     pub groups: FxHashMap<&'f str, Vec<AgentId>>,
 }

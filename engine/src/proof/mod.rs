@@ -87,6 +87,7 @@ impl From<Stopped> for Halt {
 }
 
 impl Task {
+    /// Asks about these properties, and not about deadlocks.
     pub fn new(project: Project, options: Options, constants: Vec<String>, properties: Vec<PropertyId>) -> Self {
         Self {
             project,

@@ -8,6 +8,7 @@ use crate::model::{Model, PropertyId};
 use crate::project::Element;
 use crate::step::{Ending, Trace};
 
+/// The answers to a [`super::Task`].
 #[derive(Clone, Debug, Default)]
 pub struct Report {
     /// One for each property that was asked about, in the order asked.
@@ -20,6 +21,7 @@ pub struct Report {
     pub searched: i64,
 }
 
+/// The answer about one subject.
 #[derive(Clone, Debug)]
 pub struct Conclusion {
     pub subject: Subject,
@@ -29,6 +31,7 @@ pub struct Conclusion {
     pub answer: Answer,
 }
 
+/// What a conclusion is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Subject {
     Property(PropertyId),
@@ -36,6 +39,7 @@ pub enum Subject {
     Deadlock,
 }
 
+/// What a verdict for any size rests on.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Finding {
     /// The smallest system in which the invariant fails, or which has a fault. The evidence is a run of it.
@@ -47,6 +51,7 @@ pub enum Finding {
     NoInvariant,
 }
 
+/// The system at one size.
 #[derive(Clone, Debug)]
 pub struct Instance {
     /// The value of each constant that stands for any number.
@@ -54,6 +59,7 @@ pub struct Instance {
     pub model: Arc<Model>,
 }
 
+/// An induction over rounds, finished or not.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Proof {
     pub lemmas: Vec<Lemma>,
@@ -61,6 +67,7 @@ pub struct Proof {
     pub cases: Vec<Case>,
 }
 
+/// An invariant that a proof needs, and has proved too.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Lemma {
     /// Nothing for one that was found automatically.
@@ -68,6 +75,7 @@ pub struct Lemma {
     pub text: String,
 }
 
+/// One part of an induction: the initial states, or the rounds with one action.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Case {
     /// Such as `base` or `Robot.enter`.
@@ -77,6 +85,7 @@ pub struct Case {
     pub status: Status,
 }
 
+/// Whether the induction goes through in a case.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Status {
     Holds,
@@ -162,6 +171,7 @@ impl Proof {
 }
 
 impl Breach {
+    /// What the step shows, in sentences.
     pub fn caption(&self) -> String {
         let what = match (&self.trace.ending, self.trace.rounds.is_empty()) {
             (Ending::Fault(..), _) => "the round from it meets a model fault",

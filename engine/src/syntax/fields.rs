@@ -129,7 +129,7 @@ impl<'t> Parser<'t> {
         let domain = (!is_named || self.eat_word("in")).then(|| self.domain()).transpose()?;
         match domain.filter(|_| !self.at(Token::Comma)) {
             Some(domain) => Ok((name, domain)),
-            None => Err(Error::new(0..self.start() + 1 + self.rest().len(), "an array has one index")),
+            None => Err(Error::new(self.advance().span, "an array has one index")),
         }
     }
 

@@ -54,6 +54,7 @@ pub fn lower<'t>(sentence: &Sentence<'t>, vocabulary: &mut impl Vocabulary<'t>) 
     state_formula(&sentence.body, sentence.logic, vocabulary)
 }
 
+/// A part of a formula, in the place that the scope describes.
 pub fn lower_part<'t>(node: &Node<'t>, scope: Scope, vocabulary: &mut impl Vocabulary<'t>) -> Lowered<Formula> {
     let mut part = |part: &Node<'t>| lower_part(part, scope, vocabulary);
     match &node.kind {

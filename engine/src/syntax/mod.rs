@@ -17,8 +17,8 @@ mod tree;
 
 use crate::diagnostic::{Diagnostic, Place, Repair, Span};
 pub use lexer::Token;
-pub use lower::{Scope, Vocabulary, lower, lower_part};
-pub use mail::{EMPTY, INBOX, NOT_MESSAGES, SIZE};
+pub(crate) use lower::{Scope, Vocabulary, lower, lower_part};
+pub(crate) use mail::{EMPTY, INBOX, NOT_MESSAGES, SIZE};
 pub use parser::{Dialect, MAX_NESTING, Parser};
 pub use tree::*;
 
@@ -50,6 +50,7 @@ pub fn expression(text: &str) -> Parsed<Node<'_>> {
     Parser::whole(text, Dialect::Project, Parser::expression)
 }
 
+/// A property, a lemma or a fairness condition, with its prefix if it has one.
 pub fn formula(text: &str) -> Parsed<Sentence<'_>> {
     Parser::whole(text, Dialect::Project, Parser::sentence)
 }
@@ -60,12 +61,12 @@ pub fn effects(text: &str) -> Parsed<Vec<Effect<'_>>> {
 }
 
 /// The text of a named condition.
-pub fn named_condition(text: &str) -> Parsed<Node<'_>> {
+pub(crate) fn named_condition(text: &str) -> Parsed<Node<'_>> {
     named(text, Parser::expression)
 }
 
 /// The text of a named behaviour.
-pub fn named_behaviour(text: &str) -> Parsed<Vec<Effect<'_>>> {
+pub(crate) fn named_behaviour(text: &str) -> Parsed<Vec<Effect<'_>>> {
     named(text, Parser::effects)
 }
 
@@ -78,14 +79,14 @@ fn named<'t, T>(text: &'t str, rule: impl FnOnce(&mut Parser<'t>) -> Parsed<T>) 
 }
 
 /// Such as `price: 0..3, urgent: bool`, or nothing.
-pub fn message_fields(text: &str) -> Parsed<Vec<Binding<'_>>> {
+pub(crate) fn message_fields(text: &str) -> Parsed<Vec<Binding<'_>>> {
     Parser::whole(text, Dialect::Project, |parser| {
         if parser.at(Token::End) { Ok(vec![]) } else { parser.separated(Parser::message_field) }
     })
 }
 
 /// An expression that may hold decimal numbers.
-pub fn probability(text: &str) -> Parsed<Node<'_>> {
+pub(crate) fn probability(text: &str) -> Parsed<Node<'_>> {
     Parser::whole(text, Dialect::Project, |parser| {
         parser.allows_decimals = true;
         parser.expression()
@@ -99,6 +100,7 @@ pub fn costs(text: &str) -> Parsed<Vec<(Name<'_>, Node<'_>)>> {
     })
 }
 
+/// Such as `bool`, `0..N`, `{red, green}` or `Robot`.
 pub fn domain(text: &str) -> Parsed<Domain<'_>> {
     Parser::whole(text, Dialect::Project, Parser::domain)
 }
@@ -119,7 +121,7 @@ pub fn trigger(text: &str) -> Parsed<Trigger<'_>> {
 }
 
 /// The members of a group, separated by commas, with or without braces.
-pub fn group(text: &str) -> Parsed<Vec<Node<'_>>> {
+pub(crate) fn group(text: &str) -> Parsed<Vec<Node<'_>>> {
     Parser::whole(text, Dialect::Project, |parser| {
         if parser.at(Token::OpenBrace) { parser.group() } else { parser.separated(Parser::path) }
     })

@@ -7,12 +7,14 @@ use crate::diagnostic::Span;
 /// How deep a tree may be. Whatever walks one may recurse.
 pub const MAX_NESTING: usize = 256;
 
+/// The two languages differ in their comments, reserved words and some operators.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
     Project,
     Ispl,
 }
 
+/// Reads a text from left to right, and stops at its first mistake.
 pub struct Parser<'t> {
     text: &'t str,
     pub(super) dialect: Dialect,

@@ -5,12 +5,14 @@ use std::rc::Rc;
 use crate::diagnostic::Span;
 use crate::model::{Arithmetic, Knowledge, Quantifier, Query};
 
+/// A word and where it stands.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Name<'t> {
     pub text: &'t str,
     pub span: Span,
 }
 
+/// An expression or a formula.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Node<'t> {
     pub kind: Kind<'t>,
@@ -19,6 +21,7 @@ pub struct Node<'t> {
     pub parenthesized: bool,
 }
 
+/// What a node is, with its operands.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Kind<'t> {
     Boolean(bool),
@@ -124,6 +127,7 @@ pub struct Binding<'t> {
     pub domain: Rc<Domain<'t>>,
 }
 
+/// The values that a variable or a bound name ranges over.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Domain<'t> {
     pub kind: DomainKind<'t>,
@@ -156,6 +160,7 @@ pub enum Logic {
     CtlStar,
 }
 
+/// An operator of time, knowledge, obligation, strategy or chance.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Modal<'t> {
     Branching(Quantifier, Temporal<'t>),
@@ -186,6 +191,7 @@ pub enum Temporal<'t> {
     Until(Box<Node<'t>>, Box<Node<'t>>, Option<Box<Node<'t>>>),
 }
 
+/// One statement of an outcome, a reaction or a behaviour.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Effect<'t> {
     pub kind: EffectKind<'t>,

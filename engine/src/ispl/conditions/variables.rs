@@ -80,10 +80,15 @@ impl Reader<'_, '_> {
 
     /// The value of `source` as a position among the values of `target`, if it has them all.
     pub(super) fn renumbered(&mut self, source: VarId, target: VarId) -> Option<ExprId> {
+        if let Some(known) = self.compiler.names.renumbered.get(&(source, target)) {
+            return *known;
+        }
         let position = |name: &String| self.compiler.names.values.get(&(target, name.as_str())).copied();
-        let positions: Vec<i64> = self.value_names(source).iter().map(position).collect::<Option<_>>()?;
-        let source = self.compiler.model.read(source);
-        Some(numbers::look_up(source, 0, &positions, &mut self.compiler.model.exprs))
+        let positions: Option<Vec<i64>> = self.value_names(source).iter().map(position).collect();
+        let value = self.compiler.model.read(source);
+        let value = positions.map(|positions| numbers::look_up(value, 0, &positions, &mut self.compiler.model.exprs));
+        self.compiler.names.renumbered.insert((source, target), value);
+        value
     }
 
     pub(super) fn unknown(&self, name: &str, span: &Span) -> Diagnostic {

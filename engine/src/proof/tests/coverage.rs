@@ -1,6 +1,7 @@
 //! What the method covers, what it refuses, and the user's own lemmas.
 
 use super::*;
+use crate::compile::sketch::sketch;
 use crate::diagnostic::Place;
 use crate::project::{Element, Field, MachineId};
 
@@ -161,4 +162,19 @@ fn a_mistake_at_a_size_that_is_never_searched_stops_the_proof() {
     let conclusion = first(&task);
     assert!(reason(&conclusion).contains("may be a mistake at some size (Robot cannot see"), "{}", reason(&conclusion));
     assert!(matches!(conclusion.finding(), Some(Finding::Obstacle(at)) if matches!(at.place, Place::Field(..))));
+}
+
+#[test]
+fn a_filter_on_the_round_that_is_always_false_hides_no_read_of_the_target() {
+    let mut project = sketch(
+        "constant N 2
+        var x | bool
+        on R[i].go | count(j in R: true) > 3 | x := exists k in R where does(R[k].go) and not does(R[k].go): x
+        template R N
+        a > go ||| b",
+    );
+    project.allow_deadlocks = true;
+    let task = asking(Task::whole(project, Options::default(), vec!["N".to_owned()]), "AG true");
+    assert_eq!(verdicts_at(&task, 4)[0].name(), "error");
+    assert_eq!(first(&task).failure().map(Instance::size), Some(4));
 }
