@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
-/// Lists of numbers, which are themselves numbered from 0.
+use crate::space::components;
+
+/// Lists of numbers, which are themselves numbered from 0. They have fewer than 2^32 items in all.
 #[derive(Default)]
 pub struct Lists {
-    ends: Vec<usize>,
+    ends: Vec<u32>,
     items: Vec<u32>,
 }
 
@@ -17,9 +19,9 @@ impl Lists {
         for end in &mut ends {
             (*end, total) = (total, total + *end);
         }
-        let mut items = vec![0; total];
+        let mut items = vec![0; total as usize];
         pairs.for_each(|(list, item)| {
-            items[ends[list as usize]] = item;
+            items[ends[list as usize] as usize] = item;
             ends[list as usize] += 1;
         });
         Self { ends, items }
@@ -45,7 +47,7 @@ impl Lists {
 
     pub fn push(&mut self, list: &[u32]) {
         self.items.extend_from_slice(list);
-        self.ends.push(self.items.len());
+        self.ends.push(self.items.len() as u32);
     }
 
     pub fn count(&self) -> u32 {
@@ -73,59 +75,6 @@ impl Lists {
 
     #[inline]
     fn start(&self, list: u32) -> usize {
-        list.checked_sub(1).map_or(0, |previous| self.ends[previous as usize])
-    }
-}
-
-const UNSEEN: u32 = 0;
-const PLACED: u32 = u32::MAX;
-
-/// A node on the search's path.
-struct Visit<I> {
-    /// Its position on the stack, counted from 1.
-    height: u32,
-    /// The lowest height that it is known to reach.
-    lowest: u32,
-    untried: I,
-}
-
-/// Shows `visit` each component of the part of a graph that `nodes` make up, after all that it leads to.
-/// Nodes are below `count`.
-fn components<I: Iterator<Item = u32>>(
-    count: u32,
-    roots: impl Iterator<Item = u32>,
-    is_inside: impl Fn(u32) -> bool,
-    successors: impl Fn(u32) -> I,
-    mut visit: impl FnMut(&[u32]),
-) {
-    let mut heights = Vec::from_iter((0..count).map(|node| if is_inside(node) { UNSEEN } else { PLACED }));
-    let (mut stack, mut path) = (Vec::new(), Vec::<Visit<I>>::new());
-    for root in roots {
-        let mut entering = (heights[root as usize] == UNSEEN).then_some(root);
-        loop {
-            if let Some(node) = entering {
-                stack.push(node);
-                let height = stack.len() as u32;
-                heights[node as usize] = height;
-                path.push(Visit { height, lowest: height, untried: successors(node) });
-            }
-            let Some(Visit { lowest, untried, .. }) = path.last_mut() else { break };
-            entering = untried.find(|next| match heights[*next as usize] {
-                UNSEEN => true,
-                height => {
-                    *lowest = height.min(*lowest);
-                    false
-                }
-            });
-            let Some(done) = path.pop_if(|_| entering.is_none()) else { continue };
-            if done.lowest == done.height {
-                let start = done.height as usize - 1;
-                stack[start..].iter().for_each(|member| heights[*member as usize] = PLACED);
-                visit(&stack[start..]);
-                stack.truncate(start);
-            } else if let Some(parent) = path.last_mut() {
-                parent.lowest = parent.lowest.min(done.lowest);
-            }
-        }
+        list.checked_sub(1).map_or(0, |previous| self.ends[previous as usize] as usize)
     }
 }

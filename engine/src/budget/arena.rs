@@ -90,8 +90,8 @@ impl Arena {
             let known = prices.get_index_of(&price).unwrap_or_else(|| prices.insert_full(price.clone()).0);
             arena.price_of.push(known as u32);
             arena.successors.push(choice.successors);
-            // The successors are stored a second time, backwards.
-            let fits = 2 * arena.bytes() <= control.memory_limit() && arena.successors.count() < u32::MAX;
+            // The successors are stored a second time, backwards, and their positions must fit into 32 bits.
+            let fits = 2 * arena.bytes() <= control.memory_limit() && arena.successors.bytes() / 4 < i32::MAX as usize;
             if fits { Ok(()) } else { Err(Trouble::from(Stopped::MemoryLimit)) }
         })?;
         arena.first_choice.resize(space.reachable().len() as usize + 1, arena.successors.count());

@@ -31,7 +31,7 @@ pub struct Checker<'a> {
 
 impl<'a> Checker<'a> {
     pub fn new(model: &'a Model, control: &'a Control) -> Self {
-        let is_fault_free = model.faults.is_empty() && !has_settings(model);
+        let is_fault_free = model.faults.is_empty() && !model.has_settings();
         Self { model, control, allowance: Effort::UNLIMITED, is_trusting: false, built: None, is_fault_free }
     }
 
@@ -120,7 +120,7 @@ impl<'a> Checker<'a> {
         let kept = self.built.take().filter(|(built, _)| *built == lineup);
         let arena = kept.map_or_else(|| Arena::build(&task.model, &lineup, effort), |(_, arena)| Ok(arena))?;
         // With interleaved timing, an agent that its settings leave no action just does not act.
-        let may_strand = self.model.timing == Timing::Interleaved && has_settings(self.model);
+        let may_strand = self.model.timing == Timing::Interleaved && self.model.has_settings();
         self.is_fault_free |= !lineup.symmetry.hides_faults && !may_strand;
         let (lineup, arena) = self.built.insert((lineup, arena));
         task.worst(task.judge_states(Board { lineup, arena, is_everywhere: false }, width, effort)?)
@@ -170,8 +170,4 @@ impl<'a> Checker<'a> {
         let question = Question { properties: vec![id], ..Question::default() };
         check::check(&Arc::new(model), &question, self.control, |_, _| {}).properties.swap_remove(0).1
     }
-}
-
-fn has_settings(model: &Model) -> bool {
-    model.agents.iter().flat_map(|agent| &agent.actions).any(|action| action.allowed != ExprId::TRUE)
 }

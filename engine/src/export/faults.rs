@@ -17,10 +17,7 @@ pub fn rule_out_faults<'p>(
 ) -> Checked<Option<String>> {
     let faults = Vec::from_iter(properties.flat_map(|property| property.faults.iter().cloned()));
     // Settings can leave an agent without a legal action.
-    if model.faults.is_empty()
-        && faults.is_empty()
-        && !model.agents.iter().flat_map(|agent| &agent.actions).any(|it| it.allowed != crate::model::ExprId::TRUE)
-    {
+    if model.faults.is_empty() && faults.is_empty() && !model.has_settings() {
         return Ok(None);
     }
     let (name, text, formula) = (String::new(), String::new(), Ok(Formula::And(Vec::new())));

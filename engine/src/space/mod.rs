@@ -14,7 +14,9 @@ use num_bigint::BigUint;
 use crate::control::{Control, Stoppable};
 use crate::model::{ActionId, AgentId, ExprId, Model, MoveId, State, VarId};
 use crate::step::Picks;
-pub(crate) use explicit::{Evaluator, ExplicitSpace, ListedSet, Packing, Rows, Shortlist, with_listed};
+pub(crate) use explicit::{
+    Evaluator, ExplicitSpace, ListedSet, Live, Packing, Rows, Shortlist, components, with_listed,
+};
 pub use race::Engine;
 pub(crate) use race::{Job, run};
 

@@ -1,8 +1,6 @@
 //! Where a round leads once everybody has picked: the opponents settle the outcomes that have no
 //! probabilities, and then the others are drawn.
 
-use std::ops::Range;
-
 use index_vec::{IndexVec, index_vec};
 
 use super::picks::{Digit, Odometer, Twins};
@@ -10,8 +8,8 @@ use super::symmetry::Symmetry;
 use crate::chance::effort::{Attempt, Effort, Obstacle, refuse};
 use crate::chance::game::Node;
 use crate::chance::number::Number;
-use crate::model::{AgentId, ENVIRONMENT, Expr, ExprId, Model, MoveId, Rule, RuleId, Timing, Update, UpdateId};
-use crate::space::{Evaluator, Packing, Rows, Shortlist};
+use crate::model::{AgentId, ENVIRONMENT, Model, Rule, Timing, UpdateId};
+use crate::space::{Evaluator, Live, Packing, Rows, Shortlist};
 
 /// A probability's numerator, denominator and quotient, its product, and the count of orderings.
 const ROUNDINGS_PER_DRAW: u64 = 8;
@@ -27,8 +25,8 @@ enum Waiting {
 /// Updates with several rules that hold.
 #[derive(Default)]
 struct Forks {
-    /// Each with the start of its rules among the ready ones.
-    updates: Vec<(UpdateId, usize)>,
+    /// The position of each among the live updates, and the start of its rules among the ready ones.
+    updates: Vec<(usize, usize)>,
     odometer: Odometer,
 }
 
@@ -49,15 +47,11 @@ pub struct Rounds<'a, N> {
     waiting: IndexVec<UpdateId, Waiting>,
     has_waiting: bool,
     possible_moves: Vec<Shortlist>,
-    possible_rules: Vec<(UpdateId, Shortlist)>,
-    possible_faults: Shortlist,
-    live_updates: Vec<(UpdateId, Range<usize>)>,
-    /// For each rule, the move that its update's owner must pick for it to hold, if that is plain.
-    needs: IndexVec<UpdateId, IndexVec<RuleId, Option<MoveId>>>,
-    live_rules: Vec<RuleId>,
-    live_faults: Vec<ExprId>,
-    /// The rules of the forks, with their probabilities.
-    ready: Vec<(RuleId, N)>,
+    live: Live<'a>,
+    /// For each live update, the position among the live rules of the one that it fires.
+    fired: Vec<Option<usize>>,
+    /// The positions of the rules that hold, with their probabilities.
+    ready: Vec<(usize, N)>,
     open: Forks,
     lotteries: Forks,
     /// Positions among the live updates that are applied after each draw.
@@ -78,7 +72,7 @@ impl<'a, N: Number> Rounds<'a, N> {
             packing,
             symmetry,
             evaluator: Evaluator::new(model, packing),
-            states: Rows::new(packing.words),
+            states: Rows::of_states(packing),
             twins: index_vec![None; model.agents.len()],
             branches: Vec::new(),
             roundings: 0,
@@ -90,16 +84,8 @@ impl<'a, N: Number> Rounds<'a, N> {
             possible_moves: Vec::from_iter(
                 model.agents.iter().map(|agent| Shortlist::new(model, agent.moves.iter().map(|each| each.guard))),
             ),
-            possible_rules: Vec::from_iter(
-                model
-                    .stored_updates()
-                    .map(|(id, of)| (id, Shortlist::new(model, of.rules.iter().map(|rule| rule.when)))),
-            ),
-            possible_faults: Shortlist::new(model, model.faults.iter().map(|fault| fault.when)),
-            live_updates: Vec::new(),
-            needs: model.updates.iter().map(|update| needs(model, update)).collect(),
-            live_rules: Vec::new(),
-            live_faults: Vec::new(),
+            live: Live::new(model, packing),
+            fired: Vec::new(),
             ready: Vec::new(),
             open: Forks::default(),
             lotteries: Forks::default(),
@@ -130,19 +116,8 @@ impl<'a, N: Number> Rounds<'a, N> {
                 self.twins[agents[1]] = (pair[0].0 == pair[1].0).then_some(agents[0]);
             }
         }
-        self.live_updates.clear();
-        self.live_rules.clear();
-        for &(id, ref shortlist) in &self.possible_rules {
-            let (update, start) = (&model.updates[id], self.live_rules.len());
-            let possible = shortlist.possible(self.packing, &evaluator.state);
-            let rules = possible.iter().copied().map(RuleId::new);
-            self.live_rules.extend(rules.filter(|rule| evaluator.in_state(update.rules[*rule].when) != 0));
-            evaluator.round.fired[id] = None;
-            self.live_updates.extend((start < self.live_rules.len()).then_some((id, start..self.live_rules.len())));
-        }
-        let faults = self.possible_faults.possible(self.packing, &evaluator.state).iter();
-        self.live_faults.clear();
-        self.live_faults.extend(faults.map(|id| model.faults[*id].when).filter(|when| evaluator.in_state(*when) != 0));
+        self.live.find(evaluator);
+        self.fired.resize(self.live.updates.len(), None);
         (self.current, self.changes_agents) = (state, false);
         Ok(())
     }
@@ -157,23 +132,24 @@ impl<'a, N: Number> Rounds<'a, N> {
             forks.updates.clear();
             forks.odometer.digits.clear();
         }
-        for position in 0..self.live_updates.len() {
-            let (update, start) = (self.live_updates[position].0, self.ready.len());
-            if self.waiting[update] == Waiting::Conditions {
+        for position in 0..self.live.updates.len() {
+            let (waiting, start) = (self.waiting[self.live.updates[position].id], self.ready.len());
+            if waiting == Waiting::Conditions {
                 self.postponed.push(position);
                 continue;
             }
             self.find_ready(position);
             let first = self.ready.get(start).map(|(rule, _)| *rule);
-            self.evaluator.round.fired[update] = first;
+            self.fire(position, first);
             if self.ready.len() > start + 1 {
-                self.add_fork(update, start);
+                self.add_fork(position, start);
                 self.postponed.push(position);
-            } else if self.waiting[update] == Waiting::Values {
+            } else if waiting == Waiting::Values {
                 self.postponed.push(position);
-            } else if let Some(rule) = first {
-                let rule = &self.model.updates[update].rules[rule];
-                assign(self.model, self.packing, &mut self.evaluator, rule, &mut self.certain)?;
+            } else if let Some(rule) = first
+                && !self.live.write(&self.live.rules[rule], &mut self.evaluator, &mut self.certain)
+            {
+                return Err(Obstacle::Fault);
             }
         }
         Ok(())
@@ -182,15 +158,16 @@ impl<'a, N: Number> Rounds<'a, N> {
     /// Settles the open outcomes in the next way, if there is one.
     pub fn resettle(&mut self) -> bool {
         let changed = self.open.odometer.advance();
-        for ((update, start), digit) in self.open.updates.iter().zip(&self.open.odometer.digits) {
-            self.evaluator.round.fired[*update] = Some(self.ready[start + digit.value].0);
+        for at in 0..self.open.updates.len() {
+            let (position, start) = self.open.updates[at];
+            self.fire(position, Some(self.ready[start + self.open.odometer.digits[at].value].0));
         }
         changed.is_some()
     }
 
     /// The updates whose outcome the opponents choose in this round.
     pub fn open_updates(&self) -> impl Iterator<Item = UpdateId> {
-        self.open.updates.iter().map(|(update, _)| *update)
+        self.open.updates.iter().map(|(position, _)| self.live.updates[*position].id)
     }
 
     /// Finds the distribution of the next state.
@@ -199,7 +176,7 @@ impl<'a, N: Number> Rounds<'a, N> {
         self.partial.clear();
         loop {
             let weight = self.weigh();
-            effort.spend(8 * (self.live_updates.len() + self.twins.len()) as u64 + 2 * weight.cost())?;
+            effort.spend(8 * (self.live.updates.len() + self.twins.len()) as u64 + 2 * weight.cost())?;
             let target = self.land()?;
             self.branches.push((target, weight));
             if self.branches.len().is_multiple_of(1 << 16) {
@@ -227,39 +204,44 @@ impl<'a, N: Number> Rounds<'a, N> {
         Ok(())
     }
 
+    #[inline]
+    fn fire(&mut self, position: usize, rule: Option<usize>) {
+        self.fired[position] = rule;
+        self.evaluator.round.fired[self.live.updates[position].id] = rule.map(|rule| self.live.rules[rule].id);
+    }
+
+    #[inline]
     fn find_ready(&mut self, position: usize) {
-        let (update, live) = self.live_updates[position].clone();
-        let (Update { owner, rules }, needs) = (&self.model.updates[update], &self.needs[update]);
-        let picked = self.evaluator.round.picks[*owner];
-        for &id in self.live_rules[live].iter().filter(|id| needs[**id].is_none() || needs[**id] == picked) {
-            let rule = &rules[id];
-            if self.evaluator.in_round(rule.when) != 0 {
-                let mut value = |expr| self.evaluator.in_round(expr);
-                let weight =
-                    rule.chance.map_or_else(N::one, |of| N::fraction(value(of.numerator), value(of.denominator)));
-                self.ready.push((id, weight));
+        let update = &self.live.updates[position];
+        for (at, rule) in update.rules.clone().zip(&self.live.rules[update.rules.clone()]) {
+            if rule.is_ready(&mut self.evaluator) {
+                let chance = self.model.updates[update.id].rules[rule.id].chance;
+                let mut value = |part| self.evaluator.in_round(part);
+                let weight = chance.map_or_else(N::one, |of| N::fraction(value(of.numerator), value(of.denominator)));
+                self.ready.push((at, weight));
             }
         }
     }
 
-    fn add_fork(&mut self, update: UpdateId, start: usize) {
-        let is_lottery = self.model.updates[update].rules[self.ready[start].0].chance.is_some();
+    fn add_fork(&mut self, position: usize, start: usize) {
+        let (update, first) = (self.live.updates[position].id, self.live.rules[self.ready[start].0].id);
+        let is_lottery = self.model.updates[update].rules[first].chance.is_some();
         let forks = if is_lottery { &mut self.lotteries } else { &mut self.open };
         let (agent, picks) = (AgentId::new(update.index()), &self.evaluator.round.picks);
         let twin = self.twins.get(agent).copied().flatten().filter(|twin| picks[*twin] == picks[agent]);
-        let twin = twin.and_then(|twin| forks.updates.iter().rposition(|(other, _)| other.index() == twin.index()));
-        forks.updates.push((update, start));
+        let is_of = |twin: AgentId, position: usize| self.live.updates[position].id.index() == twin.index();
+        let twin = twin.and_then(|twin| forks.updates.iter().rposition(|(other, _)| is_of(twin, *other)));
+        forks.updates.push((position, start));
         forks.odometer.digits.push(Digit { value: 0, base: self.ready.len() - start, twin });
     }
 
     /// Fires the current draw, and returns the probability of all that are like it: a multinomial
     /// for each group of twins.
     fn weigh(&mut self) -> N {
-        let digits = &self.lotteries.odometer.digits;
-        for at in self.partial.len()..digits.len() {
-            let ((update, start), digit) = (self.lotteries.updates[at], digits[at]);
-            let (rule, chance) = &self.ready[start + digit.value];
-            self.evaluator.round.fired[update] = Some(*rule);
+        for at in self.partial.len()..self.lotteries.updates.len() {
+            let ((position, start), digit) = (self.lotteries.updates[at], self.lotteries.odometer.digits[at]);
+            self.fire(position, Some(self.ready[start + digit.value].0));
+            let (digits, chance) = (&self.lotteries.odometer.digits, &self.ready[start + digit.value].1);
             let mut weight = self.partial.last().map_or_else(|| chance.clone(), |before| before.0.clone() * chance);
             let (mut twins, mut alike) = (1, 1);
             if let Some(twin) = digit.twin {
@@ -279,20 +261,21 @@ impl<'a, N: Number> Rounds<'a, N> {
         self.next.clone_from(&self.certain);
         for at in 0..self.postponed.len() {
             let (position, start) = (self.postponed[at], self.ready.len());
-            let update = self.live_updates[position].0;
-            if self.waiting[update] == Waiting::Conditions {
+            if self.waiting[self.live.updates[position].id] == Waiting::Conditions {
                 self.find_ready(position);
                 if self.ready.len() > start + 1 {
                     return refuse("a choice among outcomes depends on the outcomes of others in the same round");
                 }
-                self.evaluator.round.fired[update] = self.ready.drain(start..).next().map(|(rule, _)| rule);
+                let only = self.ready.drain(start..).next().map(|(rule, _)| rule);
+                self.fire(position, only);
             }
-            if let Some(rule) = self.evaluator.round.fired[update] {
-                let rule = &self.model.updates[update].rules[rule];
-                assign(self.model, self.packing, &mut self.evaluator, rule, &mut self.next)?;
+            if let Some(rule) = self.fired[position]
+                && !self.live.write(&self.live.rules[rule], &mut self.evaluator, &mut self.next)
+            {
+                return Err(Obstacle::Fault);
             }
         }
-        if self.live_faults.iter().any(|when| self.evaluator.in_round(*when) != 0) {
+        if self.live.faults.iter().any(|when| self.evaluator.in_round(*when) != 0) {
             return Err(Obstacle::Fault);
         }
         let words = self.next.iter().zip(&self.evaluator.state).zip(&self.agent_bits);
@@ -305,14 +288,6 @@ impl<'a, N: Number> Rounds<'a, N> {
     }
 }
 
-fn needs(model: &Model, update: &Update) -> IndexVec<RuleId, Option<MoveId>> {
-    let own_pick = |part: ExprId| match model.exprs[part] {
-        Expr::Picked(agent, picked) if agent == update.owner => Some(picked),
-        _ => None,
-    };
-    update.rules.iter().map(|rule| model.exprs.conjuncts(rule.when).into_iter().find_map(own_pick)).collect()
-}
-
 fn waiting(model: &Model, rules: &[Rule]) -> Waiting {
     let chances = rules.iter().flat_map(|rule| rule.chance).flat_map(|chance| [chance.numerator, chance.denominator]);
     let values = rules.iter().flat_map(|rule| &rule.assignments).map(|(_, value)| *value);
@@ -323,16 +298,4 @@ fn waiting(model: &Model, rules: &[Rule]) -> Waiting {
     } else {
         Waiting::Nothing
     }
-}
-
-#[inline]
-fn assign(model: &Model, packing: &Packing, evaluator: &mut Evaluator, rule: &Rule, next: &mut [u64]) -> Attempt<()> {
-    for &(variable, value) in &rule.assignments {
-        let value = evaluator.in_round(value);
-        if !model.variables[variable].domain.bounds().contains(value) {
-            return Err(Obstacle::Fault);
-        }
-        packing.set(next, variable, value);
-    }
-    Ok(())
 }

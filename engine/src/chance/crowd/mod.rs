@@ -47,7 +47,7 @@ impl Crowd {
             return refuse("the model has fair actions, and the formula has no deadline");
         }
         let first = model.agents[agents[0]].clone();
-        if first.actions.iter().any(|action| action.allowed != ExprId::TRUE) {
+        if first.has_settings() {
             return refuse(format!(
                 "{} has config-settings in force; write them into the project first",
                 first.template

@@ -4,7 +4,7 @@ use super::Live;
 use super::edges::{Edge, Edges, REFUSED};
 use super::evaluate::Evaluator;
 use super::labels::Labels;
-use super::live::{LiveUpdate, Write};
+use super::live::LiveUpdate;
 use super::shortlist::Shortlist;
 use super::states::{Number, Packing, Rows};
 use super::watch::Watch;
@@ -56,7 +56,7 @@ pub fn explore(
     pace: &mut dyn FnMut(Effort) -> Stoppable<()>,
 ) -> Stoppable<(Listing, Watch)> {
     let listing =
-        Listing { states: Rows::new(packing.words), initial: 0, labels: Labels::new(model), edges: Edges::new() };
+        Listing { states: Rows::of_states(packing), initial: 0, labels: Labels::new(model), edges: Edges::new() };
     let mut explorer = Explorer {
         model,
         packing,
@@ -203,18 +203,7 @@ impl Explorer<'_, '_> {
             self.evaluator.forget_round();
         }
         let (Some(rule), start) = (rule, self.next.len() - self.packing.words) else { return true };
-        for write in &self.live.writes[rule.writes.clone()] {
-            match *write {
-                Write::Flip(word, bits) => self.next[start + word] ^= bits,
-                Write::Assign(variable, value) => match self.evaluator.in_round(value) {
-                    value if self.packing.fits(variable, value) => {
-                        self.packing.set(&mut self.next[start..], variable, value)
-                    }
-                    _ => return false,
-                },
-            }
-        }
-        true
+        self.live.write(rule, &mut self.evaluator, &mut self.next[start..])
     }
 
     #[inline]

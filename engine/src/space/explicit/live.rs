@@ -17,7 +17,7 @@ pub struct Live<'a> {
     possible_faults: Shortlist,
     pub updates: Vec<LiveUpdate>,
     pub rules: Vec<LiveRule>,
-    pub writes: Vec<Write>,
+    writes: Vec<Write>,
     pub faults: Vec<ExprId>,
 }
 
@@ -32,7 +32,7 @@ pub struct LiveUpdate {
 pub struct LiveRule {
     pub id: RuleId,
     when: When,
-    pub writes: Range<usize>,
+    writes: Range<usize>,
 }
 
 enum When {
@@ -42,7 +42,7 @@ enum When {
 }
 
 #[derive(Clone, Copy)]
-pub enum Write {
+enum Write {
     /// Flips some bits of a word of the state.
     Flip(usize, u64),
     /// The value depends on the round, or is out of range.
@@ -94,6 +94,21 @@ impl<'a> Live<'a> {
         faults.clear();
         let possible = self.possible_faults.possible(packing, &evaluator.state);
         faults.extend(possible.iter().map(|it| model.faults[*it].when).filter(|when| evaluator.in_state(*when) != 0));
+    }
+
+    /// Makes a rule's writes in the next state. Tells whether every value is in its range.
+    #[inline]
+    pub fn write(&self, rule: &LiveRule, evaluator: &mut Evaluator, next: &mut [u64]) -> bool {
+        for write in &self.writes[rule.writes.clone()] {
+            match *write {
+                Write::Flip(word, bits) => next[word] ^= bits,
+                Write::Assign(variable, value) => match evaluator.in_round(value) {
+                    value if self.packing.fits(variable, value) => self.packing.set(next, variable, value),
+                    _ => return false,
+                },
+            }
+        }
+        true
     }
 }
 

@@ -7,6 +7,9 @@ use crate::model::{Bounds, ExprId, Model, State, VarId};
 
 pub type Number = u32;
 
+/// Rows get a direct table once it needs no more than this many slots for each.
+const SLOTS_PER_ROW: u64 = 64;
+
 /// Earlier variables take higher bits, so packed states compare as states do. Derived variables take none.
 pub struct Packing {
     fields: IndexVec<VarId, Field>,
@@ -39,6 +42,11 @@ pub struct Rows {
     width: usize,
     cells: Vec<u64>,
     numbers: HashTable<Number>,
+    /// Every row is one word that ends in this many zeros, if that is not 0.
+    unused_bits: u32,
+    /// Once the rows are dense enough: by row, one more than its number if it was asked for since. That spares a
+    /// search through memory that is far apart.
+    direct: Vec<Number>,
 }
 
 impl Placer {
@@ -137,7 +145,13 @@ impl Packing {
 
 impl Rows {
     pub fn new(width: usize) -> Self {
-        Self { width, cells: Vec::new(), numbers: HashTable::new() }
+        Self { width, cells: Vec::new(), numbers: HashTable::new(), unused_bits: 0, direct: Vec::new() }
+    }
+
+    pub fn of_states(packing: &Packing) -> Self {
+        let used = packing.mask(packing.fields.indices());
+        let unused_bits = if let [only] = used[..] { only.trailing_zeros() % u64::BITS } else { 0 };
+        Self { unused_bits, ..Self::new(packing.words) }
     }
 
     pub fn count(&self) -> Number {
@@ -145,7 +159,7 @@ impl Rows {
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&self.cells[..]) + self.numbers.allocation_size()
+        size_of_val(&self.cells[..]) + size_of_val(&self.direct[..]) + self.numbers.allocation_size()
     }
 
     #[inline]
@@ -159,6 +173,18 @@ impl Rows {
 
     #[inline]
     pub fn number(&mut self, row: &[u64]) -> Number {
+        if self.direct.is_empty() {
+            return self.number_by_hash(row);
+        }
+        let slot = (row[0] >> self.unused_bits) as usize;
+        if self.direct[slot] == 0 {
+            self.direct[slot] = self.number_by_hash(row) + 1;
+        }
+        self.direct[slot] - 1
+    }
+
+    #[inline]
+    fn number_by_hash(&mut self, row: &[u64]) -> Number {
         let (width, fresh) = (self.width, self.count());
         let stored = |number: &Number| &self.cells[*number as usize * width..][..width];
         let number = *self
@@ -172,6 +198,10 @@ impl Rows {
             .get();
         if number == fresh {
             self.cells.extend_from_slice(row);
+            let last_slot = u64::MAX >> self.unused_bits;
+            if u64::from(fresh) == last_slot / SLOTS_PER_ROW {
+                self.direct = vec![0; last_slot as usize + 1];
+            }
         }
         number
     }
