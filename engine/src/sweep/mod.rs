@@ -8,6 +8,7 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use crate::check::{Answer, Detail, Engine, Question, Report, Verdict, check};
+use crate::compile::compile_within;
 use crate::control::Control;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::floor;
@@ -76,14 +77,7 @@ impl Sweep {
         options.constants.retain(|(name, _)| *name != self.constant);
         for value in self.range.clone() {
             let constants = [&options.constants[..], &[(self.constant.clone(), value)]].concat();
-            let compiled = control.proceed().map_err(|stopped| Verdict::Unknown(stopped.to_string())).and_then(|()| {
-                let compiled = crate::compile::compile(project, &Options { constants, ..options.clone() });
-                compiled.map(Arc::new).map_err(|mut mistakes| {
-                    mistakes.sort_by_key(|mistake| mistake.severity);
-                    Verdict::Error(mistakes.remove(0))
-                })
-            });
-            match compiled {
+            match compiled(project, &Options { constants, ..options.clone() }, control) {
                 Ok(model) => {
                     // The race between the state spaces reads the progress, which must therefore start afresh.
                     control.report(|progress| *progress = Default::default());
@@ -110,6 +104,18 @@ impl Sweep {
         all.filter(|(id, (is_off, _))| self.only.map_or(!is_off, |only| only == *id))
             .map(|(id, (_, name))| (id, name))
             .collect()
+    }
+}
+
+/// The model, or the verdict that all its properties get.
+fn compiled(project: &Project, options: &Options, control: &Control) -> Result<Arc<Model>, Verdict> {
+    match control.proceed().and_then(|()| compile_within(project, options, control)) {
+        Ok(Ok(model)) => Ok(Arc::new(model)),
+        Ok(Err(mut mistakes)) => {
+            mistakes.sort_by_key(|mistake| mistake.severity);
+            Err(Verdict::Error(mistakes.swap_remove(0)))
+        }
+        Err(stopped) => Err(Verdict::Unknown(stopped.to_string())),
     }
 }
 

@@ -16,7 +16,7 @@ use super::number::Interval;
 use super::task::{Judgement, Task};
 use super::{Finding, Sizes};
 use crate::check::{Answer, Detail, Verdict};
-use crate::compile::compile;
+use crate::compile::compile_within;
 use crate::control::Control;
 use crate::diagnostic::Diagnostic;
 use crate::model::{Formula, Model, Odds, PropertyId, Query};
@@ -99,7 +99,8 @@ impl Family<'_> {
         options.constants.retain(|(name, _)| name != self.constant);
         options.constants.push((self.constant.to_owned(), size));
         let mistake = |mistake| End::Mistake(self.at(size, mistake));
-        let model = compile(&self.scope.project, &options).map_err(|mut all| mistake(all.swap_remove(0)))?;
+        let compiled = compile_within(&self.scope.project, &options, self.control).map_err(Obstacle::from)?;
+        let model = compiled.map_err(|mut all| mistake(all.swap_remove(0)))?;
         match model.properties[self.property].formula.clone().map_err(mistake)? {
             Formula::Chance(odds) if odds.query != Query::Plain && is_flat(&odds.path) => Ok((model, *odds)),
             _ => Err(Obstacle::Refused(NOT_FLAT.to_owned()).into()),
