@@ -65,21 +65,22 @@ fn a_strategy_against_a_crowd_needs_only_the_loose_game() {
 
 #[test]
 fn forty_coins_are_counted() {
-    let coins = "var heads | 0..N \n template Coin N \n up toss | | down ; 1/3 ; heads += 1 | down ; 2/3";
+    let coins = "var heads | 0..N \n template Coin N \n up > toss | | | down @ 1/3 | | heads += 1 | down @ 2/3";
     let model = model(&sketch(coins), 40, "P=? [F heads >= 15]");
     let report =
         check(&model, &Question { deadlock: false, ..Question::whole(&model) }, &Control::default(), |_, _| {});
     assert_value(&report.properties[0].1, &binomial_tail(40, &ratio("1/3"), 15));
     assert_eq!(report.reachable_states.as_deref(), Some("42"));
-    let sides = sketch("template Coin N \n up toss | | heads ; 1/3 | tails ; 2/3");
+    let sides = sketch("template Coin N \n up > toss | | | heads @ 1/3 | | | tails @ 2/3");
     assert_eq!(counted(&sides, 40, "P=? [F forall i in Coin: Coin[i].heads]"), (vec![40], 42));
     assert_eq!(counted(&sketch(&format!("interleaved \n {coins}")), 12, "Pmax=? [F heads == 3]"), (vec![12], 91));
 }
 
 #[test]
 fn only_agents_that_nothing_tells_apart_are_counted() {
-    let coins =
-        |share: &str| sketch(&format!("template Coin N \n up toss | | heads ; {share} | tails ; 1 - ({share})"));
+    let coins = |share: &str| {
+        sketch(&format!("template Coin N \n up > toss | | | heads @ {share} | | | tails @ 1 - ({share})"))
+    };
     let classes = |share, formula| counted(&coins(share), 5, formula).0;
     assert_eq!(classes("1/2", "P=? [F Coin[2].heads]"), [4]);
     assert_eq!(classes("1/2", "<Coin[1], Coin[4]> Pmax=? [F exists i in Coin: Coin[i].heads]"), [2, 3]);
@@ -90,6 +91,6 @@ fn only_agents_that_nothing_tells_apart_are_counted() {
 
 #[test]
 fn a_conflict_between_counted_agents_is_found() {
-    let project = sketch("var x | 0..3 \n template A N \n may_wait \n here take | x < 3 | gone ;; x := x + 1");
+    let project = sketch("var x | 0..3 \n template A N \n may_wait \n here > take | | x < 3 | gone | | x := x + 1");
     assert!(matches!(answer_of(&model(&project, 4, "Pmax=? [F x == 1]")).verdict, Verdict::Error(_)));
 }

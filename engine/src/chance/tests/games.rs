@@ -7,26 +7,26 @@ use crate::step::{Choices, Pilot, Round, Simulator};
 
 const PENNIES: &str = "
     template A
-    start heads | | won ;;; does(B.heads) | lost ;;; does(B.tails)
-    start tails | | won ;;; does(B.tails) | lost ;;; does(B.heads)
+    start > heads | | | won | does(B.heads) | | lost | does(B.tails)
+    start > tails | | | won | does(B.tails) | | lost | does(B.heads)
     template B
-    start heads | | done
-    start tails | | done";
+    start > heads | | | done
+    start > tails | | | done";
 
 const HIDE_OR_RUN: &str = "
     template Runner
-    hidden hide | | home ;;; does(Thrower.throw)
-    hidden run | | wet ;;; does(Thrower.throw) | home ;;; !does(Thrower.throw)
+    hidden > hide | | | home | does(Thrower.throw)
+    hidden > run | | | wet | does(Thrower.throw) | | home | !does(Thrower.throw)
     template Thrower
     may_wait
-    armed throw | | empty";
+    armed > throw | | | empty";
 
 /// Two fair coins give 1, 2 or 3, each with the same probability, or are thrown again.
 const DIE: &str = "
     var face | 0..3
-    start throw | | low ; 1/2 | high ; 1/2
-    low throw | | done ; 1/2 ; face := 1 | done ; 1/2 ; face := 2
-    high throw | | done ; 1/2 ; face := 3 | start ; 1/2";
+    start > throw | | | low @ 1/2 | | | high @ 1/2
+    low > throw | | | done @ 1/2 | | face := 1 | done @ 1/2 | | face := 2
+    high > throw | | | done @ 1/2 | | face := 3 | start @ 1/2";
 
 #[test]
 fn in_matching_pennies_neither_side_sees_the_other() {
@@ -71,11 +71,11 @@ fn a_value_may_be_irrational() {
     // The matrix [[1, 0], [0, (1 + v) / 2]] has the value v = sqrt(2) - 1.
     let project = sketch(
         "template A
-        start left | | won ;;; does(B.left) | lost ;;; does(B.right)
-        start right | | lost ;;; does(B.left) | won ; 1/2 ;; does(B.right) | start ; 1/2 ;; does(B.right)
+        start > left | | | won | does(B.left) | | lost | does(B.right)
+        start > right | | | lost | does(B.left) | | won @ 1/2 | does(B.right) | | start @ 1/2 | does(B.right)
         template B
-        here left | | here
-        here right | | here",
+        here > left | | | here
+        here > right | | | here",
     );
     let interval = finding(&answer(&project, "<A> Pmax=? [F A.won]")).interval;
     let square = |end: f64| (exact(end) + ratio("1")).pow(2);
@@ -90,13 +90,13 @@ fn a_value_may_be_irrational() {
 
 #[test]
 fn a_small_change_is_not_taken_for_a_small_error() {
-    let ways_out = "goal ; 0.0000007 | dead ; 0.0000003";
+    let ways_out = "goal @ 0.0000007 | | | dead @ 0.0000003";
     for rest in [
-        "start ; 0.999999",
-        "other ; 0.999999 \n other back | | start",
-        "other ; 0.999999 \n other back | | start \n other dawdle | | other \n start quit | | goal ; 0.6 | dead ; 0.4",
+        "start @ 0.999999",
+        "other @ 0.999999 \n other > back | | | start",
+        "other @ 0.999999 \n other > back | | | start \n other > dawdle | | | other \n start > quit | | | goal @ 0.6 | | | dead @ 0.4",
     ] {
-        let project = sketch(&format!("start go | | {ways_out} | {rest}"));
+        let project = sketch(&format!("start > go | | | {ways_out} | | | {rest}"));
         expect(&project, "7/10: Pmax=? [F World.goal] \n holds: <World> P>=0.7 [F World.goal]");
     }
 }
@@ -104,7 +104,7 @@ fn a_small_change_is_not_taken_for_a_small_error() {
 #[test]
 fn a_long_walk_is_solved_without_waiting_for_it_to_mix() {
     let project = sketch(
-        "var x | 0..600 | 150 \n on_way step | x > 0 and x < 600 | on_way ; 1/2 ; x += 1 | on_way ; 1/2 ; x -= 1",
+        "var x | 0..600 | 150 \n on_way > step | | x > 0 and x < 600 | on_way @ 1/2 | | x += 1 | on_way @ 1/2 | | x -= 1",
     );
     expect(&project, "1/4: P=? [F x == 600]");
 }
@@ -175,10 +175,10 @@ fn probabilities_nest_in_and_around_other_formulas() {
 fn the_opponents_settle_open_outcomes_after_the_picks_and_before_the_draws() {
     let project = sketch(
         "template A
-        start risk | | left | right
-        start spare | | left ; 1/5 | lost ; 4/5
+        start > risk | | | left | | | right
+        start > spare | | | left @ 1/5 | | | lost @ 4/5
         template Coin
-        start toss | | left ; 1/3 | right ; 2/3",
+        start > toss | | | left @ 1/3 | | | right @ 2/3",
     );
     let matched = "F(A.left and Coin.left or A.right and Coin.right)";
     expect(&project, &format!("1/3: <A> Pmax=? [{matched}] \n 2/3: Pmax=? [{matched}] \n 1/15: Pmin=? [{matched}]"));
@@ -187,13 +187,13 @@ fn the_opponents_settle_open_outcomes_after_the_picks_and_before_the_draws() {
 
 #[test]
 fn the_worst_initial_state_counts() {
-    let project = sketch("var x | 1..2 | any \n start go | | won ; x / 4 | lost ; 1 - x / 4");
+    let project = sketch("var x | 1..2 | any \n start > go | | | won @ x / 4 | | | lost @ 1 - x / 4");
     expect(&project, "1/4: <World> Pmax=? [F World.won] \n 1/2: Pmax=? [F World.won] \n fails: P>=0.3 [F World.won]");
 }
 
 #[test]
 fn fairness_is_either_harmless_or_refused() {
-    let machines = "template A \n start go | | won ; 1/2 | lost ; 1/2 \n template B \n here spin | | here";
+    let machines = "template A \n start > go | | | won @ 1/2 | | | lost @ 1/2 \n template B \n here > spin | | | here";
     expect(
         &sketch(&format!("interleaved \n {machines}")),
         "1/2: Pmax=? [F A.won]
@@ -206,7 +206,7 @@ fn fairness_is_either_harmless_or_refused() {
 
 #[test]
 fn a_fault_beyond_the_goal_is_still_an_error() {
-    let project = sketch("var x | 0..3 \n here go | | here ; 1/2 ; x += 1 | here ; 1/2");
+    let project = sketch("var x | 0..3 \n here > go | | | here @ 1/2 | | x += 1 | here @ 1/2");
     assert!(matches!(answer(&project, "Pmax=? [F x == 1]").verdict, Verdict::Error(_)));
     let answer = answer(&sketch(DIE), "P=? [F 6 / (3 - face) == 3]");
     assert!(matches!(answer.verdict, Verdict::Error(_)) && answer.evidence.is_some());
@@ -241,9 +241,9 @@ fn playing_a_strategy_gives_its_value() {
     // Dawdling keeps the value, and never gains it. The agents are counted, and so must be told apart again.
     let project = sketch(
         "var done | 0..N \n template A N \n may_wait
-        start rush | | off ; 1/2 ; done += 1 | off ; 1/2
-        start prepare | | set ; 1/2 | start ; 1/2
-        set finish | | off ; 3/4 ; done += 1 | off ; 1/4",
+        start > rush | | | off @ 1/2 | | done += 1 | off @ 1/2
+        start > prepare | | | set @ 1/2 | | | start @ 1/2
+        set > finish | | | off @ 3/4 | | done += 1 | off @ 1/4",
     );
     let (model, control) = (model(&project, 3, "Pmax=? [F done == 3]"), Control::default());
     let strategy = Arc::new(Strategy::find(&model, PropertyId::new(0), &control).unwrap());

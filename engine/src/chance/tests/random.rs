@@ -26,7 +26,7 @@ impl Dice {
         let shares = self.one_of(&["", "", ",", "1/2,1/2", "1/3,2/3", "0.1,0.2,0.7", "0.99,0.01"]).split(',');
         let outcome = |share| {
             let (to, effects) = result(self);
-            format!(" | {to} ; {share} ; {effects} ; {condition}")
+            format!(" | {to} @ {share} | {condition} | {effects}")
         };
         shares.map(outcome).collect()
     }
@@ -39,9 +39,9 @@ impl Dice {
             if takes_turns {
                 counts[self.0.random_range(0..2)] = 1;
             }
-            (0..counts[1]).for_each(|reply| second += &format!("here b{reply} | x == {place} | here\n"));
+            (0..counts[1]).for_each(|reply| second += &format!("here > b{reply} | | x == {place} | here\n"));
             for own in 0..counts[0] {
-                first += &format!("here a{own} | x == {place}");
+                first += &format!("here > a{own} | | x == {place}");
                 for reply in 0..counts[1] {
                     let jump = |dice: &mut Self| ("here".into(), format!("x := {}", dice.0.random_range(0..places)));
                     first += &self.outcomes(&format!("does(B.b{reply})"), jump);
@@ -64,7 +64,7 @@ impl Dice {
             [anybody, anybody, anybody, "count(i in A: does(A[i].a0)) > 1", "x == 1", "does(A[2].a1)", "self == 2"];
         let sense = self.one_of(&senses);
         for (from, action) in [("s0", "a0"), ("s0", "a1"), ("s1", self.one_of(&["a0", "a1"]))] {
-            text += &format!("{from} {action} |");
+            text += &format!("{from} > {action} | |");
             for condition in [sense.to_owned(), format!("!({sense})")] {
                 text += &self.outcomes(&condition, |dice| (dice.one_of(&["s0", "s1"]).into(), String::new()));
             }

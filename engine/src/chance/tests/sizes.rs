@@ -8,9 +8,9 @@ use crate::chance::for_any_size;
 const ONE_SHOT: &str = "
     template A N
     may_wait
-    idle try | | won ; 1/2 ;; !(exists i in A: does(A[i].jam)) | idle ; 1/2 ;; !(exists i in A: does(A[i].jam))
-    idle prepare | | armed ; 1/2 | spent ; 1/2
-    armed jam | | spent";
+    idle > try | | | won @ 1/2 | !(exists i in A: does(A[i].jam)) | | idle @ 1/2 | !(exists i in A: does(A[i].jam))
+    idle > prepare | | | armed @ 1/2 | | | spent @ 1/2
+    armed > jam | | | spent";
 
 fn any(project: &Project, formula: &str) -> Answer {
     for_any_size(project, &options(1, formula), "N", PropertyId::new(0), &Control::default(), &mut |_| {})
@@ -74,7 +74,7 @@ fn without_a_deadline_a_gap_can_stay() {
 #[test]
 fn without_a_null_action_more_agents_can_help() {
     let both = "(exists i in A: does(A[i].a)) and (exists i in A: does(A[i].b))";
-    let moves = ["a", "b"].map(|action| format!("start {action} | | won ;;; {both} | lost ;;; !({both})")).join("\n");
+    let moves = ["a", "b"].map(|action| format!("start > {action} | | | won | {both} | | lost | !({both})")).join("\n");
     let answer = any(&sketch(&format!("template A N \n {moves}")), "<A[1]> Pmax=? [X A[1].won]");
     let Finding { interval, sizes: Some(sizes), .. } = finding(&answer) else { panic!("no sizes") };
     assert!(!sizes.has_null_action && *interval == Interval::ANY);
@@ -92,12 +92,12 @@ fn the_least_size_has_every_agent_of_the_formula() {
 #[test]
 fn a_model_that_breaks_the_conditions_is_told_why() {
     for (line, complaint) in [
-        ("idle peek | | won ;;; count(i in A: does(A[i].jam)) > 7", "\"peek\" of A from \"idle\" counts the agents"),
-        ("idle peek | | won ;;; does(A[2].jam)", "reads the state or the identity"),
-        ("idle peek | | won ;;; exists i in A: i > 5 and does(A[i].jam)", "reads the identity"),
-        ("idle peek | self > 9 | won", "own identity"),
-        ("idle peek | N > 9 | won", "reads N"),
-        ("idle peek | | won ;; x := true", "writes the shared variable \"x\""),
+        ("idle > peek | | | won | count(i in A: does(A[i].jam)) > 7", "\"peek\" of A from \"idle\" counts the agents"),
+        ("idle > peek | | | won | does(A[2].jam)", "reads the state or the identity"),
+        ("idle > peek | | | won | exists i in A: i > 5 and does(A[i].jam)", "reads the identity"),
+        ("idle > peek | | self > 9 | won", "own identity"),
+        ("idle > peek | | N > 9 | won", "reads N"),
+        ("idle > peek | | | won | | x := true", "writes the shared variable \"x\""),
         ("on A[i].jam | | x := true", "fires once per agent"),
         ("interleaved", "synchronous timing"),
     ] {

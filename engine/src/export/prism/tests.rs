@@ -17,15 +17,15 @@ fn export(lines: &str, formulas: &[&str]) -> Checked<Prism> {
 
 const PENNIES: &str = "
     template A
-    start heads | | won ;;; does(B.heads)
-    start tails | | won ; 1/3 ;; does(B.tails) | start ; 2/3 ;; does(B.tails)
+    start > heads | | | won | does(B.heads)
+    start > tails | | | won @ 1/3 | does(B.tails) | | start @ 2/3 | does(B.tails)
     template B
-    here heads | | here
-    here tails | | here";
+    here > heads | | | here
+    here > tails | | | here";
 
 #[test]
 fn agents_that_write_a_variable_share_its_module() {
-    let lines = "var x | 0..2 \n template A \n up go | | down ; 0.25 ; x += 1 | down ; 0.75 \n template B \n a go | x > 0 | b | c";
+    let lines = "var x | 0..2 \n template A \n up > go | | | down @ 0.25 | | x += 1 | down @ 0.75 \n template B \n a > go | | x > 0 | b | | | c";
     let written = export(lines, &["Pmin=? [F<=3 B.b]", "P>0.5 [(X x == 1) or (!B.c U B.b)]"]).unwrap();
     expect![[r#"
         mdp
@@ -99,8 +99,8 @@ fn choices_on_both_sides_make_a_concurrent_game() {
 
 #[test]
 fn what_prism_lacks_is_named() {
-    let open = format!("{PENNIES} \n here dither | | here | there");
-    let overflowing = "var x | 0..1 \n here go | | here ;; x += 1";
+    let open = format!("{PENNIES} \n here > dither | | | here | | | there");
+    let overflowing = "var x | 0..1 \n here > go | | | here | | x += 1";
     for (lines, formula, complaint) in [
         (open.as_str(), "<A> Pmax=? [F A.won]", "the opponents choose among outcomes"),
         (PENNIES, "P>0 [F K(A, A.won)]", "K(A, A.won) in or around a probability"),
