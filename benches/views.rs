@@ -30,7 +30,7 @@ const ROWS: [Row; 10] = [
     ("Proof", "transitions", &[10, 100], proof),
     ("Sweep", "values", &[100, 1_000, 10_000], sweep),
     ("Floor", "places", &[4_900, 48_400], floor),
-    ("Floor", "vehicles on 4,900 places", &[100, 1_000], fleet),
+    ("Floor", "vehicles on 4,900 places", &[50, 500], fleet),
 ];
 
 fn main() {
@@ -156,7 +156,9 @@ fn fleet(vehicles: usize) -> Figures {
     user.click("Add a roaming fleet");
     user.fill("Count", &vehicles.to_string());
     user.press(Modifiers::NONE, Key::Enter);
-    vec![("round", median(|_| keystroke(user, Key::F10))), ("frame", hovering(user, "Canvas"))]
+    let round = median(|_| keystroke(user, Key::F10));
+    user.expect(&[&format!("Step {FRAMES} of {FRAMES}")]);
+    vec![("round", round), ("frame", hovering(user, "Canvas"))]
 }
 
 fn hall(places: usize) -> User {

@@ -107,6 +107,23 @@ fn a_sweep_fills_a_table_and_is_exported() {
     assert_eq!(std::fs::read_to_string(folder.path().join("sweep.csv")).unwrap().lines().count(), 9);
 }
 
+/// Alone in the corridor, a vehicle takes four lanes of one round each.
+#[test]
+fn a_sweep_lists_delivery_times() {
+    let mut project = cellwright_engine::project::read(include_str!("../../sample-projects/corridor.ron")).unwrap();
+    let fleet = &mut project.floor.as_mut().unwrap().fleets[0];
+    fleet.count = "CARTS".to_owned();
+    let own = r#"(version: 1, constants: [(name: "CARTS", value: 1)],
+        properties: [(name: "time", formula: "delivery(Vehicle[1], Dock, Lathe)")])"#;
+    let own = cellwright_engine::project::read(own).unwrap();
+    (project.constants, project.properties) = (own.constants, own.properties);
+    let mut user = User::with_text("corridor.ron", &cellwright_engine::project::write(&project, None));
+    user.click("Sweep tab");
+    user.enter_in("Last value", "1");
+    user.click("Start the sweep");
+    assert!(user.texts().iter().any(|text| text.starts_with("CARTS = 1: ") && text.contains("4 rounds")));
+}
+
 #[test]
 fn one_click_makes_a_shared_stock_and_one_undo_takes_it_back() {
     let (_folder, mut user) = checked(PATROL);

@@ -2,7 +2,7 @@
 //! each view of an agent.
 
 use cellwright_engine::explore::{Arrival, Exploration, NodeId};
-use cellwright_engine::model::AgentId;
+use cellwright_engine::model::{AgentId, VarId};
 use egui::{Pos2, Rect, Vec2, pos2, vec2};
 
 use super::shapes::CARD;
@@ -12,6 +12,7 @@ const COLUMN_PITCH: f32 = CARD.x + 90.0;
 const PITCH: Vec2 = vec2(CARD.x + 26.0, CARD.y + 14.0);
 const BOX_GAP: f32 = 30.0;
 const MOST_TITLE_LINES: usize = 4;
+const MOST_TITLE_VARIABLES: usize = 12;
 
 #[derive(Default)]
 pub struct Layout {
@@ -57,14 +58,14 @@ impl Layout {
 
     pub fn by_view(exploration: &Exploration, agent: AgentId) -> Self {
         let mut layout = Self { centres: vec![Pos2::ZERO; exploration.nodes().len()], groups: Vec::new() };
-        let groups = exploration.groups(agent);
+        let (groups, telling) = (exploration.groups(agent), telling(exploration, agent));
         let width = ((layout.centres.len() + 2 * groups.len()) as f32).sqrt() * PITCH.x;
         let (mut corner, mut bottom) = (Pos2::ZERO, 0.0_f32);
         for members in groups {
             let columns = (members.len() as f32 / 2.5).sqrt().ceil() as usize;
             let inner_width = columns as f32 * PITCH.x;
             let letters = (inner_width / label::CHARACTER_WIDTH) as usize - 2;
-            let lines = label::wrap(&view(exploration, agent, members[0]), letters, MOST_TITLE_LINES);
+            let lines = label::wrap(&view(exploration, &telling, members[0]), letters, MOST_TITLE_LINES);
             let title = lines.len() as f32 * label::LINE_HEIGHT + 10.0;
             let size = vec2(inner_width, title + members.len().div_ceil(columns) as f32 * PITCH.y + 4.0);
             if corner.x > 0.0 && corner.x + size.x > width {
@@ -86,16 +87,16 @@ impl Layout {
     }
 }
 
-/// Only what differs among the states on show, as the rest would fill every title.
-fn view(exploration: &Exploration, agent: AgentId, id: NodeId) -> String {
-    const MOST_VARIABLES: usize = 12;
-    let (model, nodes) = (exploration.model(), exploration.nodes());
-    let (state, view) = (&nodes[id].state, model.agents[agent].view.iter());
-    let telling = view.filter(|seen| nodes.iter().any(|node| node.state[seen.variable] != state[seen.variable]));
-    let values =
-        telling.map(|seen| format!("{}={}", seen.spelling, model.value_name(seen.variable, state[seen.variable])));
-    match Vec::from_iter(values.take(MOST_VARIABLES)) {
-        values if values.is_empty() => "all look alike".to_owned(),
-        values => values.join(" "),
-    }
+/// What the agent sees that differs among the states on show, as the rest would fill every title.
+fn telling(exploration: &Exploration, agent: AgentId) -> Vec<(&str, VarId)> {
+    let nodes = &exploration.nodes().raw;
+    let differs = |id: VarId| nodes.windows(2).any(|pair| pair[0].state[id] != pair[1].state[id]);
+    let seen = exploration.model().agents[agent].view.iter().filter(|seen| differs(seen.variable));
+    seen.take(MOST_TITLE_VARIABLES).map(|seen| (&*seen.spelling, seen.variable)).collect()
+}
+
+fn view(exploration: &Exploration, telling: &[(&str, VarId)], id: NodeId) -> String {
+    let (model, state) = (exploration.model(), &exploration.nodes()[id].state);
+    let values = telling.iter().map(|(name, id)| format!("{name}={}", model.value_name(*id, state[*id])));
+    if telling.is_empty() { "all look alike".to_owned() } else { Vec::from_iter(values).join(" ") }
 }

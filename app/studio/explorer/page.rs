@@ -42,7 +42,7 @@ impl Page for ExplorerPage {
         });
         if let Some(id) = explorer.selected {
             let width = ui.available_width();
-            let panel = Panel::right("explored state").frame(padded).default_size(260.0);
+            let panel = Panel::right("explored state").frame(padded).default_size((width * 0.4).min(260.0));
             panel
                 .size_range(160.0..=(width * 0.5).max(160.0))
                 .show(ui, |ui| details::show(ui, session, shown, id, &mut asked));

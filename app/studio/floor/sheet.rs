@@ -160,6 +160,15 @@ impl Sheet<'_> {
         self.parts_in(band, 0.0).into_iter().filter(is_caught).map(Element::Floor).collect()
     }
 
+    /// How many places before this one in the list have its very position.
+    pub fn earlier_on_same_spot(&self, place: usize) -> usize {
+        let (spot, mut count) = (self.floor.places[place].at, 0);
+        self.plan.index.near(Rect::from_pos(position(spot)), 0.0, |part| {
+            count += usize::from(matches!(part, Part::Place(it) if it < place && self.floor.places[it].at == spot));
+        });
+        count
+    }
+
     /// Whether no place, lane or wall is there.
     fn is_clear(&self, area: Rect) -> bool {
         let mut is_clear = true;

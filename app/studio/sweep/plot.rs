@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 
 use cellwright_engine::budget::Finding;
 use cellwright_engine::check::{Detail, Verdict};
+use cellwright_engine::floor::DeliveryTime;
 use cellwright_engine::sweep::Table;
 use egui::{Color32, Ui};
 use egui_plot::{HoverPosition, Legend, Line, MarkerShape, Plot, Points};
@@ -35,11 +36,14 @@ pub fn show(ui: &mut Ui, table: &Table, range: &RangeInclusive<i64>, height: f32
         Some(Detail::Chance(finding)) => Some((row.value, finding.interval)),
         _ => None,
     }));
+    let times = delivery_times(table);
     let over_range = |ui: &Ui, id| plot::over(ui, id, &table.constant, range, height);
     if let Some((_, least)) = budgets.iter().find(|(_, least)| least.accounts.len() == 2 && least.budgets.len() > 1) {
         trade_offs(ui, plot::still(ui, "swept trade-offs", &least.accounts[0], height), &table.constant, &budgets);
     } else if !budgets.is_empty() {
         curves(ui, over_range(ui, "swept amounts"), amounts(&budgets));
+    } else if times.iter().any(|(_, points)| !points.is_empty()) {
+        curves(ui, over_range(ui, "swept times").y_axis_label(plot::axis_title("rounds")), times);
     } else if !chances.is_empty() {
         plot::probabilities(ui, over_range(ui, "swept chances"), &table.constant, &chances, |_| {});
     } else {
@@ -60,6 +64,18 @@ fn amounts(budgets: &[(i64, &Finding)]) -> Vec<Series> {
         }
     }
     all
+}
+
+/// A delivery that can be held up for ever has no worst time.
+fn delivery_times(table: &Table) -> Vec<Series> {
+    let series = |name: &str, rounds: fn(&DeliveryTime) -> Option<u32>| {
+        let points = table.rows.iter().filter_map(|row| match &row.answers[0].detail {
+            Some(Detail::Delivery(time)) => Some([row.value as f64, rounds(time)?.into()]),
+            _ => None,
+        });
+        (name.to_owned(), points.collect())
+    };
+    vec![series("best", |time| time.best), series("worst", |time| time.worst)]
 }
 
 fn curves(ui: &mut Ui, plot: Plot, all: Vec<Series>) {

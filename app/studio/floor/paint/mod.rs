@@ -221,7 +221,8 @@ impl Brush<'_> {
         self.announce(part, self.sheet.bounds_of(part)?)
     }
 
-    /// On a side from which no lane leaves, and on which no station's icon is.
+    /// On a side from which no lane leaves, and on which no station's icon is. The names of places on one spot
+    /// stand in a column.
     fn name_spot(&self, place: usize, at: Pos2) -> Pos2 {
         let (sheet, half_width) = (self.sheet, self.sheet.floor.places[place].name.chars().count() as f32 * 2.7);
         let neighbours = || sheet.plan.lanes_at(place).iter().filter_map(|lane| sheet.lane(*lane)).flatten();
@@ -231,7 +232,8 @@ impl Brush<'_> {
             neighbours().all(|other| (other - at).normalized().dot(side.normalized()) < 0.85)
                 && icons.iter().all(|icon| icon.dot(side.normalized()) < 0.5)
         };
-        at + NAME_SIDES.into_iter().find(is_free).unwrap_or(NAME_SIDES[0]) * vec2(12.0 + half_width, 22.0)
+        let line = sheet.earlier_on_same_spot(place) as f32 * NAME_SIZE * 1.2;
+        at + NAME_SIDES.into_iter().find(is_free).unwrap_or(NAME_SIDES[0]) * vec2(12.0 + half_width, 22.0 + line)
     }
 
     fn stalks(&self, index: usize) -> Option<()> {
