@@ -114,7 +114,7 @@ fn a_sweep_lists_delivery_times() {
     let fleet = &mut project.floor.as_mut().unwrap().fleets[0];
     fleet.count = "CARTS".to_owned();
     let own = r#"(version: 1, constants: [(name: "CARTS", value: 1)],
-        properties: [(name: "time", formula: "delivery(Vehicle[1], Dock, Lathe)")])"#;
+        properties: [(name: "time", formula: "delivery(Vehicle[1], Dock, Lathe) =?")])"#;
     let own = cellwright_engine::project::read(own).unwrap();
     (project.constants, project.properties) = (own.constants, own.properties);
     let mut user = User::with_text("corridor.ron", &cellwright_engine::project::write(&project, None));
