@@ -195,7 +195,21 @@ fn the_rules_of_a_copy_watch_the_copy() {
     let clip = clipboard::copy(floor(&document), &elements(&[Part::Whole])).unwrap();
     let edit = clipboard::paste(document.project(), floor(&document), clip, None);
     document.apply(Command::Floor(Box::new(edit)), None);
-    assert_eq!(rules(&document)[3], "Cart[2] b1>c1 if free(c1) and goal == Out1");
+    assert_eq!(rules(&document)[3], "Cart[4] b1>c1 if free(c1) and goal == Out1");
+}
+
+#[test]
+fn a_copied_vehicle_takes_its_own_rules_and_no_others() {
+    let mut document = ruled_yard();
+    let selection = elements(&[Part::Lane(0), Part::Lane(1), Part::Vehicle(0, 1)]);
+    let edit = clipboard::paste(
+        document.project(),
+        floor(&document),
+        clipboard::copy(floor(&document), &selection).unwrap(),
+        None,
+    );
+    document.apply(Command::Floor(Box::new(edit)), None);
+    assert_eq!(rules(&document)[2..], ["Cart[3] b1>c1 if free(c1) and goal == Out"]);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use cellwright_engine::assist::{Highlight, highlight};
-use cellwright_engine::project::floor::{Fleet, Floor, Part, Station};
+use cellwright_engine::project::floor::{Fleet, Floor, Part, Rule, Station};
 use cellwright_engine::project::{Element, Point, Project};
 use cellwright_engine::syntax::Dialect;
 use egui::{Rect, Vec2};
@@ -33,13 +33,18 @@ pub fn copy(floor: &Floor, selection: &BTreeSet<Element>) -> Option<Floor> {
     let lanes = lanes.filter(|(at, lane)| has(Part::Lane(*at)) || (own.contains(&lane.from) && own.contains(&lane.to)));
     let lanes: Vec<_> = lanes.map(|(_, lane)| lane.clone()).collect();
     let ways: HashSet<_> = lanes.iter().flat_map(parts::ways).collect();
-    let rules = floor.rules.iter().filter(|rule| ways.contains(&(&rule.from, &rule.to))).cloned().collect();
-    let fleets = floor.fleets.iter().enumerate().filter_map(|(index, fleet)| {
+    let mut rules = Vec::from_iter(floor.rules.iter().filter(|rule| ways.contains(&(&rule.from, &rule.to))).cloned());
+    let mut fleets = Vec::new();
+    for (index, fleet) in floor.fleets.iter().enumerate() {
         let is_copied = |at: &usize| has(Part::Vehicle(index, *at)) || own.contains(&fleet.vehicles[*at].start);
-        let listed = (0..fleet.vehicles.len()).filter(is_copied);
-        let some = Fleet { vehicles: picked(&fleet.vehicles, listed), ..fleet.clone() };
-        if has(Part::Fleet(index)) { Some(fleet.clone()) } else { (!some.vehicles.is_empty()).then_some(some) }
-    });
+        let listed = Vec::from_iter((0..fleet.vehicles.len()).filter(is_copied));
+        if has(Part::Fleet(index)) {
+            fleets.push(fleet.clone());
+        } else if !listed.is_empty() {
+            renumber(&mut rules, fleet, |old| listed.binary_search(&old).ok());
+            fleets.push(Fleet { vehicles: picked(&fleet.vehicles, listed.into_iter()), ..fleet.clone() });
+        }
+    }
     let needed: HashSet<&String> = (lanes.iter().flat_map(|lane| [&lane.from, &lane.to]))
         .chain(stations.iter().flat_map(|station| &station.places))
         .chain(own.iter().copied())
@@ -47,7 +52,7 @@ pub fn copy(floor: &Floor, selection: &BTreeSet<Element>) -> Option<Floor> {
     let places = floor.places.iter().filter(|place| needed.contains(&place.name)).cloned().collect();
     let (walls, zones) =
         (picked(&floor.walls, selected!(selection, Wall)), picked(&floor.zones, selected!(selection, Zone)));
-    Some(Floor { places, lanes, stations, walls, zones, fleets: fleets.collect(), rules, ..Floor::default() })
+    Some(Floor { places, lanes, stations, walls, zones, fleets, rules, ..Floor::default() })
 }
 
 /// Adds the parts under names of their own, around a point if there is one.
@@ -70,7 +75,11 @@ pub fn paste(project: &Project, floor: &Floor, mut clip: Floor, around: Option<P
         follow(&places, fleet.vehicles.iter_mut().map(|vehicle| &mut vehicle.start));
         follow(&stations, fleet.vehicles.iter_mut().flat_map(|vehicle| &mut vehicle.cycle).chain(&mut fleet.cycle));
         match fleets.iter_mut().find(|known| known.name == fleet.name) {
-            Some(known) => join(known, fleet),
+            Some(known) => {
+                let (before, added) = (known.vehicles.len(), fleet.vehicles.len());
+                renumber(&mut clip.rules, known, |old| Some(if old < added { before + old } else { old }));
+                join(known, fleet);
+            }
             None => {
                 let name = builder.distinct(&fleet.name);
                 renamed_fleets.insert(std::mem::replace(&mut fleet.name, name.clone()), name);
@@ -85,6 +94,16 @@ pub fn paste(project: &Project, floor: &Floor, mut clip: Floor, around: Option<P
     clip.rules.retain(|rule| fleets.iter().any(|fleet| fleet.name == parts::ruled(rule).0));
     builder.new = clip;
     Edit { fleets: Splice::between(&floor.fleets, &fleets), ..builder.edit() }
+}
+
+/// Vehicles go by their positions. A rule for one alone follows it to its new position, or is left behind with it.
+fn renumber(rules: &mut Vec<Rule>, fleet: &Fleet, new_position: impl Fn(usize) -> Option<usize>) {
+    rules.retain_mut(|rule| match parts::ruled(rule) {
+        (name, Some(old)) if name == fleet.name => {
+            new_position(old).map(|new| rule.vehicles = parts::vehicle_name(fleet, new)).is_some()
+        }
+        _ => true,
+    });
 }
 
 /// The vehicles keep the cycle that their own fleet gave them.
