@@ -23,16 +23,24 @@ struct Writer<'m> {
 pub fn settings(model: &Model, table: &Table) -> Vec<FoundSetting> {
     let (agent, is_shared) = (&model.agents[table.agents[0]], table.agents.len() > 1);
     let plant = model.floor.as_deref().filter(|plant| plant.is_exit(table.agents[0], table.action));
-    let Some((plant, vehicle)) = plant.and_then(|plant| Some((plant, plant.vehicle(table.agents[0])?))) else {
+    let whole = || {
         let writer = Writer { model, agent, is_shared, sensed: BTreeMap::new() };
-        return written(&writer, table, &agent.actions[table.action].label());
+        written(&writer, table, &agent.actions[table.action].label())
+    };
+    let Some((plant, vehicle)) = plant.and_then(|plant| Some((plant, plant.vehicle(table.agents[0])?))) else {
+        return whole();
     };
     let column = |variable| agent.view.iter().position(|seen| seen.variable == variable).expect("it sees its own");
     let mut by_position: BTreeMap<usize, BTreeMap<View, bool>> = BTreeMap::new();
     for (view, allows) in &table.allows {
         by_position.entry(view[column(vehicle.variables.place)] as usize).or_default().insert(view.clone(), *allows);
     }
+    by_position.retain(|_, allows| allows.values().any(|allowed| !allowed));
     let network = &plant.network;
+    // A formula about the setting itself can ask to deny an exit where there is none, and so no lane for a rule.
+    if by_position.keys().any(|position| network.positions[*position].exits.len() <= table.action.index()) {
+        return whole();
+    }
     let rule = |(position, allows): (usize, BTreeMap<View, bool>)| {
         let sensed = vehicle.variables.sensors.iter().zip(&plant.sights[vehicle.fleet][position]);
         let sensed = sensed.map(|(sensor, (cell, _))| {
@@ -42,7 +50,7 @@ pub fn settings(model: &Model, table: &Table) -> Vec<FoundSetting> {
         let table = Table { agents: table.agents.clone(), action: table.action, allows };
         written(&Writer { model, agent, is_shared, sensed: sensed.collect() }, &table, &format!("move({from}, {to})"))
     };
-    by_position.into_iter().filter(|(_, allows)| allows.values().any(|allowed| !allowed)).flat_map(rule).collect()
+    by_position.into_iter().flat_map(rule).collect()
 }
 
 fn written(writer: &Writer, table: &Table, action: &str) -> Vec<FoundSetting> {

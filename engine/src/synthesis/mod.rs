@@ -16,6 +16,8 @@ mod remedies;
 mod search;
 mod smaller;
 mod targets;
+#[cfg(test)]
+mod tests;
 mod verify;
 
 use std::sync::Arc;
