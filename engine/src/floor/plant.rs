@@ -140,7 +140,7 @@ impl Plant {
 
     /// Whether a setting that synthesis found is a traffic rule.
     pub fn is_rule(&self, setting: &FoundSetting) -> bool {
-        self.is_exit(setting.agents[0], setting.action)
+        self.is_exit(setting.agents[0], setting.action) && super::as_rule(&setting.text).is_some()
     }
 
     pub(crate) fn is_exit(&self, agent: AgentId, action: ActionId) -> bool {
