@@ -242,3 +242,27 @@ fn assumptions_of_recurrence_cost_no_nodes() {
         assert_eq!(ask(&model, Question::default(), &Control::default()).properties[0].1.verdict, expected);
     }
 }
+
+/// Late in these fixpoints only one state changes in a round.
+#[test]
+fn long_fixpoints_count_every_round() {
+    let clock = ENDLESS.replace("0..1099511627775; y : 0..1048575", "0..200");
+    let clock = clock
+        .replace("x + y * y + 1 if x >= 0", "x + 1 if x < 200")
+        .replace("Formulae EF", "Groups g = {Mixer}; end Groups Formulae EF");
+    for (formula, expected) in [
+        ("AF<=200 Mixer.x = 200", Verdict::Holds),
+        ("AF<=199 Mixer.x = 200", Verdict::Fails),
+        ("<g> F<=200 Mixer.x = 200", Verdict::Holds),
+        ("<g> F<=199 Mixer.x = 200", Verdict::Fails),
+        ("<g> G<=199 Mixer.x < 200", Verdict::Holds),
+        ("<g> G<=200 Mixer.x < 200", Verdict::Fails),
+    ] {
+        let question = Question { engine: Engine::Explicit, ..Question::default() };
+        assert_eq!(
+            ask(&compile(&clock, formula), question, &Control::default()).properties[0].1.verdict,
+            expected,
+            "{formula}"
+        );
+    }
+}

@@ -12,6 +12,7 @@ mod open;
 mod path;
 mod pruning;
 mod reasons;
+mod revision;
 mod stages;
 mod strategy;
 mod tableau;

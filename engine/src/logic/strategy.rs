@@ -1,6 +1,7 @@
 //! What a coalition can force, after Alur, Henzinger and Kupferman, "Alternating-Time Temporal
 //! Logic" (2002). Its members see the whole state.
 
+use super::revision::Revision;
 use super::{Course, Demand, Logic};
 use crate::control::Stoppable;
 use crate::model::{AgentId, Formula, Temporal};
@@ -82,6 +83,7 @@ impl<'s, S: Space> Game<'_, 's, S> {
         step: impl Fn(&S::Set, &S::Set, &S::Set) -> Stoppable<S::Set>,
     ) -> Stoppable<S::Set> {
         let (world, mut rounds) = (&self.logic.world, 0);
+        let mut revision = Revision::new(self.logic.space, world);
         let is_decided = |states: &S::Set| match self.of_interest {
             Some(asked) => Ok(asked.lies_in(states)? == (goal.course == Course::Until)),
             None => Ok(false),
@@ -100,7 +102,7 @@ impl<'s, S: Space> Game<'_, 's, S> {
                 }
             }
             rounds = rounds.saturating_add(1);
-            step(current, world, world)
+            revision.next(current, |among| step(current, among, world))
         })
     }
 

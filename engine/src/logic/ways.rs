@@ -2,6 +2,7 @@
 
 use super::lasso::lasso;
 use super::path::LONGEST_RUN;
+use super::revision::Revision;
 use super::{Claim, Logic, Path, fairness, shortest_path};
 use crate::control::{Stoppable, Stopped};
 use crate::model::{Quantifier, Temporal};
@@ -71,7 +72,12 @@ impl<'s, S: Space> Logic<'s, S> {
             (Course::Until, None) => space.until(&hold, &goal),
             (Course::Until, rounds) => grow(space.control(), &goal, rounds, |fresh| space.pre(fresh, &Via::Any, &hold)),
             (Course::Always, None) => self.forever(&hold),
-            (Course::Always, rounds) => settle(space.control(), hold, rounds, |kept| space.pre(kept, &Via::Any, kept)),
+            (Course::Always, rounds) => {
+                let mut revision = Revision::new(space, &hold);
+                settle(space.control(), hold.clone(), rounds, |kept| {
+                    revision.next(kept, |among| space.pre(kept, &Via::Any, &among.intersect(kept)?))
+                })
+            }
         }
     }
 

@@ -91,6 +91,11 @@ pub(crate) trait Graph {
         settle(self.control(), hold.clone(), None, |kept| self.pre(kept, &Via::Any, kept))
     }
 
+    /// The states with a step into one that only one of the sets has, if work is saved by looking at no others.
+    fn unsettled(&self, _before: &Self::Set, _after: &Self::Set) -> Stoppable<Option<Self::Set>> {
+        Ok(None)
+    }
+
     /// The states on cycles within `hold` that meet all the recurrences, if there is a quicker way
     /// to them than a fixpoint.
     fn cycles<'v>(

@@ -80,6 +80,12 @@ impl Graph for ExplicitSpace<'_> {
         Ok(kept.left_of(hold))
     }
 
+    fn unsettled(&self, before: &Set, after: &Set) -> Stoppable<Option<Set>> {
+        let changed = before.without(after).or(&after.without(before));
+        let is_few = changed.len() <= self.reachable.len() / 8;
+        is_few.then(|| self.pre(&changed, &Via::Any, &self.reachable)).transpose()
+    }
+
     fn cycles<'v>(
         &self,
         hold: &Set,
