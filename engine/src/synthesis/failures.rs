@@ -117,26 +117,32 @@ impl<'l, 's, S: Space> Inquiry<'l, 's, S> {
         self.along_paths(states, |refuter, path| refuter.of_path(path, claim))
     }
 
-    /// Refutes along shortest paths to some of the states, nearest first. A state is passed over if an
-    /// agent that is to blame for an earlier one cannot tell the two apart.
+    /// Refutes along shortest paths to some of the states, nearest first. To get different refutations, it passes
+    /// over a state where an action that was blamed is denied already, or where its agent sees the same as before.
     fn along_paths(
         &self,
         mut states: S::Set,
         refute: impl Fn(Refuter<'l, 's, S>, &Path<S::Set>) -> Stoppable<Grounds>,
     ) -> Stoppable<Vec<Grounds>> {
-        let (space, mut found) = (self.logic.space, Vec::new());
+        let (space, mut found) = (self.logic.space, Vec::<Grounds>::new());
         let mut search = Layers::new(space, space.initial());
-        while !states.is_empty()
-            && let Some(path) = search.nearest(space.reachable(), &states)?
-        {
+        for _ in 0..2 * self.ways {
+            if states.is_empty() {
+                break;
+            }
+            let Some(path) = search.nearest(space.reachable(), &states)? else { break };
             let grounds = refute(Refuter::new(self.logic, self.targets), &path)?;
-            let blamed = BTreeSet::from_iter(grounds.recent.keys().map(|entry| entry.agent));
-            found.push(grounds);
+            let blamed = BTreeSet::from_iter(grounds.recent.iter().map(|(it, allows)| (it.agent, it.action, *allows)));
+            found.extend(found.last().is_none_or(|last| last.recent != grounds.recent).then_some(grounds));
             if found.len() == self.ways || blamed.is_empty() {
                 break;
             }
-            for agent in blamed {
-                states = states.minus(&space.lookalikes(&space.model().agents[agent].seen_variables(), path.end())?)?;
+            for alike in Vec::from_iter(blamed).chunk_by(|one, next| one.0 == next.0) {
+                let view = space.model().agents[alike[0].0].seen_variables();
+                states = states.minus(&space.lookalikes(&view, path.end())?)?;
+                for (agent, action, _) in alike.iter().filter(|(.., allows)| *allows) {
+                    states = states.minus(&space.denied(*agent, *action)?)?;
+                }
             }
         }
         Ok(found)
