@@ -84,6 +84,11 @@ impl Control {
         Self { deadline: self.deadline.into_iter().chain(Instant::now().checked_add(limit)).min(), ..self }
     }
 
+    /// For a last small search after the time has run out. It can still be cancelled.
+    pub(crate) fn without_time_limit(&self) -> Self {
+        Self { deadline: None, ..self.clone() }
+    }
+
     pub fn with_memory_limit(self, bytes: usize) -> Self {
         Self { memory_limit: bytes, ..self }
     }

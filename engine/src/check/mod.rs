@@ -23,6 +23,7 @@ pub(crate) use job::answer_with;
 use job::{CheckJob, Finding};
 pub use report::{Answer, Detail, Evidence, FaultFound, Lookalike, Report, Run, Verdict};
 pub use routing::check;
+pub(crate) use routing::trusted;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Question {

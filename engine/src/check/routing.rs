@@ -60,8 +60,8 @@ pub fn check(
     report
 }
 
-/// Budgets and probabilities are right only in a model that is known to reach no fault.
-fn trusted(answer: Answer, is_sound: bool) -> Answer {
+/// Budgets, probabilities and delivery times are right only in a model that is known to reach no fault.
+pub(crate) fn trusted(answer: Answer, is_sound: bool) -> Answer {
     match answer.verdict {
         Verdict::Holds | Verdict::Fails | Verdict::Value if !is_sound => {
             Verdict::Unknown("a limit ended the search for a model fault".to_owned()).into()

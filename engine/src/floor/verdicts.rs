@@ -6,7 +6,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::{Plant, clash, delivery};
-use crate::check::{Answer, Evidence, Question, Report, Run, Verdict};
+use crate::check::{Answer, Evidence, Question, Report, Run, Verdict, trusted};
 use crate::control::{Control, Stopped};
 use crate::model::{ExprId, Model, PropertyId, State};
 use crate::step::{Ending, Round, Trace, Walk};
@@ -50,7 +50,7 @@ pub(crate) fn check(
             Verdict::Fails if own.contains(&id) => note(id, in_floor_words(model, plant, answer)),
             // A limit has ended the search of the states, and would end this small one too.
             Verdict::Unknown(_) if own.contains(&id) && is_sought && !looks_first && !is_cancelled() => {
-                let found = late.get_or_insert_with(|| collision(model, plant, &Control::default()));
+                let found = late.get_or_insert_with(|| collision(model, plant, &control.without_time_limit()));
                 note(id, found.as_ref().unwrap_or(answer).clone());
             }
             _ => note(id, answer.clone()),
@@ -58,7 +58,9 @@ pub(crate) fn check(
     };
     for (id, query) in plant.deliveries.iter().filter(|(id, _)| question.properties.contains(id)) {
         let error = report.fault.as_ref().map(|fault| Verdict::Error(fault.diagnostic.clone()).into());
-        note(*id, error.unwrap_or_else(|| delivery::answer(model, plant, *query, question.engine, control)));
+        let is_sound = report.reachable_states.is_some() || !can_be_error(model, plant);
+        let answer = || trusted(delivery::answer(model, plant, *query, question.engine, control), is_sound);
+        note(*id, error.unwrap_or_else(answer));
     }
     report.properties = question.properties.iter().map(|id| (*id, answers[id].clone())).collect();
     report

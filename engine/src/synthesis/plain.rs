@@ -12,7 +12,7 @@ use batsat::{BasicSolver, Lit, SolverInterface, lbool};
 use super::candidates::{Entry, Refutation};
 use super::failures::Judge;
 use super::targets::Targets;
-use crate::control::Stoppable;
+use crate::control::{Control, Stoppable};
 use crate::floor::Plant;
 use crate::model::{ActionId, Model, PropertyId};
 use crate::space::{Denials, Space};
@@ -48,7 +48,7 @@ pub fn denials<S: Space>(
     properties: &[PropertyId],
 ) -> Stoppable<Option<Vec<Entry>>> {
     let Some(entries) = entries(space, targets)? else { return Ok(None) };
-    let mut search = PlainSearch::new(entries);
+    let mut search = PlainSearch::new(entries, space.control().clone());
     let mut refute = |search: &PlainSearch, chosen: &BTreeSet<Rule>| {
         space.deny(&search.denials(chosen))?;
         space.control().report(|progress| progress.candidates += 1);
@@ -106,8 +106,9 @@ fn rules_against(model: &Model, plant: &Plant, kind: usize, entry: &Entry) -> Ve
 }
 
 impl PlainSearch {
-    fn new(entries: BTreeMap<Entry, Vec<Rule>>) -> Self {
+    fn new(entries: BTreeMap<Entry, Vec<Rule>>, control: Control) -> Self {
         let mut solver = BasicSolver::default();
+        solver.cb_mut().set_stop(move || control.proceed().is_err());
         let rules: BTreeSet<Rule> = entries.values().flatten().copied().collect();
         let rules: BTreeMap<Rule, Lit> =
             rules.into_iter().map(|rule| (rule, Lit::new(solver.new_var(lbool::FALSE, true), true))).collect();
