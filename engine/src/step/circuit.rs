@@ -6,9 +6,9 @@ use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 
 use super::wiring::{Reader, Wiring};
-use crate::model::{Bounds, Expr, ExprId, Exprs};
+use crate::model::{Bounds, Expr, ExprId, Exprs, State};
 
-/// Its inputs are the variables, picks and fired rules, which all begin as 0.
+/// Its inputs are the variables, which must stay within their domains, and the picks and fired rules, which begin as 0.
 #[derive(Clone)]
 pub(super) struct Circuit {
     wiring: Arc<Wiring>,
@@ -34,7 +34,7 @@ struct Agenda {
 
 impl Circuit {
     /// Keeps the values of `outputs`, whose changes are reported, and of `others`.
-    pub fn new(exprs: &Exprs, outputs: &[ExprId], others: impl Iterator<Item = ExprId>) -> Self {
+    pub fn new(exprs: &Exprs, state: &State, outputs: &[ExprId], others: impl Iterator<Item = ExprId>) -> Self {
         let needed = needed(exprs, outputs.iter().copied().chain(others));
         let wiring = Arc::new(Wiring::new(exprs, &needed, outputs));
         let due = vec![Vec::new(); wiring.levels.iter().max().map_or(0, |level| *level as usize + 1)];
@@ -51,7 +51,10 @@ impl Circuit {
                 let decides = matches!(exprs[id], Expr::Or(_));
                 circuit.decisive[id] = parts.iter().filter(|part| circuit.holds(**part) == decides).count() as u32;
             }
-            circuit.values[id] = circuit.evaluate(exprs, id);
+            circuit.values[id] = match exprs[id] {
+                Expr::Variable(variable) => state[variable],
+                _ => circuit.evaluate(exprs, id),
+            };
         }
         for (id, reach) in &circuit.wiring.reaches {
             if reach.contains(circuit.values[*id]) {

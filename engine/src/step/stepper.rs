@@ -38,9 +38,9 @@ impl Stepper {
     pub fn new(model: Arc<Model>, state: &State) -> Self {
         let (outputs, roles): (Vec<ExprId>, Vec<Role>) = conditions(&model).unzip();
         let mut stepper = Self {
-            circuit: Circuit::new(&model.exprs, &outputs, model.round_expressions().chain([ExprId::TRUE])),
+            circuit: Circuit::new(&model.exprs, state, &outputs, model.round_expressions().chain([ExprId::TRUE])),
             roles: roles.into(),
-            state: index_vec![0; model.variables.len()],
+            state: state.clone(),
             round: Round { picks: index_vec![None; model.agents.len()], fired: index_vec![None; model.updates.len()] },
             firing: Vec::new(),
             legal: index_vec![Vec::new(); model.agents.len()],
@@ -50,7 +50,6 @@ impl Stepper {
             model,
         };
         (0..outputs.len()).for_each(|output| stepper.review(stepper.roles[output]));
-        stepper.go_to(state);
         stepper
     }
 
@@ -92,6 +91,7 @@ impl Stepper {
 
     pub fn apply(&mut self, changes: &[Change]) {
         for change in changes {
+            debug_assert!(self.model.variables[change.variable].domain.bounds().contains(change.new));
             self.state[change.variable] = change.new;
             self.circuit.set(&Expr::Variable(change.variable), change.new);
         }

@@ -229,3 +229,26 @@ fn shared_parts_of_an_expression_are_evaluated_once() {
         assert_eq!(model.holds(level, &state), x == 2);
     }
 }
+
+#[test]
+fn values_that_are_much_compared_stay_right_in_any_domain() {
+    for low in [-20, -5, 0, 1, 100] {
+        let model = model(&format!(
+            r#"(version: 1, timing: Interleaved,
+            environment: (variables: [(name: "at", domain: "{low}..{low} + 19", per: "i in R", initial: "{low} + i", shown_to: All)]),
+            templates: [(name: "R", count: "9", variables: [(name: "odd", domain: "bool")], states: [(name: "on", initial: true)], transitions: [
+                (from: "on", action: "roam", outcomes: [(to: "on", effects: "odd := !odd; at[self] := {low} + (at[self] - {low} + 1) % 20")]),
+                (from: "on", action: "rest", guard: "forall j in R where j != self: at[j] != at[self]", outcomes: [(to: "on")]),
+                (from: "on", action: "lead", guard: "forall j in R: at[j] + 1 != at[self]", outcomes: [(to: "on")])])])"#
+        ));
+        let mut simulator = played(Arc::clone(&model), 0, 0);
+        let mut stepper = Stepper::new(Arc::clone(&model), simulator.state());
+        for _ in 0..100 {
+            stepper.go_to(simulator.state());
+            for agent in model.agents.indices() {
+                assert_eq!(stepper.legal_moves(agent), model.legal_moves(agent, simulator.state()), "from {low}");
+            }
+            simulator.step(&Choices::default()).unwrap();
+        }
+    }
+}
