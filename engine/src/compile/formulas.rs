@@ -33,7 +33,8 @@ impl Context<'_, '_> {
         match self.exprs().as_constant(number).filter(|number| numbers.contains(*number) && self.read_count == before) {
             Some(number) => Ok((blueprint, number)),
             None => {
-                Err(self.error(&node.span, format!("{} must be the same agent in every state", self.quote(&node.span))))
+                let message = format!("{} must be the same agent in every state", self.quote(&node.span));
+                Err(self.error(&node.span, message + ", and so cannot read a variable or quantify over agents"))
             }
         }
     }

@@ -84,7 +84,7 @@ fn mistake_spoils_only_its_property() {
         [bb] R has no state or variable "bb"; try "b"
         [R] R is a template; pick one agent, as in "R[1]"
         [a] expected true or false, found the value "a"; try "R[1].a"
-        [o] "o" must be the same agent in every state
+        [o] "o" must be the same agent in every state, and so cannot read a variable or quantify over agents
         [pass] "pass" never has these arguments
         [pass] R has no state or variable "pass"; it is an action, as in "allowed(R[1].pass)"
         [gren] unknown name "gren"; try "green"
