@@ -57,7 +57,7 @@ fn a_study_is_out_of_date_under_other_settings_or_another_environment() {
     user.expect(&["Out of date: the settings have changed."]);
     assert!(!user.sees("Weight for Gambler") && !user.sees("100% Gambler.bold"));
     user.click("Compute again");
-    user.expect(&["with settings", "100% Gambler.safe", "with 0.5000 from here on"]);
+    user.expect(&["with settings", "100% Gambler.safe", "with 50% from here on"]);
     user.click("Properties tab");
     user.click("Open environment");
     user.expect(&["Out of date: this is for a closed environment."]);

@@ -67,3 +67,16 @@ fn dead_parts_become_warnings_until_they_are_alive_again() {
     user.command(Key::Z);
     assert!(!user.sees("Warning in"));
 }
+
+#[test]
+fn undo_brings_back_the_verdicts_with_settings_that_a_recheck_displaced() {
+    let mut user = User::with_distributor();
+    user.tick(&["Receiver.collect", "Receiver.stay"]);
+    user.click("Synthesize");
+    user.set_receivers("3");
+    user.wait_for("These settings do not meet");
+    let mut user = user.without_rechecks();
+    user.command(Key::Z);
+    user.expect(&["Verdicts with settings", "served: holds"]);
+    assert!(!user.sees("out of date"));
+}

@@ -204,6 +204,8 @@ fn applying_settings_is_one_undo_step_and_names_the_formulas_that_change() {
     user.command(Key::Z);
     assert_eq!(*user.project(), drawn);
     user.expect(&["These settings meet every property."]);
+    user.press(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z);
+    assert!(*user.project() != drawn && !user.sees(COLLECT));
 }
 
 #[test]

@@ -71,7 +71,8 @@ impl Curve {
 
     /// Finds what is missing up to a size.
     pub fn extend(&mut self, window: &Context, last: i64) {
-        let (subject, needs_bounds) = (self.subject.clone(), self.verdict.is_none());
+        // Bounds that were stopped for taking too long would hold up every point again.
+        let (subject, needs_bounds) = (self.subject.clone(), self.verdict.is_none() && self.work.failure().is_none());
         let missing = Vec::from_iter((1..=last).filter(|size| !self.values.contains_key(size)));
         self.last = last;
         self.work = Work::start(window, "Plotting", move |line| {

@@ -55,8 +55,8 @@ impl ChancePage {
         let constant = curve.constant();
         parts::section(ui, &format!("For any {constant}"));
         conclusion(ui, curve);
-        chart(ui, curve, height);
         curve.work.failure().into_iter().for_each(|reason| parts::setback(ui, &format!("not finished: {reason}")));
+        chart(ui, curve, height);
         ui.horizontal(|ui| {
             let is_asked = widgets::button(ui, icon::CHART_LINE, "Plot up to").clicked();
             let field = DragValue::new(&mut self.last).range(curve.last..=LARGEST_PLOTTED_SIZE);
@@ -130,7 +130,7 @@ fn strategy(ui: &mut Ui, session: &Session, study: &Study, asked: &mut Vec<Chanc
     }
     match plan.advice(session, &study.basis) {
         Some(Advice::Mix(mix, value)) => {
-            ui.weak(format!("At this step, with {:.4} from here on:", value.middle()));
+            ui.weak(format!("At this step, with {} from here on:", percent(value.middle())));
             let entry = |(choices, weight): &(Choices, f64)| {
                 format!("{} {}", percent(*weight), joint_move(&found.model, choices))
             };

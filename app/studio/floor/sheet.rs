@@ -79,11 +79,12 @@ impl Sheet<'_> {
         Some(spots.into_iter().find(|spot| self.is_clear(*spot)).unwrap_or(spots[0]))
     }
 
-    /// Where a zone's name goes: in a corner or next to one, which is clear if any is.
+    /// Where a zone's name goes: at its rim, inside or else outside, on a spot which is clear if any is.
     pub fn zone_title(&self, index: usize) -> Option<Rect> {
         let (zone, name) = (self.bounds_of(Part::Zone(index))?, &self.floor.zones.get(index)?.name);
         let size = vec2(name.chars().count() as f32, 1.0) * LETTER;
-        let corners = [Align2::LEFT_TOP, Align2::RIGHT_TOP, Align2::LEFT_BOTTOM, Align2::RIGHT_BOTTOM];
+        let corners =
+            [Align2::LEFT_TOP, Align2::RIGHT_TOP, Align2::CENTER_TOP, Align2::LEFT_BOTTOM, Align2::RIGHT_BOTTOM];
         let frames =
             [vec2(-7.0, -4.0), vec2(-4.0, size.y + 2.0), vec2(size.x + 5.0, 0.0), vec2(size.x + 22.0, -size.y)];
         let mut spots =

@@ -46,10 +46,10 @@ pub fn show(ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
         ui.spacing_mut().item_spacing.y = 0.0;
         let report = verdicts.and_then(|verdicts| verdicts.report.as_ref());
         let is_current = verdicts.is_some_and(|verdicts| session.are_current(verdicts));
-        if let Some(fault) = report.and_then(|report| report.fault.as_ref()) {
-            fault_line(ui, session, fault, is_current, requests);
+        if let Some(fault) = report.and_then(|report| report.fault.as_ref()).filter(|_| is_current) {
+            fault_line(ui, session, fault, requests);
         }
-        for warning in report.iter().flat_map(|report| &report.warnings) {
+        for warning in report.iter().flat_map(|report| &report.warnings).filter(|_| is_current) {
             widgets::remark(ui, Palette::of(ui).doubt, icon::WARNING, &sentence(warning));
         }
         for run in report.iter().flat_map(|report| &report.remarks).filter(|_| is_current) {
@@ -153,11 +153,11 @@ fn remark_line(ui: &mut Ui, run: &Run, requests: &mut Vec<Request>) {
     }
 }
 
-fn fault_line(ui: &mut Ui, session: &Session, fault: &FaultFound, is_current: bool, requests: &mut Vec<Request>) {
+fn fault_line(ui: &mut Ui, session: &Session, fault: &FaultFound, requests: &mut Vec<Request>) {
     let text = format!("Model fault in {}: {}", problems::place(session, &fault.diagnostic), fault.diagnostic);
     widgets::banner(ui, Palette::of(ui).bad, |ui| {
         widgets::remark(ui, Palette::of(ui).bad, icon::WARNING_OCTAGON, &text);
-        if let Some(trace) = fault.trace.as_ref().filter(|_| is_current)
+        if let Some(trace) = &fault.trace
             && ui.link("Play the run that leads to it").clicked()
         {
             let run = Run::new(trace.clone(), sentence(&fault.diagnostic.to_string()));

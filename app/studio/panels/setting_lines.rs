@@ -54,7 +54,7 @@ fn editor(
     {
         requests.push(Request::Tune(Tuning::Pin(index, !line.is_pinned)));
     }
-    widgets::cell(ui, ui.available_width() * 0.33, RichText::new(&name).monospace());
+    widgets::cell(ui, ui.available_width() * 0.45, RichText::new(&name).monospace());
     widgets::cell(ui, 58.0, RichText::new(if line.constant().is_some() { "" } else { "only when" }).small().weak());
     widgets::right_aligned(ui, |ui| {
         let remove = widgets::icon_button(ui, icon::X, &format!("Remove the setting of {name}"));

@@ -14,6 +14,8 @@ pub struct Applied {
     /// The meanings of the model before and after.
     before: u64,
     after: u64,
+    /// The settings that are in hand again, while the edit is undone.
+    given_back: Option<Vec<Setting>>,
     /// The formulas in which `allowed` was spelt out.
     pub rewritten: Vec<String>,
     pub failure: Option<String>,
@@ -57,12 +59,21 @@ impl Session {
         if let Some(ending) = Job::poll(&mut self.applying) {
             let outcome = ending.and_then(|application| self.carry_out(application));
             let (after, failure) = (self.revision().meaning, outcome.as_ref().err().cloned());
-            self.applied = Some(Applied { before, after, rewritten: outcome.unwrap_or_default(), failure });
-        } else if self.applied.take_if(|applied| applied.before == before && applied.after != before).is_some()
-            && self.draft.lines.is_empty()
-        {
-            // Undoing the edit that applied the settings gives them back.
-            self.tune(Tuning::GoBack);
+            self.applied =
+                Some(Applied { before, after, given_back: None, rewritten: outcome.unwrap_or_default(), failure });
+        } else if let Some(applied) = self.applied.as_mut().filter(|applied| applied.before != applied.after) {
+            // Undoing the edit that applied the settings gives them back, and redoing it takes them again.
+            if before == applied.before && applied.given_back.is_none() {
+                if self.draft.lines.is_empty() {
+                    self.tune(Tuning::GoBack);
+                }
+                let settings = self.draft.settings();
+                self.applied.iter_mut().for_each(|applied| applied.given_back = Some(settings.clone()));
+            } else if before == applied.after
+                && applied.given_back.take().is_some_and(|given| given == self.draft.settings())
+            {
+                self.take_up(Vec::new());
+            }
         }
     }
 

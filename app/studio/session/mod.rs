@@ -194,6 +194,11 @@ impl Session {
     }
 
     pub fn is_busy(&self) -> bool {
+        self.is_busy_outside_views() || views::progress(self).is_some()
+    }
+
+    /// A view's job goes on through edits, for as long as it takes, and so must not hold up a recheck.
+    fn is_busy_outside_views(&self) -> bool {
         self.analysis.is_busy(self.revision())
             || self.draft.is_trying()
             || self.is_applying()
@@ -201,7 +206,6 @@ impl Session {
             || self.drawing.is_some()
             || self.is_laying_out()
             || self.floor.is_loading()
-            || views::progress(self).is_some()
     }
 
     /// Whether a result for this meaning still speaks of what is on the screen.

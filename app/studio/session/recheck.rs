@@ -35,6 +35,8 @@ pub struct Recheck {
     is_resting: bool,
     /// The verdicts that the first recheck after the user's own check displaced.
     asked: Option<Verdicts>,
+    /// Likewise for the settings in hand.
+    asked_trial: Option<Trial>,
 }
 
 /// All that the verdicts depend on, besides the settings.
@@ -64,6 +66,7 @@ impl Default for Recheck {
             survey: None,
             is_resting: false,
             asked: None,
+            asked_trial: None,
         }
     }
 }
@@ -111,7 +114,7 @@ impl Session {
         match self.recheck.due_at {
             Some(due_at) if now < due_at => self.window.request_repaint_after_secs((due_at - now) as f32),
             // The end of those jobs brings another frame.
-            _ if self.is_busy() => {}
+            _ if self.is_busy_outside_views() => {}
             Some(_) => self.start_recheck(),
             None => {}
         }
@@ -124,7 +127,7 @@ impl Session {
     pub(super) fn note_asked(&mut self) {
         self.recheck.subject = Some(self.subject());
         (self.recheck.due_at, self.recheck.job, self.recheck.asked) = (None, None, None);
-        self.recheck.is_resting = false;
+        (self.recheck.asked_trial, self.recheck.is_resting) = (None, false);
     }
 
     pub(super) fn rest_until_edited(&mut self) {
@@ -182,7 +185,9 @@ impl Session {
                 if trial.verdicts.settings != self.draft.settings()
                     || self.is_worse(&trial.verdicts, self.draft.trial.as_ref().map(|shown| &shown.verdicts)) => {}
             Answers::WithSettings(trial) => {
-                self.draft.trial = Some(*trial);
+                let kept =
+                    self.recheck.asked_trial.take().filter(|kept| kept.verdicts.settings == trial.verdicts.settings);
+                self.recheck.asked_trial = kept.or(self.draft.trial.replace(*trial));
                 self.redraws += 1;
                 if self.player.as_ref().is_none_or(super::Player::is_untouched) {
                     self.restart();
@@ -201,8 +206,14 @@ impl Session {
     }
 
     fn bring_back_asked(&mut self) {
-        if self.recheck.asked.as_ref().is_some_and(|asked| self.are_decided(asked)) {
+        if self.recheck.asked.as_ref().is_some_and(|asked| self.are_complete(asked)) {
             self.analysis.verdicts = self.recheck.asked.take();
+        }
+        let stands =
+            |Trial { verdicts, .. }: &Trial| self.are_complete(verdicts) && verdicts.settings == self.draft.settings();
+        if self.recheck.asked_trial.as_ref().is_some_and(stands) && !self.draft.is_trying() {
+            self.draft.trial = self.recheck.asked_trial.take();
+            self.redraws += 1;
         }
     }
 }

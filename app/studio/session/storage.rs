@@ -56,7 +56,7 @@ pub struct Extras {
 pub struct Setup {
     pub(super) ispl_ticks: Vec<(String, String)>,
     pub(super) is_open: bool,
-    pub(super) watches: Vec<String>,
+    pub watches: Vec<String>,
     /// The name of the open tab.
     pub(super) tab: String,
 }

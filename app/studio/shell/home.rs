@@ -92,8 +92,13 @@ impl Home {
     }
 
     pub fn remember_setup(&mut self, session: &Session) {
-        let (Some(path), setup) = (session.storage.path.clone(), session.setup()) else { return };
-        if setup != *self.preferences.setup_of(&path).unwrap_or(&Setup::default()) {
+        let (Some(path), mut setup) = (session.storage.path.clone(), session.setup()) else { return };
+        let remembered = self.preferences.setup_of(&path).cloned().unwrap_or_default();
+        // The watches follow renames, which the file may never get.
+        if session.has_unsaved_work() {
+            setup.watches.clone_from(&remembered.watches);
+        }
+        if setup != remembered {
             self.prefer(move |preferences| {
                 preferences.setups.retain(|(other, _)| *other != path);
                 preferences.setups.insert(0, (path.clone(), setup.clone()));

@@ -49,6 +49,9 @@ impl Inquiry {
                 parts::verdict(ui, &Verdict::Fails, &text);
                 ui.weak("Show the members more, or give them variables in which to remember what they saw.");
             }
+            Work::Ended(Ok(Some(settings))) if settings.is_empty() => {
+                parts::verdict(ui, &Verdict::Holds, &format!("the settings in force already achieve {formula}"));
+            }
             Work::Ended(Ok(Some(settings))) => {
                 let text = format!("their own views suffice: these config-settings achieve {formula}");
                 parts::verdict(ui, &Verdict::Holds, &text);
