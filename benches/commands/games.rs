@@ -21,7 +21,7 @@ pub fn rows() -> Vec<Row> {
             &[100, 1_000],
             "check --property cheapest",
         ),
-        Row::generated("strategy", "shuttle.ron", shuttle, &[30, 300], "check --property cheapest --strategy"),
+        Row::generated("strategy", "shuttle.ron", shuttle, &[10, 100], "check --property cheapest --strategy"),
         Row::file("sweep", "sample-projects/leach.ron", &[], "check --sweep ITERATIONS=1..100"),
         Row::file("export, ISPL", "sample-projects/distributor.ron", &[10, 100], "convert OUT.ispl"),
         Row::file("export, PRISM", arms, &[2, 4], "convert OUT.prism"),

@@ -22,6 +22,9 @@ use row::{Case, Row};
 const REPEATS: usize = 3;
 
 fn main() {
+    if measure::serve_as_starter() {
+        return;
+    }
     let words: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with("--")).collect();
     let (files, filters): (Vec<String>, Vec<String>) = words.into_iter().partition(|word| word.ends_with(".ispl"));
     let mut rows: Vec<Row> = files.into_iter().map(|file| Row::file("check", &file, &[], "check")).collect();
