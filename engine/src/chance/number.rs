@@ -9,6 +9,8 @@ use rustc_hash::FxBuildHasher;
 
 /// Covers whatever underflow loses.
 pub const TINY: f64 = 1e-100;
+/// 2^-256. Multiplying by a power of two rounds nothing.
+const SCALE: f64 = f64::from_bits((1023 - 256) << 52);
 
 pub trait Number: Clone + PartialOrd + Signed + NumRef + NumAssignRef {
     fn fraction(numerator: i64, denominator: i64) -> Self;
@@ -20,6 +22,46 @@ pub trait Number: Clone + PartialOrd + Signed + NumRef + NumAssignRef {
     fn fingerprint(&self) -> u64;
     /// Whether a product of positive numbers is so small that its relative error is unknown.
     fn has_underflowed(&self) -> bool;
+    /// The factor that a [`Product`] takes out to stay in range, if these numbers have a range.
+    fn scale() -> Option<Self>;
+}
+
+/// A product of fractions that is at most 1, and on the way may be far smaller than any float.
+#[derive(Clone)]
+pub struct Product<N> {
+    /// From the scale to 1, unless it is 0.
+    rest: N,
+    /// How often the scale has been taken out.
+    scalings: u32,
+}
+
+impl<N: Number> Product<N> {
+    pub fn one() -> Self {
+        Self { rest: N::one(), scalings: 0 }
+    }
+
+    /// The factor is a fraction of two machine integers, so one scaling makes up for it.
+    #[inline]
+    pub fn multiply(&mut self, factor: &N) {
+        self.rest *= factor;
+        let Some(scale) = N::scale() else { return };
+        if self.rest < scale {
+            self.rest /= scale;
+            self.scalings += 1;
+        } else if self.scalings > 0 && self.rest > N::one() {
+            self.rest *= scale;
+            self.scalings -= 1;
+        }
+    }
+
+    /// Only this can underflow, and by far less than [`TINY`].
+    #[inline]
+    pub fn value(&self) -> N {
+        match N::scale() {
+            Some(scale) if self.scalings > 0 => self.rest.clone() * num_traits::pow(scale, self.scalings as usize),
+            _ => self.rest.clone(),
+        }
+    }
 }
 
 impl Number for f64 {
@@ -41,6 +83,10 @@ impl Number for f64 {
 
     fn has_underflowed(&self) -> bool {
         *self < 1e-190
+    }
+
+    fn scale() -> Option<Self> {
+        Some(SCALE)
     }
 }
 
@@ -65,6 +111,10 @@ impl Number for BigRational {
 
     fn has_underflowed(&self) -> bool {
         false
+    }
+
+    fn scale() -> Option<Self> {
+        None
     }
 }
 

@@ -7,7 +7,7 @@ use super::picks::{Digit, Odometer, Twins};
 use super::symmetry::Symmetry;
 use crate::chance::effort::{Attempt, Effort, Obstacle, refuse};
 use crate::chance::game::Node;
-use crate::chance::number::Number;
+use crate::chance::number::{Number, Product};
 use crate::model::{AgentId, ENVIRONMENT, Model, Rule, Timing, UpdateId};
 use crate::space::{Evaluator, Live, Packing, Rows, Shortlist};
 
@@ -58,7 +58,7 @@ pub struct Rounds<'a, N> {
     postponed: Vec<usize>,
     /// For each lottery: the weight of the draws up to it, how many twins it has before it, and
     /// how many of those have drawn what it has.
-    partial: Vec<(N, i64, i64)>,
+    partial: Vec<(Product<N>, i64, i64)>,
     certain: Vec<u64>,
     next: Vec<u64>,
     codes: Vec<(u64, usize)>,
@@ -242,16 +242,17 @@ impl<'a, N: Number> Rounds<'a, N> {
             let ((position, start), digit) = (self.lotteries.updates[at], self.lotteries.odometer.digits[at]);
             self.fire(position, Some(self.ready[start + digit.value].0));
             let (digits, chance) = (&self.lotteries.odometer.digits, &self.ready[start + digit.value].1);
-            let mut weight = self.partial.last().map_or_else(|| chance.clone(), |before| before.0.clone() * chance);
+            let mut weight = self.partial.last().map_or_else(Product::one, |before| before.0.clone());
+            weight.multiply(chance);
             let (mut twins, mut alike) = (1, 1);
             if let Some(twin) = digit.twin {
                 twins += self.partial[twin].1;
                 alike += if digits[twin].value == digit.value { self.partial[twin].2 } else { 0 };
-                weight *= N::fraction(twins, alike);
+                weight.multiply(&N::fraction(twins, alike));
             }
             self.partial.push((weight, twins, alike));
         }
-        self.partial.last().map_or_else(N::one, |last| last.0.clone())
+        self.partial.last().map_or_else(N::one, |last| last.0.value())
     }
 
     fn land(&mut self) -> Attempt<Node> {

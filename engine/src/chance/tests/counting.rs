@@ -94,3 +94,10 @@ fn a_conflict_between_counted_agents_is_found() {
     let project = sketch("var x | 0..3 \n template A N \n may_wait \n here > take | | x < 3 | gone | | x := x + 1");
     assert!(matches!(answer_of(&model(&project, 4, "Pmax=? [F x == 1]")).verdict, Verdict::Error(_)));
 }
+
+#[test]
+fn counted_draws_stay_in_range() {
+    // The number is odd, so one side has the majority. The chance of 1,075 heads in a row is too small for a float.
+    let coins = sketch("var heads | 0..N \n template Coin N \n up > toss | | | down @ 1/2 | | heads += 1 | down @ 1/2");
+    assert_value(&answer_of(&model(&coins, 2101, "P=? [X 2 * heads > N]")), &ratio("1/2"));
+}
