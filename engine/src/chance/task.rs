@@ -13,6 +13,8 @@ use super::solve;
 use super::threshold::Settling;
 use crate::model::{AgentId, ExprId, Model, Odds, Query, Relation, Timing};
 
+pub const WITH_FAIRNESS_CONDITIONS: &str = "probabilities cannot be combined with fairness conditions";
+
 #[derive(Clone)]
 pub struct Task {
     pub model: Model,
@@ -62,7 +64,7 @@ impl Task {
             return refuse("a coalition needs synchronous timing; without one, every choice is optimised together");
         }
         if model.recurring_formulas().next().is_some() {
-            return refuse("probabilities cannot be combined with fairness conditions");
+            return refuse(WITH_FAIRNESS_CONDITIONS);
         }
         let goal = Goal::of(&mut model, &odds.path)?;
         let maximises = match odds.query {

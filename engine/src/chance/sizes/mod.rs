@@ -6,6 +6,7 @@
 //! its own value.
 
 mod scope;
+mod texts;
 
 use std::sync::Arc;
 
@@ -13,7 +14,7 @@ use super::checker::Checker;
 use super::crowd::Crowd;
 use super::effort::{Attempt, Effort, Obstacle, refuse};
 use super::number::Interval;
-use super::task::{Judgement, Task};
+use super::task::{Judgement, Task, WITH_FAIRNESS_CONDITIONS};
 use super::{Finding, Sizes};
 use crate::check::{Answer, Detail, Verdict};
 use crate::compile::compile_within;
@@ -43,25 +44,11 @@ pub fn for_any_size(
     control: &Control,
     on_progress: &mut dyn FnMut(&Finding),
 ) -> Answer {
-    let mut project = project.clone();
-    for (name, value) in &options.constants {
-        project.constants.iter_mut().filter(|own| own.name == *name).for_each(|own| own.value = *value);
-    }
-    project.properties.iter_mut().zip(0..).for_each(|(own, at)| own.off = property != at);
-    let texts = project.properties.iter().map(|own| &own.formula).chain(&options.formulas);
-    let scope = Scope::of(
-        &project,
-        &options.settings,
-        constant,
-        texts.into_iter().nth(property.index()).map_or("", String::as_str),
-    );
-    let search = scope.map_err(End::from).and_then(|scope| {
-        let family = Family { scope, options, constant, property, control };
-        Search::start(family)
-    });
+    let scope = Scope::of(project, options, constant, property).map_err(End::from);
+    let search = scope.and_then(|scope| Search::start(Family { scope, constant, property, control }));
     match search {
         Ok(search) => search.run(on_progress),
-        Err(End::Obstacle(Obstacle::Refused(reason))) => {
+        Err(End::Obstacle(Obstacle::Refused(reason))) if reason != WITH_FAIRNESS_CONDITIONS => {
             let offer = format!("check fixed sizes instead, such as {constant}=3");
             Verdict::Unknown(format!("there are no bounds for any {constant}, as {reason}; {offer}")).into()
         }
@@ -72,7 +59,6 @@ pub fn for_any_size(
 /// The models of all sizes.
 struct Family<'a> {
     scope: Scope,
-    options: &'a Options,
     constant: &'a str,
     property: PropertyId,
     control: &'a Control,
@@ -95,11 +81,9 @@ struct Search<'a> {
 
 impl Family<'_> {
     fn model(&self, size: i64) -> Result<(Model, Odds), End> {
-        let mut options = self.options.clone();
-        options.constants.retain(|(name, _)| name != self.constant);
-        options.constants.push((self.constant.to_owned(), size));
         let mistake = |mistake| End::Mistake(self.at(size, mistake));
-        let compiled = compile_within(&self.scope.project, &options, self.control).map_err(Obstacle::from)?;
+        let compiled =
+            compile_within(&self.scope.project_at(size), &self.scope.options, self.control).map_err(Obstacle::from)?;
         let model = compiled.map_err(|mut all| mistake(all.swap_remove(0)))?;
         match model.properties[self.property].formula.clone().map_err(mistake)? {
             Formula::Chance(odds) if odds.query != Query::Plain && is_flat(&odds.path) => Ok((model, *odds)),

@@ -4,14 +4,20 @@
 
 use std::collections::BTreeSet;
 
+use super::texts::{self, Role, Text};
 use crate::chance::effort::{Attempt, refuse};
-use crate::project::{Definition, Machine, MachineId, Project, Setting};
+use crate::chance::task::WITH_FAIRNESS_CONDITIONS;
+use crate::model::PropertyId;
+use crate::project::{Machine, MachineId, Project};
+use crate::source::Options;
 use crate::syntax::{self, Dialect, Token};
 
 /// The sizes that a formula is about.
 pub struct Scope {
-    /// Without what the formula does not use, which may not compile at every size.
-    pub project: Project,
+    /// Both lack the constant, so that a text which reads it unnoticed does not compile. What the formula does not
+    /// use may not compile at every size. It is blanked and not removed, so that a mistake keeps its place.
+    project: Project,
+    pub options: Options,
     /// The templates whose count is the constant.
     pub templates: Vec<MachineId>,
     /// The highest number of an agent in the formula, and at least 1.
@@ -31,82 +37,88 @@ struct Reader<'p> {
 }
 
 impl Scope {
-    pub fn of(project: &Project, settings: &[Setting], constant: &str, formula: &str) -> Attempt<Self> {
+    pub fn of(project: &Project, options: &Options, constant: &str, property: PropertyId) -> Attempt<Self> {
+        if !project.fairness.is_empty() {
+            return refuse(WITH_FAIRNESS_CONDITIONS);
+        }
         if project.floor.is_some() {
             return refuse("the project has a floor");
         }
+        let mut project = project.clone();
+        for (name, value) in &options.constants {
+            project.constants.iter_mut().filter(|own| own.name == *name).for_each(|own| own.value = *value);
+        }
         let is_crowded = |machine: &Machine| !machine.is_network && machine.count.trim() == constant;
-        let crowded = Vec::from_iter(project.machines().filter(|(_, machine)| is_crowded(machine)));
+        let (templates, crowded): (Vec<_>, Vec<_>) =
+            project.machines().filter(|(_, it)| is_crowded(it)).map(|(id, it)| (id, it.name.as_str())).unzip();
         if crowded.is_empty() {
             return refuse(format!("no template has the count {constant}"));
         }
-        let reader = Reader { project, constant, crowded: crowded.iter().map(|(_, it)| it.name.as_str()).collect() };
-        for definition in project.types.iter().chain(&project.messages) {
-            reader.read_rule(&format!("\"{}\"", definition.name), &definition.text, false)?;
+        let reader = Reader { project: &project, constant, crowded };
+        for Text { what, content, .. } in texts::outside_machines(&project, options) {
+            reader.read_rule(&what, content, false)?;
         }
         project.machines().try_for_each(|(_, machine)| reader.read_machine(machine, is_crowded(machine)))?;
-        for Setting { agent, action, guard } in settings {
-            let what = format!("the config-setting for {agent}.{action}");
-            [agent, guard].into_iter().try_for_each(|text| reader.read_rule(&what, text, false))?;
-        }
-        let mut used = BTreeSet::new();
+        let mut formulas = project.properties.iter().map(|own| &own.formula).chain(&options.formulas);
+        let (formula, mut used) = (formulas.nth(property.index()).map_or("", String::as_str), BTreeSet::new());
         let least = reader.read_formula("the formula", formula, &mut used)?;
-        let mut project = project.clone();
-        project.propositions.retain(|proposition| used.contains(&proposition.name));
-        project.groups.retain(|group| used.contains(&group.name));
+        let anybody = format!("{}[1]", reader.crowded[0]);
+        let mut scope = Self { project, options: options.clone(), templates, least };
+        scope.blank_all_but(property, &used, &anybody);
+        scope.project.constants.retain(|own| own.name != constant);
+        scope.options.constants.retain(|(name, _)| name != constant);
+        Ok(scope)
+    }
+
+    pub fn project_at(&self, size: i64) -> Project {
+        let mut project = self.project.clone();
+        for template in &self.templates {
+            project.machine_mut(*template).into_iter().for_each(|machine| machine.count = size.to_string());
+        }
+        project
+    }
+
+    fn blank_all_but(&mut self, property: PropertyId, used: &BTreeSet<String>, anybody: &str) {
+        let Self { project, options, .. } = self;
+        for (definitions, blank) in [(&mut project.propositions, "true"), (&mut project.groups, anybody)] {
+            definitions.iter_mut().filter(|it| !used.contains(&it.name)).for_each(|it| it.text = blank.to_owned());
+        }
+        project.properties.iter_mut().zip(0..).for_each(|(own, at)| own.off = property != at);
+        let added = options.formulas.iter_mut().zip(project.properties.len()..);
+        added.filter(|(_, at)| property != *at).for_each(|(formula, _)| *formula = "true".to_owned());
+        options.probes.clear();
         (project.lemmas, project.scenarios) = Default::default();
-        Ok(Self { project, templates: crowded.into_iter().map(|(id, _)| id).collect(), least })
     }
 }
 
 impl Reader<'_> {
     fn read_machine(&self, machine: &Machine, is_crowded: bool) -> Attempt<()> {
-        let name = if machine.name.is_empty() { "the environment" } else { &machine.name };
         let knows_crowd = machine.acquaintances.iter().any(|other| self.crowded.contains(&other.as_str()));
         if knows_crowd || is_crowded && !machine.acquaintances.is_empty() {
-            return refuse(format!("{name} sends messages, whose mailboxes tell agents apart"));
+            return refuse(format!("{} sends messages, whose mailboxes tell agents apart", texts::name_of(machine)));
         }
-        // A sub-network may run in an agent of the crowd.
-        let read = |what: String, text: &str| self.read_rule(&what, text, is_crowded || machine.is_network);
-        read(format!("the count of {name}"), if is_crowded { "" } else { &machine.count })?;
-        read(format!("the mailbox of {name}"), &machine.mailbox)?;
-        for variable in &machine.variables {
-            let texts = [&variable.domain, &variable.per, &variable.initial];
-            texts
-                .into_iter()
-                .try_for_each(|text| read(format!("the variable \"{}\" of {name}", variable.name), text))?;
-        }
-        for Definition { name: own, text } in machine.conditions.iter().chain(&machine.behaviours) {
-            read(format!("\"{own}\" of {name}"), text)?;
-            if self.reads_outer_index(text) {
-                return refuse(format!("\"{own}\" of {name} reads the identity of an agent, in \"{}\"", text.trim()));
+        for Text { what, role, content } in texts::of_machine(machine) {
+            let rule = match (role, Words::of(content).word(0)) {
+                (Role::Count, _) if is_crowded => continue,
+                (Role::Trigger, "any") => content.split_once('.').map_or("", |(_, action)| action),
+                (Role::Trigger, agent) if self.crowded.contains(&agent) => {
+                    return refuse(format!("{what} fires once per agent, and so counts them; \"any\" would fire once"));
+                }
+                _ => content,
+            };
+            // A sub-network may run in an agent of the crowd.
+            self.read_rule(&what, rule, is_crowded || machine.is_network)?;
+            if role == Role::Named && self.reads_outer_index(content) {
+                return refuse(format!("{what} reads the identity of an agent, in \"{}\"", content.trim()));
             }
-        }
-        for transition in &machine.transitions {
-            let outcomes = transition.outcomes.iter().flat_map(|it| [&it.condition, &it.probability, &it.effects]);
-            let what = format!("the transition \"{}\" of {name} from \"{}\"", transition.action, transition.from);
-            let texts = [&transition.parameters, &transition.guard, &transition.cost];
-            texts.into_iter().chain(outcomes).try_for_each(|text| read(what.clone(), text))?;
-        }
-        for reaction in &machine.reactions {
-            let what = format!("the reaction to \"{}\"", reaction.on);
-            let trigger = Words::of(&reaction.on);
-            if self.crowded.contains(&trigger.word(0)) {
-                return refuse(format!("{what} fires once per agent, and so counts them; \"any\" would fire once"));
-            }
-            let trigger =
-                if trigger.word(0) == "any" { reaction.on.split_once('.').map_or("", |it| it.1) } else { &reaction.on };
-            [trigger, &reaction.condition, &reaction.effects]
-                .into_iter()
-                .try_for_each(|text| read(what.clone(), text))?;
         }
         Ok(())
     }
 
     /// A named text sees the names that are bound where it is used, which may be anywhere.
     fn reads_outer_index(&self, text: &str) -> bool {
-        let indices = self.project.machines().flat_map(|(_, machine)| rule_texts(machine)).flat_map(|user| {
-            let words = Words::of(user);
+        let indices = self.project.machines().flat_map(|(_, machine)| texts::of_machine(machine)).flat_map(|user| {
+            let words = Words::of(user.content);
             let binds_index = |at: &usize| words.word(at + 1) == "in" && self.crowded.contains(&words.word(at + 2));
             Vec::from_iter((0..words.tokens.len()).filter(binds_index).map(|at| words.word(at)))
         });
@@ -189,15 +201,6 @@ impl Reader<'_> {
         }
         Ok(least)
     }
-}
-
-fn rule_texts(machine: &Machine) -> impl Iterator<Item = &String> {
-    let of_arrows = machine.transitions.iter().flat_map(|transition| {
-        let outcomes = transition.outcomes.iter().flat_map(|it| [&it.condition, &it.probability, &it.effects]);
-        outcomes.chain([&transition.guard, &transition.cost])
-    });
-    let of_reactions = machine.reactions.iter().flat_map(|reaction| [&reaction.condition, &reaction.effects]);
-    of_arrows.chain(of_reactions).chain(machine.conditions.iter().chain(&machine.behaviours).map(|named| &named.text))
 }
 
 impl<'t> Words<'t> {

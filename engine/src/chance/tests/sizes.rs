@@ -3,6 +3,8 @@
 use super::counting::delivery;
 use super::*;
 use crate::chance::for_any_size;
+use crate::diagnostic::Place;
+use crate::project::{Definition, Element, Resource, Setting};
 
 /// Each agent can spoil one round, after a round of preparation.
 const ONE_SHOT: &str = "
@@ -13,7 +15,15 @@ const ONE_SHOT: &str = "
     armed > jam | | | spent";
 
 fn any(project: &Project, formula: &str) -> Answer {
-    for_any_size(project, &options(1, formula), "N", PropertyId::new(0), &Control::default(), &mut |_| {})
+    any_with(project, &options(1, formula), 0)
+}
+
+fn any_with(project: &Project, options: &Options, property: usize) -> Answer {
+    for_any_size(project, options, "N", PropertyId::new(property), &Control::default(), &mut |_| {})
+}
+
+fn definitions(pairs: &[(&str, &str)]) -> Vec<Definition> {
+    pairs.iter().map(|(name, text)| Definition { name: (*name).into(), text: (*text).into() }).collect()
 }
 
 fn reason(answer: Answer) -> String {
@@ -115,4 +125,68 @@ fn a_fault_that_needs_a_crowd_is_never_a_success() {
     let trouble = "var x | 0..0 \n on any A.jam | exists i in A: does(A[i].prepare) | x += 1";
     let answer = any(&sketch(&format!("{trouble} \n {ONE_SHOT}")), "<A[1]> P>=0.1 [F A[1].won]");
     assert!(matches!(answer.verdict, Verdict::Error(mistake) if mistake.message.starts_with("with N=2")));
+}
+
+/// B wins by `go(6)`, whatever the crowd does.
+const GATE: &str = "
+    template A N
+    may_wait
+    idle > rest | | | idle
+    template B
+    start > go | k in 1..6 | | won | k == 6 | | lost | k != 6";
+const GATE_OPENS: &str = "<B> P>=1 [X B.won]";
+
+#[test]
+fn a_setting_whose_action_reads_the_size_is_refused() {
+    let setting = Setting { agent: "B".into(), action: "go(N)".into(), guard: "false".into() };
+    let at = |size| Options { settings: vec![setting.clone()], ..options(size, GATE_OPENS) };
+    assert_eq!(answer_of(&Arc::new(compile(&sketch(GATE), &at(6)).unwrap())).verdict, Verdict::Fails);
+    assert!(reason(any_with(&sketch(GATE), &at(1), 0)).contains("the config-setting for B.go(N) reads N"));
+}
+
+#[test]
+fn a_capacity_or_a_fair_action_that_reads_the_size_is_refused() {
+    assert_eq!(any(&sketch(GATE), GATE_OPENS).verdict, Verdict::Holds);
+    let changes: [(fn(&mut Project), &str); 3] = [
+        (
+            |it| it.resources.push(Resource { name: "fuel".into(), capacity: "6 - N".into(), by_maximum: false }),
+            "the capacity of \"fuel\" reads N",
+        ),
+        (|it| it.templates[1].weakly_fair.push("go(N)".into()), "a fair action of B reads N"),
+        (|it| it.templates[1].strongly_fair.push("go(N)".into()), "a fair action of B reads N"),
+    ];
+    for (change, complaint) in changes {
+        let mut project = sketch(GATE);
+        change(&mut project);
+        assert!(compile(&project, &options(7, GATE_OPENS)).is_err());
+        let reason = reason(any(&project, GATE_OPENS));
+        assert!(reason.contains(complaint), "{reason}");
+    }
+}
+
+#[test]
+fn other_formulas_and_probes_are_left_out() {
+    let mut project = sketch(GATE);
+    project.propositions = definitions(&[("third", "A[3].idle"), ("open", "B.won")]);
+    project.groups = definitions(&[("pair", "A[1], A[2]")]);
+    project.templates[1].configurable.push("go(N)".into());
+    let formulas = ["AG third", "<B> P>=1 [X open]", "<pair> X A[N].idle", "AG A[2].idle"].map(String::from).to_vec();
+    let options = Options { formulas, probes: vec!["third".into()], ..options(3, "") };
+    assert_eq!(any_with(&project, &options, 1).verdict, Verdict::Holds);
+}
+
+#[test]
+fn fairness_conditions_are_refused_as_at_one_size() {
+    let mut project = sketch(GATE);
+    project.propositions = definitions(&[("open", "B.won")]);
+    project.fairness.push("open".into());
+    assert_eq!(reason(any(&project, GATE_OPENS)), reason(answer(&project, GATE_OPENS)));
+}
+
+#[test]
+fn a_mistake_at_one_size_keeps_its_place() {
+    let mut project = sketch(&format!("var x | 0..1 \n {GATE}"));
+    project.propositions = definitions(&[("unused", "true"), ("odd", "1 / World.x == 1")]);
+    let Verdict::Error(mistake) = any(&project, "<B> P>=1 [X odd]").verdict else { panic!("no error") };
+    assert!(matches!(mistake.place, Place::Field(Element::Proposition(1), ..)), "{mistake:?}");
 }
