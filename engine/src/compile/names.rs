@@ -281,7 +281,9 @@ impl<'p> Context<'_, 'p> {
             && self.is_live()
             && let Some(number) = owners.only()
         {
-            let cells = self.cells(declaration, number, index, span)?;
+            // Where evaluation does not get here, the index may be bad and seem to pick any cell.
+            let (mut cells, here) = (self.cells(declaration, number, index, span)?, self.here(ExprId::TRUE, span)?);
+            cells.iter_mut().for_each(|(_, when)| *when = self.exprs().and([here, *when]));
             self.reads.get_or_insert_default().extend(cells);
         }
         let machine = &self.compiler.blueprints[declaration.blueprint];

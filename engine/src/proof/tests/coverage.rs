@@ -165,7 +165,7 @@ fn a_mistake_at_a_size_that_is_never_searched_stops_the_proof() {
 }
 
 #[test]
-fn a_filter_on_the_round_that_is_always_false_hides_no_read_of_the_target() {
+fn a_filter_on_the_round_that_is_always_false_keeps_the_target_from_being_read() {
     let mut project = sketch(
         "constant N 2
         var x | bool
@@ -175,6 +175,5 @@ fn a_filter_on_the_round_that_is_always_false_hides_no_read_of_the_target() {
     );
     project.allow_deadlocks = true;
     let task = asking(Task::whole(project, Options::default(), vec!["N".to_owned()]), "AG true");
-    assert_eq!(verdicts_at(&task, 4)[0].name(), "error");
-    assert_eq!(first(&task).failure().map(Instance::size), Some(4));
+    assert_eq!([&verdicts_at(&task, 4)[0], &first(&task).answer.verdict], [&Verdict::Holds; 2]);
 }

@@ -88,6 +88,11 @@ const DONE: &[&str] = &[
     "bit[n] := true",
     "g := exists j in A: up[j]",
     "for each j in A: up[j] := up[self]",
+    "g := x and g",
+    "g := if x then true else g",
+    "bit[1] := n < 2 and bit[n]",
+    "for each j in A: up[j] := owner == none or up[owner]",
+    "g := exists j in A where up[j]: g",
 ];
 /// What the environment and the formulas can read. `i` is an agent of `A`.
 const GLOBAL: &[&str] = &[

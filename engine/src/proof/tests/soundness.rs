@@ -42,3 +42,34 @@ fn no_size_up_to_seven_contradicts_a_proof() {
 fn no_size_up_to_four_contradicts_a_proof_about_references_between_agents() {
     hunt(random::seeds(30), false, 4);
 }
+
+/// From four agents on, all of them have the effect in one round.
+fn writing_together(effect: &str) -> Task {
+    let project = crate::compile::sketch::sketch(&format!(
+        "constant N 1
+         var x | bool | | 0..1 | all
+         var y | 0..1 | 2 - k | k in 1..2 | all
+         var j | 0..2 | | | all
+         template A N
+         idle > go | | | idle | count(i in A: does(A[i].go)) >= 4 | {effect}"
+    ));
+    asking(Task::new(project, Options::default(), vec!["N".to_owned()], Vec::new()), "AG !x[0]")
+}
+
+#[test]
+fn a_write_reads_its_target_only_where_evaluation_gets_there() {
+    for (effect, verdict) in [
+        ("x[1] := j > 0 and x[y[j]]", "holds"),
+        ("x[1] := j > 0 and x[y[3 - j]]", "holds"),
+        ("x[1] := j == 0 or x[1]", "holds"),
+        ("x[1] := j > 0 -> x[1]", "holds"),
+        ("x[1] := if j > 0 then x[1] else true", "holds"),
+        ("x[1] := exists i in A where j > 0: x[1]", "holds"),
+        ("x[1] := j == 0 and x[y[j + 1]]", "error"),
+        ("x[1] := x[1] and j > 0", "error"),
+    ] {
+        let task = writing_together(effect);
+        assert_eq!(verdicts_at(&task, 4)[0].name(), verdict, "{effect}");
+        assert_eq!(first(&task).answer.verdict.name(), verdict, "{effect}");
+    }
+}

@@ -270,7 +270,6 @@ impl Reader<'_, '_> {
             value = Some(value.map_or(term, |otherwise| self.terms().if_else(cell.when, term, otherwise)));
         }
         self.reads.extend(cells);
-        self.looks += 1;
         Ok(Value { term: value.ok_or_else(|| self.unknown(span))?, kind: slot.declaration.kind.clone() })
     }
 }

@@ -85,7 +85,6 @@ impl Reader<'_, '_> {
         let signature = self.signature(machine, &action, arguments.len())?;
         let values = arguments.iter().zip(signature).map(|(node, kind)| self.typed(node, &kind));
         let values = values.collect::<Covered<Vec<Term>>>()?;
-        self.looks += 1;
         Ok(self.theory.takes(machine, agent, action.text, &values))
     }
 

@@ -57,8 +57,6 @@ pub struct Reader<'t, 'p> {
     pub faults: Vec<Term>,
     pub reads: Vec<Read>,
     pub writes: Vec<Write>,
-    /// How often the state or the round has been read.
-    pub looks: usize,
     steps: usize,
 }
 
@@ -78,7 +76,6 @@ impl<'p> Theory<'p> {
             faults,
             reads,
             writes,
-            looks: 0,
             steps: 0,
             expansions: 0,
         }
@@ -193,9 +190,10 @@ impl<'t> Reader<'t, '_> {
 
     /// Reads something that is evaluated only where all the conditions hold.
     pub fn under<T>(&mut self, conditions: &[Term], read: impl FnOnce(&mut Self) -> Covered<T>) -> Covered<T> {
-        let (faults, writes) = (self.faults.len(), self.writes.len());
+        let (faults, reads, writes) = (self.faults.len(), self.reads.len(), self.writes.len());
         let result = read(self)?;
-        let whens = self.writes[writes..].iter_mut().map(|write| &mut write.when);
+        let whens = self.reads[reads..].iter_mut().map(|read| &mut read.when);
+        let whens = whens.chain(self.writes[writes..].iter_mut().map(|write| &mut write.when));
         for term in self.faults[faults..].iter_mut().chain(whens).filter(|term| **term != FALSE) {
             *term = self.theory.terms.and(conditions.iter().copied().chain([*term]));
         }
@@ -215,10 +213,8 @@ impl<'t> Reader<'t, '_> {
         visit: &mut Visit<Self>,
     ) -> Covered<()> {
         let Some((binding, rest)) = bindings.split_first() else {
-            // `compile` may not see that a filter on the state or the round is false, and then counts the body's reads.
-            let looks = self.looks;
             return match filter.map_or(Ok(TRUE), |filter| self.condition(filter))? {
-                FALSE if self.looks == looks => Ok(()),
+                FALSE => Ok(()),
                 condition => self.under(&[condition], |reader| visit(reader, condition, vars)),
             };
         };
