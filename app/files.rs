@@ -1,9 +1,11 @@
 //! Reads models from disk and saves files without ever leaving half of one.
 
 use std::borrow::Cow;
+use std::fs::{File, TryLockError};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use atomic_write_file::AtomicWriteFile;
 use cellwright_engine::diagnostic::{Diagnostic, Place, line_and_column};
@@ -13,6 +15,8 @@ use encoding_rs::{Encoding, UTF_8};
 use serde::{Deserialize, Serialize};
 
 const MAX_FILE_MEGABYTES: u64 = 64;
+/// A save holds its folder's lock only for a moment. Whoever keeps it longer is doing something else.
+const LOCK_PATIENCE: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Debug)]
 pub struct Loaded {
@@ -125,7 +129,7 @@ fn unreadable(path: &Path, error: &io::Error) -> FileError {
 
 fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
     let (mut bytes, limit) = (Vec::new(), MAX_FILE_MEGABYTES << 20);
-    if std::fs::File::open(path)?.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
+    if File::open(path)?.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
         return Err(io::Error::other(format!("it is larger than {MAX_FILE_MEGABYTES} MB")));
     }
     Ok(bytes)
@@ -134,14 +138,38 @@ fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
 /// Replaces a file in one step, keeping its permissions. A symbolic link stays, and its target
 /// is replaced. After a failure the old file is as it was.
 pub fn write_atomically(path: &Path, contents: &[u8]) -> io::Result<()> {
+    write_if(path, contents, || true).map(drop)
+}
+
+/// As [`write_atomically`], if the condition holds. No other save comes between the condition and the replacement.
+/// Returns whether it was written.
+pub fn write_if(path: &Path, contents: &[u8], condition: impl FnOnce() -> bool) -> io::Result<bool> {
     let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
     // Renaming over a file needs no permission to write it, so that is not checked for us.
     if target.metadata().is_ok_and(|metadata| metadata.permissions().readonly()) {
         return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
     }
-    let mut file = AtomicWriteFile::open(target)?;
+    let mut file = AtomicWriteFile::open(&target)?;
     file.write_all(contents)?;
-    file.commit()
+    // The slow part comes first, which leaves a program that takes no lock the least time to save unnoticed.
+    file.sync_all()?;
+    let _lock = lock_folder_of(&target);
+    if condition() { file.commit().map(|()| true) } else { file.discard().map(|()| false) }
+}
+
+/// The folder is locked because the file may not exist yet, and a replacement would leave its lock behind. Nothing
+/// where folders cannot be locked, as on Windows.
+fn lock_folder_of(file: &Path) -> Option<File> {
+    let (folder, started) = (File::open(std::path::absolute(file).ok()?.parent()?).ok()?, Instant::now());
+    loop {
+        match folder.try_lock() {
+            Ok(()) => return Some(folder),
+            Err(TryLockError::WouldBlock) if started.elapsed() < LOCK_PATIENCE => {
+                std::thread::sleep(Duration::from_millis(2))
+            }
+            Err(_) => return None,
+        }
+    }
 }
 
 /// As [`write_atomically`], with a failure that names the file.
@@ -170,3 +198,40 @@ impl std::fmt::Display for FileError {
 }
 
 impl std::error::Error for FileError {}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn of_simultaneous_saves_over_one_version_only_one_is_written() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = &folder.path().join("shared.ron");
+        // First there is no file, and then there is the first winner's.
+        for round in 0..2 {
+            let known = Fingerprint::of_file(path);
+            let save = |writer: u8| {
+                let is_unchanged = || {
+                    let now = Fingerprint::of_file(path);
+                    std::thread::sleep(Duration::from_millis(50));
+                    now == known
+                };
+                write_if(path, &[round, writer], is_unchanged).unwrap().then(|| vec![round, writer])
+            };
+            let ends = std::thread::scope(|scope| {
+                [1, 2, 3].map(|writer| scope.spawn(move || save(writer))).map(|thread| thread.join().unwrap())
+            });
+            assert_eq!(Vec::from_iter(ends.into_iter().flatten()), [std::fs::read(path).unwrap()]);
+            assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+        }
+    }
+
+    #[test]
+    fn a_lock_that_cannot_be_had_prevents_no_save() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("model.ron");
+        let _held = lock_folder_of(&path).unwrap();
+        write_atomically(&path, b"saved").unwrap();
+        assert_eq!(std::fs::read(path).unwrap(), b"saved");
+    }
+}

@@ -172,8 +172,9 @@ impl Edition {
 }
 
 impl Saved {
-    pub fn write(&self) -> Result<(), String> {
-        files::write_atomically(&self.path, &self.bytes).map_err(|error| format!("{}: {error}", self.path.display()))
+    /// Whether the condition held, so that it was written.
+    pub fn write_if(&self, condition: impl FnOnce() -> bool) -> Result<bool, String> {
+        files::write_if(&self.path, &self.bytes, condition).map_err(|error| format!("{}: {error}", self.path.display()))
     }
 }
 

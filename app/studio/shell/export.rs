@@ -63,11 +63,21 @@ impl Export {
         }
     }
 
-    /// Returns the remarks.
-    pub(super) fn write(&self, path: &Path, control: &Control) -> Result<Vec<String>, String> {
+    /// Returns the remarks, or nothing if a file is in the way. One may appear while the contents are made.
+    pub(super) fn write(
+        &self,
+        path: &Path,
+        may_overwrite: bool,
+        control: &Control,
+    ) -> Result<Option<Vec<String>>, String> {
+        let has_room = || may_overwrite || !path.is_file();
+        if !has_room() {
+            return Ok(None);
+        }
         let (bytes, remarks) = (self.make)(path, control)?;
         control.proceed().map_err(|stopped| stopped.to_string())?;
-        files::write_atomically(path, &bytes).map_err(|error| format!("{}: {error}", path.display()))?;
-        Ok(remarks)
+        let is_written =
+            files::write_if(path, &bytes, has_room).map_err(|error| format!("{}: {error}", path.display()))?;
+        Ok(is_written.then_some(remarks))
     }
 }

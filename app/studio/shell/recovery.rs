@@ -66,7 +66,7 @@ pub fn shelter(home: &Path, own: &mut Option<Shelter>, work: Edition, about: &Ab
         Some(shelter) => shelter,
         None => own.insert(Shelter::build(&home.join(FOLDER)).map_err(describe)?),
     };
-    work.into_file(about.work_in(&shelter.folder)).write()?;
+    work.into_file(about.work_in(&shelter.folder)).write_if(|| true)?;
     let json = serde_json::to_vec(about).map_err(|error| error.to_string())?;
     files::write_atomically(&shelter.folder.join(ABOUT), &json).map_err(describe)
 }

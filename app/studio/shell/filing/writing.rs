@@ -102,24 +102,20 @@ impl Filing {
         let edition = session.edition_to_save(&path);
         self.watch = None;
         self.writing.saving = Some(Job::spawn(&self.window, move |_| {
-            // The bytes come first, which leaves another window the least time to save unnoticed.
             let saved = edition.into_file(path.clone());
-            if !may_overwrite && path.is_file() && (known.is_none() || Fingerprint::of_file(&path) != known) {
-                return Err(Setback::WouldOverwrite(path));
-            }
-            saved.write().map(|()| saved).map_err(Setback::Failed)
+            let loses_nothing = || !path.is_file() || known.is_some() && Fingerprint::of_file(&path) == known;
+            let is_written = saved.write_if(|| may_overwrite || loses_nothing()).map_err(Setback::Failed)?;
+            if is_written { Ok(saved) } else { Err(Setback::WouldOverwrite(path)) }
         }));
     }
 
     fn export(&mut self, export: Export, path: PathBuf, may_overwrite: bool) {
         self.dialog = Some(Dialog::Waiting("Exporting…"));
         self.writing.exporting = Some(Job::spawn(&self.window, move |line| {
-            let dialog = if !may_overwrite && path.is_file() {
-                Dialog::Overwrite { purpose: Purpose::Export(export.clone()), path, is_own: false }
-            } else {
-                export
-                    .write(&path, &line.control)
-                    .map_or_else(export_failure, |remarks| Dialog::Exported { path, remarks })
+            let dialog = match export.write(&path, may_overwrite, &line.control) {
+                Ok(Some(remarks)) => Dialog::Exported { path, remarks },
+                Ok(None) => Dialog::Overwrite { purpose: Purpose::Export(export.clone()), path, is_own: false },
+                Err(cause) => export_failure(cause),
             };
             (export, dialog)
         }));
