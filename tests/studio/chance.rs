@@ -28,7 +28,7 @@ fn the_value_stands_beside_an_estimate_and_a_plot_between_its_bounds() {
 #[test]
 fn the_strategy_shows_on_the_arrows_and_plays_in_the_simulator() {
     let mut user = studying_delivery();
-    user.expect(&["25% Node[1].try(0)", "25% Node[1].try(3)", "Weight for Node[1]: 100%"]);
+    user.expect(&["25%\u{a0}Node[1].try(0)", "25%\u{a0}Node[1].try(3)", "Weight for Node[1]: 100%"]);
     user.click("Play in the simulator");
     user.expect(&["Best strategy for “delivery”", "Probability from here: 0.6093"]);
     (0..15).for_each(|_| user.click("Step"));
@@ -50,14 +50,14 @@ fn a_study_is_out_of_date_under_other_settings_or_another_environment() {
     let mut user = User::with_text("bets.ron", BETS).without_rechecks();
     user.click("Check");
     user.click("Strategy and plot for luck");
-    user.expect(&["100% Gambler.bold", "Weight for Gambler"]);
+    user.expect(&["100%\u{a0}Gambler.bold", "Weight for Gambler"]);
     user.expect_rest();
     user.click("Settings tab");
     user.click("Load careful");
     user.expect(&["Out of date: the settings have changed."]);
-    assert!(!user.sees("Weight for Gambler") && !user.sees("100% Gambler.bold"));
+    assert!(!user.sees("Weight for Gambler") && !user.sees("100%\u{a0}Gambler.bold"));
     user.click("Compute again");
-    user.expect(&["with settings", "100% Gambler.safe", "with 50% from here on"]);
+    user.expect(&["with settings", "100%\u{a0}Gambler.safe", "with 50% from here on"]);
     user.click("Properties tab");
     user.click("Open environment");
     user.expect(&["Out of date: this is for a closed environment."]);
@@ -88,11 +88,15 @@ fn a_bad_sum_leads_to_its_transition_and_to_a_run_that_meets_it() {
                 (to: "sharp", probability: "if wear == 0 then 0.9 else 0.8", effects: "wear += 1"),
                 (to: "blunt", probability: "0.1")])])],
         properties: [(name: "dulls", formula: "Pmax=? [F Tool.blunt]")])"#;
-    let mut user = User::with_text("tool.ron", text);
+    let mut user = User::with_text("tool.ron", text).without_rechecks();
     user.click("Check");
     user.expect(&["dulls: error", "Model fault in", "the probabilities of the outcomes that apply"]);
     user.click("Play the run that leads to it");
     user.wait(3);
     user.expect(&["Step 1 of 1"]);
     assert_eq!(user.widget("Guard").value().as_deref(), Some("wear < 2"));
+    user.enter_in("Guard", "wear < 1");
+    assert!(!user.sees("Model fault in"), "a fault of the earlier model is not on show");
+    user.command(egui::Key::Z);
+    user.expect(&["Model fault in"]);
 }

@@ -131,10 +131,12 @@ fn strategy(ui: &mut Ui, session: &Session, study: &Study, asked: &mut Vec<Chanc
     match plan.advice(session, &study.basis) {
         Some(Advice::Mix(mix, value)) => {
             ui.weak(format!("At this step, with {} from here on:", percent(value.middle())));
+            // A weight stays on the line of its move.
             let entry = |(choices, weight): &(Choices, f64)| {
-                format!("{} {}", percent(*weight), joint_move(&found.model, choices))
+                format!("{}\u{a0}{}", percent(*weight), joint_move(&found.model, choices))
             };
-            ui.add(Label::new(Vec::from_iter(mix.iter().take(MOST_MOVES_LISTED).map(entry)).join("  ·  ")).wrap());
+            let entries = Vec::from_iter(mix.iter().take(MOST_MOVES_LISTED).map(entry));
+            ui.add(Label::new(entries.join("\u{a0}\u{a0}·\u{a0} ")).wrap());
             if mix.len() > MOST_MOVES_LISTED {
                 ui.weak(format!("and {} more", mix.len() - MOST_MOVES_LISTED));
             }

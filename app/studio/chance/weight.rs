@@ -62,9 +62,16 @@ pub(super) fn mark(session: &Session, marks: &mut Marks) {
 
 /// Neither a small chance nor a large one is rounded to a certainty.
 pub(super) fn percent(weight: f64) -> String {
-    match weight * 100.0 {
-        share if share < 0.05 => "<0.1%".to_owned(),
-        share if share >= 99.95 && weight < 1.0 - 1e-9 => ">99.9%".to_owned(),
-        share => format!("{}%", format!("{share:.1}").trim_end_matches(".0")),
+    // A solver's noise must not tip equal weights, such as sixteenths, to either side of a half.
+    match ((weight * 1e5).round() / 100.0).round() / 10.0 {
+        share if share < 0.1 => "<0.1%".to_owned(),
+        share if share > 99.9 && weight < 1.0 - 1e-9 => ">99.9%".to_owned(),
+        share => format!("{share}%"),
     }
+}
+
+#[test]
+fn weights_that_differ_by_noise_read_the_same() {
+    let weights = [0.0625 - 1e-7, 0.0625, 0.0625 + 1e-7, 0.25, 1.0 / 3.0, 1e-5, 0.999499, 1.0];
+    assert_eq!(weights.map(percent), ["6.3%", "6.3%", "6.3%", "25%", "33.3%", "<0.1%", ">99.9%", "100%"]);
 }
