@@ -9,6 +9,7 @@ use cellwright_engine::control::Control;
 use cellwright_engine::diagnostic::{Diagnostic, Place};
 use cellwright_engine::model::{Model, PropertyId};
 use cellwright_engine::project::{self, Configuration, Project, Setting};
+use cellwright_engine::source::Options;
 use cellwright_engine::synthesis::FoundSetting;
 use cellwright_engine::{export, ispl};
 
@@ -92,8 +93,8 @@ impl<'a> Destination<'a> {
     pub fn write(&self, configured: &Configured) -> Result<(), Refusal> {
         let input = configured.input;
         let text = match (self.kind, input.project_to_save()) {
-            (Kind::Csv, _) => export::csv(configured.model, &configured.tables(self.path)?),
-            (Kind::StructuredText, _) => export::structured_text(configured.model, &configured.tables(self.path)?),
+            (Kind::Csv, _) => configured.tables(self.path, export::csv)?,
+            (Kind::StructuredText, _) => configured.tables(self.path, export::structured_text)?,
             (Kind::Prism, _) => {
                 let export::Prism { model, properties, warnings } = configured.exported(export::prism)?;
                 configured.warn(warnings);
@@ -167,15 +168,22 @@ impl Configured<'_> {
         tell(&self.input.texts().describe(&warnings));
     }
 
-    /// Synthesis gives the views of the settings that it finds. Those of others take a search.
-    fn tables(&self, path: &Path) -> Result<Vec<FoundSetting>, FileError> {
-        match (&self.input.options.settings[..], self.found) {
-            ([], []) => Err(FileError::about(path, "there are no settings to write; name some with --configuration")),
-            ([], found) => Ok(found.to_vec()),
-            _ => {
-                let control = Control::default();
-                progress::watch(&control, || export::tabulate(self.model, &self.settings(), &control))
-                    .map_err(|stopped| FileError::about(path, format!("cannot list the settings' views: {stopped}")))
+    /// Synthesis gives the views of the settings that it finds. Those of others, and of the floor's rules, take a search.
+    fn tables(&self, path: &Path, write: fn(&Model, &[FoundSetting]) -> String) -> Result<String, FileError> {
+        let Input { source, options, .. } = self.input;
+        let has_rules = self.input.project().iter().flat_map(|it| &it.floor).any(|floor| !floor.rules.is_empty());
+        match (has_rules || !options.settings.is_empty(), self.found) {
+            (false, []) => {
+                Err(FileError::about(path, "there are no settings to write; name some with --configuration"))
+            }
+            (false, found) => Ok(write(self.model, found)),
+            (true, _) => {
+                let (options, control) = (Options { settings: self.settings(), ..options.clone() }, Control::default());
+                let (model, tables) =
+                    progress::watch(&control, || export::controller_tables(source, &options, &control)).map_err(
+                        |reason| FileError::about(path, format!("cannot list the settings' views: {reason}")),
+                    )?;
+                Ok(write(&model, &tables))
             }
         }
     }

@@ -51,6 +51,8 @@ impl Compiler<'_> {
             return Err(self.report(error.with_remedy("draw a transition that stays in its state, and configure that")));
         }
         let actions = self.actions_named(blueprint, subject_text(&setting.action))?;
+        let agents = (numbers.low..=numbers.high).map(|number| self.blueprints[blueprint].agent(number));
+        self.model.scopes.insert(setting, agents.collect(), actions.clone());
         let text = Text { content: &setting.guard, home: Home::SettingGuard(index) };
         let Some(node) = self.parse_optional(text, syntax::expression)? else { return Ok(()) };
         for number in numbers.low..=numbers.high {

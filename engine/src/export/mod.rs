@@ -17,7 +17,7 @@ pub use prism::{Prism, prism};
 pub use spreadsheet::csv;
 pub(crate) use spreadsheet::spreadsheet_writer;
 pub use structured_text::structured_text;
-pub use tables::{is_table_of, tabulate};
+pub use tables::{controller_tables, is_table_of, tabulate};
 
 type Checked<T> = Result<T, Diagnostic>;
 

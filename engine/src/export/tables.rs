@@ -6,9 +6,11 @@ use std::sync::Arc;
 use index_vec::index_vec;
 
 use crate::control::{Control, Stoppable, Stopped};
-use crate::floor::as_rule;
-use crate::model::{ActionId, AgentId, Domain, ExprId, Model, State};
+use crate::floor::MOVE;
+use crate::model::{ActionId, AgentId, Domain, Model, State, Subject};
 use crate::project::Setting;
+use crate::project::floor::Rule;
+use crate::source::{Options, Source};
 use crate::space::{Engine, Job, Space, View, run};
 use crate::synthesis::FoundSetting;
 
@@ -16,13 +18,6 @@ use crate::synthesis::FoundSetting;
 pub(super) const SHARED_REFERENCES: [&str; 3] = ["none", "self", "other"];
 
 type Rows = Vec<(View, bool)>;
-
-/// What one table decides: an action or, if that takes a vehicle's n-th exit, the action at one position.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Subject {
-    position: Option<usize>,
-    action: ActionId,
-}
 
 /// The guards of the settings for an agent's subject, and the views in which they matter.
 struct Member<'s> {
@@ -34,31 +29,47 @@ struct Member<'s> {
 /// Finds the reachable views in which each of the actions is offered.
 struct Survey(Vec<(AgentId, ActionId)>);
 
+/// The tables that controllers need, and the model that they are about: those of the options' settings, and those
+/// of the floor's own rules. A vehicle's controller knows of no rule but by its table. The error is a reason.
+pub fn controller_tables(
+    source: &Source,
+    options: &Options,
+    control: &Control,
+) -> Result<(Arc<Model>, Vec<FoundSetting>), String> {
+    let (mut source, mut options) = (source.clone(), Options { without_properties: true, ..options.clone() });
+    if let Source::Project(project) = &mut source {
+        let rules = project.floor.iter_mut().flat_map(|floor| std::mem::take(&mut floor.rules));
+        options.settings.splice(0..0, rules.map(as_setting));
+    }
+    let compiled = source.compile_within(&options, control).map_err(|stopped| stopped.to_string())?;
+    let model = Arc::new(compiled.map_err(|mistakes| mistakes[0].to_string())?);
+    let tables = tabulate(&model, &options.settings, control).map_err(|stopped| stopped.to_string())?;
+    Ok((model, tables))
+}
+
+fn as_setting(Rule { vehicles, from, to, guard }: Rule) -> Setting {
+    let guard = if guard.trim().is_empty() { "true".to_owned() } else { guard };
+    Setting { agent: vehicles, action: format!("{MOVE}({from}, {to})"), guard }
+}
+
 /// A table for each action and each lane that the settings name. They must be the ones in force in the model.
 /// The agents of a template get one table if they agree.
 pub fn tabulate(model: &Arc<Model>, settings: &[Setting], control: &Control) -> Result<Vec<FoundSetting>, Stopped> {
     let mut guards: BTreeMap<(AgentId, Subject), Vec<&str>> = BTreeMap::new();
-    for (agent, setting) in model.agents.indices().flat_map(|agent| settings.iter().map(move |own| (agent, own))) {
-        for subject in subjects(model, setting, agent) {
+    for setting in settings {
+        let (agents, subjects) = subjects(model, setting);
+        for (agent, subject) in agents.iter().flat_map(|agent| subjects.iter().map(move |it| (*agent, *it))) {
             guards.entry((agent, subject)).or_default().push(&setting.guard);
         }
     }
-    let is_set = |&(agent, action): &(AgentId, ActionId)| model.agents[agent].actions[action].allowed != ExprId::TRUE;
-    let all = model.agents.iter_enumerated().flat_map(|(id, agent)| agent.actions.indices().map(move |own| (id, own)));
-    let named = guards.keys().map(|(agent, subject)| (*agent, subject.action));
-    let actions = Vec::from_iter(BTreeSet::from_iter(all.filter(is_set).chain(named)));
+    let actions = Vec::from_iter(BTreeSet::from_iter(guards.keys().map(|(agent, subject)| (*agent, subject.action))));
     let surveyed = run(model, Engine::Automatic, control, Survey(actions.clone()), |()| {})?;
     let mut rows: BTreeMap<(AgentId, Subject), Rows> = BTreeMap::new();
     for ((agent, action), own) in actions.into_iter().zip(surveyed) {
-        let column = place_column(model, agent, action);
+        let column = model.position_column(agent, action);
         for row in own {
             let position = column.map(|column| row.0[column] as usize);
-            let key = (agent, Subject { position, action });
-            // A setting may spell its agent or arguments in a way that only the compiler reads, such as `Robot[N]`.
-            if position.is_none() || !row.1 {
-                guards.entry(key).or_default();
-            }
-            rows.entry(key).or_default().push(row);
+            rows.entry((agent, Subject { position, action })).or_default().push(row);
         }
     }
     let mut by_template: BTreeMap<_, Vec<Member>> = BTreeMap::new();
@@ -78,10 +89,11 @@ pub fn tabulate(model: &Arc<Model>, settings: &[Setting], control: &Control) -> 
 
 /// Whether a setting bears on a table that [`tabulate`] or synthesis has made.
 pub fn is_table_of(model: &Model, setting: &Setting, table: &FoundSetting) -> bool {
-    table.agents.iter().any(|agent| {
-        let mut own = subjects(model, setting, *agent).into_iter().filter(|subject| subject.action == table.action);
-        own.any(|subject| label(model, *agent, subject) == table.text.action)
-    })
+    let (agents, subjects) = subjects(model, setting);
+    let is_decided = |subject: &Subject| {
+        subject.action == table.action && label(model, table.agents[0], *subject) == table.text.action
+    };
+    table.agents.iter().any(|agent| agents.contains(agent)) && subjects.iter().any(is_decided)
 }
 
 impl Job for Survey {
@@ -103,36 +115,18 @@ impl Job for Survey {
     }
 }
 
-/// What a setting restricts of an agent's.
-fn subjects(model: &Model, setting: &Setting, id: AgentId) -> Vec<Subject> {
-    let (agent, is) = (&model.agents[id], |typed: &str, name: &str| typed.replace(' ', "") == name.replace(' ', ""));
-    if !is(&setting.agent, &agent.name) && !is(&setting.agent, &agent.template) {
-        return Vec::new();
-    }
-    let plant = model.floor.as_deref().filter(|plant| plant.vehicle(id).is_some());
-    let lane = plant.zip(as_rule(setting)).and_then(|(plant, rule)| {
-        let from = plant.network.number(&rule.from)?;
-        let exits = plant.network.exits_towards(from, plant.network.number(&rule.to)?).into_iter();
-        Some(exits.map(|exit| Subject { position: Some(from), action: ActionId::new(exit) }).collect())
-    });
-    let everywhere = |action: ActionId| match plant.filter(|plant| plant.is_exit(id, action)) {
-        Some(plant) => {
+/// A setting's agents and the subjects of its tables. An exit has a table for each position where it exists.
+fn subjects<'m>(model: &'m Model, setting: &Setting) -> (&'m [AgentId], Vec<Subject>) {
+    let (agents, subjects) = model.subjects(setting);
+    let by_position = |subject @ Subject { position, action }| match model.floor.as_deref() {
+        Some(plant) if position.is_none() && agents.iter().any(|agent| plant.is_exit(*agent, action)) => {
             let positions =
                 plant.network.positions.iter().enumerate().filter(|(_, at)| action.index() < at.exits.len());
             positions.map(|(position, _)| Subject { position: Some(position), action }).collect()
         }
-        None => vec![Subject { position: None, action }],
+        _ => vec![subject],
     };
-    let is_named = |action: &ActionId| {
-        is(&setting.action, &agent.actions[*action].name) || is(&setting.action, &agent.actions[*action].label())
-    };
-    lane.unwrap_or_else(|| agent.actions.indices().filter(is_named).flat_map(everywhere).collect())
-}
-
-/// Where a vehicle's views have its place, if the action takes an exit.
-fn place_column(model: &Model, agent: AgentId, action: ActionId) -> Option<usize> {
-    let vehicle = model.floor.as_ref().filter(|plant| plant.is_exit(agent, action))?.vehicle(agent)?;
-    model.agents[agent].view.iter().position(|seen| seen.variable == vehicle.variables.place)
+    (agents, subjects.into_iter().flat_map(by_position).collect())
 }
 
 fn label(model: &Model, agent: AgentId, Subject { position, action }: Subject) -> String {
@@ -148,8 +142,7 @@ fn label(model: &Model, agent: AgentId, Subject { position, action }: Subject) -
 fn shared_rows(model: &Model, members: &[Member]) -> Option<Rows> {
     let first = &members[0];
     let size = model.agents.iter().filter(|agent| agent.machine == model.agents[first.agent].machine).count();
-    let is_like_first =
-        |other: &Member| other.guards == first.guards && model.have_same_senders(other.agent, first.agent);
+    let is_like_first = |other: &Member| other.guards == first.guards && model.see_alike(other.agent, first.agent);
     if size == 1 || members.len() < size || !members.iter().all(is_like_first) {
         return None;
     }

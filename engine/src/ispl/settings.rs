@@ -14,6 +14,7 @@ impl Compiler<'_> {
         let nowhere = |error| relocate(error, |_| Place::Whole);
         let agent = self.agent(&setting.agent, &(0..0)).map_err(nowhere)?;
         let action = self.action(agent, &setting.action, &(0..0)).map_err(nowhere)?;
+        self.model.scopes.insert(setting, vec![agent], vec![action]);
         let guard = read_guard(&setting.guard)
             .and_then(|node| match node.kind {
                 Kind::Boolean(value) => Ok(self.model.exprs.constant(value.into())),

@@ -84,12 +84,6 @@ impl Model {
         (before(agent)..before(agent + 1)).map(MailboxId::new)
     }
 
-    /// Whether two agents have mailboxes for the same senders. Only then can their views line up.
-    pub fn have_same_senders(&self, one: AgentId, other: AgentId) -> bool {
-        let senders = |agent| self.inboxes(agent).map(|mailbox| self.mailboxes[mailbox].sender);
-        senders(one).eq(senders(other))
-    }
-
     /// For each variable, the agent that it is best kept beside. That is its owner, but a mailbox of an agent
     /// with many goes with its sender, whose state says far more about what it holds.
     pub fn neighbours(&self) -> IndexVec<VarId, AgentId> {

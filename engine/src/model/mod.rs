@@ -10,6 +10,7 @@ mod expr;
 mod formula;
 mod mail;
 mod nesting;
+mod settings;
 mod table;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -25,6 +26,7 @@ pub use expr::{Arithmetic, Bounds, Expr, ExprId, Exprs, Reads};
 pub use formula::{Amount, Budget, Formula, Knowledge, Odds, Quantifier, Query, Relation, Size, Temporal};
 pub use mail::{Fate, MailSlot, Mailbox, MailboxId, Mailboxes, Sending, Traffic};
 pub use nesting::Nest;
+pub use settings::{Scopes, Subject};
 pub use table::Table;
 
 define_index_type! { pub struct VarId = u32; }
@@ -67,6 +69,8 @@ pub struct Model {
     /// For the agents that run sub-networks.
     pub nests: BTreeMap<AgentId, Vec<Nest>>,
     pub resources: IndexVec<ResourceId, Resource>,
+    /// Read through [`Model::subjects`].
+    pub scopes: Scopes,
     /// The initial states are all those that satisfy this.
     pub initial: ExprId,
     pub timing: Timing,
@@ -124,8 +128,7 @@ pub struct Agent {
     /// The variable whose n-th value is the drawing's n-th state. Without one, the agent is in the
     /// drawing's first state.
     pub location: Option<VarId>,
-    /// What the agent sees. The views of one template's agents line up position by position, unless
-    /// they have mailboxes for different senders.
+    /// What the agent sees. See [`Model::see_alike`] for when the views of two agents line up.
     pub view: Vec<Seen>,
     pub actions: IndexVec<ActionId, Action>,
     /// Never empty.

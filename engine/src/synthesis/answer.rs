@@ -9,8 +9,8 @@ use crate::project::{MachineId, Project, Setting};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Task {
-    /// The actions to restrict, each as `Template.action` or `Agent.action`. An action that the
-    /// options already give a setting keeps it.
+    /// The actions to restrict, each as `Template.action` or `Agent.action`. An action or a lane that
+    /// the options already give a setting keeps it.
     pub configure: Vec<String>,
     pub properties: Vec<PropertyId>,
     /// The properties must hold however the environment prunes its own moves.
@@ -72,6 +72,6 @@ pub struct FoundSetting {
     pub guard_by_state: Vec<String>,
     /// What the agent sees, as its guards spell it.
     pub columns: Vec<String>,
-    /// The reachable views in which the setting matters, and whether it allows the action there.
+    /// The reachable views in which the action's guard holds, and whether the setting allows it there.
     pub views: Vec<(Vec<String>, bool)>,
 }

@@ -40,6 +40,8 @@ pub struct Candidates<'m> {
     literals: IndexMap<Wish, Lit, FxBuildHasher>,
     /// Shared views in which to try denying first, under the first agent of their kind.
     hinted: BTreeSet<Entry>,
+    /// The agents that a candidate may leave without a legal action. The clauses protect all others.
+    pub at_risk: BTreeSet<AgentId>,
 }
 
 impl<'m> Candidates<'m> {
@@ -54,8 +56,8 @@ impl<'m> Candidates<'m> {
             action,
             view: shared_view(model, agent, view),
         });
-        let mut candidates =
-            Self { model, targets, control, solver, literals: IndexMap::default(), hinted: hinted.collect() };
+        let (literals, hinted, at_risk) = (IndexMap::default(), hinted.collect(), BTreeSet::new());
+        let mut candidates = Self { model, targets, control, solver, literals, hinted, at_risk };
         for hint in hints {
             candidates.literal(&Wish::Allowed(hint.clone()));
         }
@@ -126,21 +128,44 @@ impl<'m> Candidates<'m> {
                 self.solver.add_clause_reuse(&mut vec![!is_shared, !literals[0], other]);
                 self.solver.add_clause_reuse(&mut vec![!is_shared, literals[0], !other]);
             }
+            for ((agent, view), &literal) in views.iter().zip(&literals) {
+                if targets.is_pinned(model, *agent, action, view) {
+                    self.solver.add_clause_reuse(&mut vec![literal]);
+                }
+            }
         }
-        views.into_iter().for_each(|(agent, view)| self.keep_an_action(agent, view));
+        self.keep_an_action(&views, is_shared);
     }
 
-    /// Asking this of views that turn out unreachable loses no solution, as they can be anything.
-    fn keep_an_action(&mut self, agent: AgentId, view: View) {
-        let mut state: State = self.model.variables.iter().map(|variable| variable.domain.bounds().low).collect();
-        self.model.agents[agent].view.iter().zip(&view).for_each(|(seen, value)| state[seen.variable] = *value);
-        let literals = self.model.legal_moves(agent, &state).into_iter().map(|legal| {
-            let entry = Entry { agent, action: self.model.agents[agent].moves[legal].action, view: view.clone() };
-            self.literals.get(&Wish::Allowed(entry)).copied()
-        });
-        if let Some(mut clause) = literals.collect::<Option<Vec<Lit>>>().filter(|clause| !clause.is_empty()) {
-            self.solver.add_clause_reuse(&mut clause);
+    /// Asking this of a view that turns out unreachable loses no solution if the view can be anything. That is
+    /// not so while it is shared with one that is reachable and offers other actions. The clause is then asked only
+    /// of settings that are not shared, and the search looks for the agents that shared ones leave stranded.
+    fn keep_an_action(&mut self, views: &[(AgentId, View)], is_shared: Lit) {
+        let choices = Vec::from_iter(views.iter().map(|(agent, view)| self.choice(*agent, view)));
+        let of_any: Option<BTreeSet<ActionId>> =
+            choices.iter().all(Option::is_some).then(|| choices.iter().flatten().flatten().copied().collect());
+        for ((agent, view), choice) in views.iter().zip(&choices) {
+            let mut demand = |actions: &BTreeSet<ActionId>, unless: Option<Lit>| {
+                let entries = actions.iter().map(|&action| Entry { agent: *agent, action, view: view.clone() });
+                let mut clause = entries.map(|entry| self.literals[&Wish::Allowed(entry)]).chain(unless).collect();
+                self.solver.add_clause_reuse(&mut clause);
+            };
+            of_any.iter().for_each(|actions| demand(actions, None));
+            if let Some(own) = choice.as_ref().filter(|_| *choice != of_any) {
+                demand(own, Some(is_shared));
+                self.at_risk.insert(*agent);
+            }
         }
+    }
+
+    /// The actions that an agent has in a view, if it has any and settings could deny them all.
+    fn choice(&self, agent: AgentId, view: &View) -> Option<BTreeSet<ActionId>> {
+        let mut state: State = self.model.variables.iter().map(|variable| variable.domain.bounds().low).collect();
+        self.model.agents[agent].view.iter().zip(view).for_each(|(seen, value)| state[seen.variable] = *value);
+        let legal = self.model.legal_moves(agent, &state).into_iter();
+        let actions: BTreeSet<ActionId> = legal.map(|legal| self.model.agents[agent].moves[legal].action).collect();
+        let is_target = |action: &ActionId| self.targets.actions.contains(&(agent, *action));
+        (!actions.is_empty() && actions.iter().all(is_target)).then_some(actions)
     }
 
     fn add_variable(&mut self, wish: Wish, first_try: lbool) -> Lit {

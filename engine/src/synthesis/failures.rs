@@ -6,7 +6,7 @@ use super::refute::{Grounds, Refuter};
 use super::targets::Targets;
 use crate::control::Stoppable;
 use crate::logic::{Claim, Layers, Logic, Path};
-use crate::model::{Formula, PropertyId, Temporal};
+use crate::model::{AgentId, Formula, PropertyId, Temporal};
 use crate::space::{Space, StateSet};
 
 /// Without a property, the settings are wrong whatever is asked of them.
@@ -47,8 +47,30 @@ impl<'a, Set: StateSet> Judge<'a, Set> {
         sets.next().map(|first| sets.try_fold(first.clone(), |all, set| all.union(set))).transpose()
     }
 
-    /// No failures only if the settings are a solution. The search ends with the part of a property that brings
-    /// them to `most`. Each thing that is wrong is refuted in up to `ways` ways.
+    /// How the denials in force leave one of the agents without a legal action, if they do.
+    pub fn strandings(
+        &self,
+        space: &impl Space<Set = Set>,
+        agents: &BTreeSet<AgentId>,
+        ways: usize,
+    ) -> Stoppable<Vec<Failure>> {
+        for &agent in agents {
+            let (moves, mut offered) = (Vec::from_iter(space.model().agents[agent].moves.indices()), space.empty());
+            for action in self.targets.of(agent) {
+                offered = offered.union(&space.offered(agent, action)?)?;
+            }
+            let stranded = offered.minus(&space.legal(agent, &moves)?)?;
+            if !stranded.is_empty() {
+                let inquiry = Inquiry { logic: &Logic::new(space)?, targets: self.targets, ways };
+                let all = inquiry.along_paths(stranded, |refuter, path| refuter.of_stranding(path, agent))?;
+                return Ok(all.into_iter().map(|grounds| (None, grounds)).collect());
+            }
+        }
+        Ok(Vec::new())
+    }
+
+    /// For denials that strand nobody. No failures only if the settings are a solution. The search ends with the
+    /// part of a property that brings them to `most`. Each thing that is wrong is refuted in up to `ways` ways.
     pub fn failures(
         &self,
         space: &impl Space<Set = Set>,

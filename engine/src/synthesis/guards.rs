@@ -47,7 +47,8 @@ pub fn settings(model: &Model, table: &Table) -> Vec<FoundSetting> {
             (column(*sensor), (network.cell_name(*cell), network.cells[*cell].capacity.into()))
         });
         let (from, to) = (&network.positions[position].name, network.exit_name(position, table.action.index()));
-        let table = Table { agents: table.agents.clone(), action: table.action, allows };
+        let offered = allows.keys().filter(|view| table.offered.contains(*view)).cloned().collect();
+        let table = Table { agents: table.agents.clone(), action: table.action, allows, offered };
         written(&Writer { model, agent, is_shared, sensed: sensed.collect() }, &table, &format!("move({from}, {to})"))
     };
     by_position.into_iter().flat_map(rule).collect()
@@ -70,7 +71,7 @@ fn written(writer: &Writer, table: &Table, action: &str) -> Vec<FoundSetting> {
         action: table.action,
         guard_by_state: writer.by_state(&terms),
         columns: agent.view.iter().map(|seen| seen.spelling.clone()).collect(),
-        views: table.allows.iter().map(|(view, allows)| (spelt(view), *allows)).collect(),
+        views: table.offered.iter().map(|view| (spelt(view), table.allows[view])).collect(),
     };
     if model.agents.iter().filter(|other| other.machine == agent.machine).count() == table.agents.len() {
         return vec![setting(&agent.template, &table.agents)];

@@ -83,8 +83,9 @@ fn entries(space: &impl Space, targets: &Targets) -> Stoppable<Option<BTreeMap<E
     {
         for action in targets.of(agent) {
             for view in space.views(agent, &space.offered(agent, action)?)? {
+                let is_pinned = targets.is_pinned(model, agent, action, &view);
                 let entry = Entry { agent, action, view };
-                let rules = rules_against(model, plant, kind, &entry);
+                let rules = if is_pinned { Vec::new() } else { rules_against(model, plant, kind, &entry) };
                 entries.insert(entry, rules);
             }
         }

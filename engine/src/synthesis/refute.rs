@@ -56,6 +56,13 @@ impl<'l, 's, S: Space> Refuter<'l, 's, S> {
         Ok(self.grounds())
     }
 
+    /// The agent has no legal action at the end of the path.
+    pub fn of_stranding(mut self, path: &Path<S::Set>, agent: AgentId) -> Stoppable<Grounds> {
+        self.path(path)?;
+        self.targets.of(agent).try_for_each(|action| self.keep_where_offered(agent, action, path.end(), false))?;
+        Ok(self.grounds())
+    }
+
     /// No fair run goes on from the end of the path.
     pub fn of_dead_end(mut self, path: &Path<S::Set>) -> Stoppable<Grounds> {
         let space = self.logic.space;

@@ -37,6 +37,8 @@ pub struct Table {
     pub agents: Vec<AgentId>,
     pub action: ActionId,
     pub allows: BTreeMap<View, bool>,
+    /// Those of the views in which the action is offered. The others matter only to a formula.
+    pub offered: BTreeSet<View>,
 }
 
 struct Search<'a, S: Space> {
@@ -64,6 +66,7 @@ impl Job for SearchJob {
         let mut search = Search { space, job: self, candidates, judge, in_force };
         match search.solve_sharing(&self.task.properties)? {
             Ok(wishes) => {
+                let wishes = search.share_again(wishes)?;
                 begin("making the settings permissive");
                 search.solution_after(self.task.skip, wishes)
             }
@@ -77,11 +80,9 @@ impl Job for SearchJob {
 }
 
 impl<S: Space> Search<'_, S> {
-    /// Solves with as much sharing as works, and gives the wishes that were met.
+    /// Gives up sharing where it stands in the way, and gives the wishes that were met.
     fn solve_sharing(&mut self, properties: &[PropertyId]) -> Stoppable<Result<Vec<Wish>, Vec<PropertyId>>> {
-        let kinds = self.job.targets.kinds.iter().enumerate().filter(|(_, agents)| agents.len() > 1);
-        let mut wishes: Vec<Wish> =
-            properties.iter().copied().map(Wish::Property).chain(kinds.map(|(kind, _)| Wish::Shared(kind))).collect();
+        let mut wishes: Vec<Wish> = properties.iter().copied().map(Wish::Property).chain(self.sharing()).collect();
         while let Err(core) = self.solve(&wishes)? {
             match core.iter().rfind(|wish| matches!(wish, Wish::Shared(_))) {
                 Some(given_up) if !self.job.must_share => wishes.retain(|wish| wish != given_up),
@@ -89,6 +90,25 @@ impl<S: Space> Search<'_, S> {
             }
         }
         Ok(Ok(wishes))
+    }
+
+    /// A kind may have given up sharing for a conflict that went away when another gave up too.
+    fn share_again(&mut self, mut wishes: Vec<Wish>) -> Stoppable<Vec<Wish>> {
+        let given_up = Vec::from_iter(self.sharing().filter(|wish| !wishes.contains(wish)));
+        let mut best = self.in_force.clone().unwrap_or_default();
+        for wish in given_up {
+            wishes.push(wish);
+            match self.solve(&wishes)? {
+                Ok(()) => best = self.in_force.clone().unwrap_or_default(),
+                Err(_) => drop(wishes.pop()),
+            }
+        }
+        self.enforce(best).map(|()| wishes)
+    }
+
+    fn sharing(&self) -> impl Iterator<Item = Wish> {
+        let kinds = self.job.targets.kinds.iter().enumerate().filter(|(_, agents)| agents.len() > 1);
+        kinds.map(|(kind, _)| Wish::Shared(kind))
     }
 
     /// Leaves a solution in force, or gives wishes that no settings meet together.
@@ -106,7 +126,10 @@ impl<S: Space> Search<'_, S> {
             self.enforce(denials)?;
             self.space.control().report(|progress| progress.candidates += 1);
             let (properties, ways) = (Vec::from_iter(wished_properties(wishes)), (2 * gain).clamp(1, MOST_WAYS));
-            let failures = self.judge.failures(self.space, &properties, usize::MAX, ways)?;
+            let mut failures = self.judge.strandings(self.space, &self.candidates.at_risk, ways)?;
+            if failures.is_empty() {
+                failures = self.judge.failures(self.space, &properties, usize::MAX, ways)?;
+            }
             if failures.is_empty() {
                 return Ok(Ok(()));
             }
@@ -247,18 +270,17 @@ impl<S: Space> Search<'_, S> {
             by_target.entry((entry.agent, entry.action)).or_default().push((entry.view, allows));
         }
         let table = |agents: &[AgentId], action| {
-            let rows = agents.iter().flat_map(|agent| {
-                let rows = by_target.get(&(*agent, action)).into_iter().flatten();
-                rows.map(|(view, allows)| {
-                    (if agents.len() > 1 { shared_view(model, *agent, view) } else { view.clone() }, *allows)
-                })
-            });
-            Table { agents: agents.to_vec(), action, allows: rows.collect() }
+            let mut table =
+                Table { agents: agents.to_vec(), action, allows: BTreeMap::new(), offered: BTreeSet::new() };
+            for &agent in agents {
+                let read = |view: &View| if agents.len() > 1 { shared_view(model, agent, view) } else { view.clone() };
+                let rows = by_target.get(&(agent, action)).into_iter().flatten();
+                table.allows.extend(rows.map(|(view, allows)| (read(view), *allows)));
+                table.offered.extend(self.space.views(agent, &self.space.offered(agent, action)?)?.iter().map(read));
+            }
+            Ok(table)
         };
-        Ok(self
-            .sharers(wishes)
-            .flat_map(|agents| targets.of(agents[0]).map(move |action| table(agents, action)))
-            .collect())
+        self.sharers(wishes).flat_map(|agents| targets.of(agents[0]).map(move |action| table(agents, action))).collect()
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::diagnostic::{Diagnostic, Place};
 use crate::floor;
-use crate::model::{Action, ActionId, Agent, AgentId, Domain, ENVIRONMENT, Expr, Language, Model, VarId};
+use crate::model::{Action, ActionId, Agent, AgentId, Domain, ENVIRONMENT, Expr, Language, Model, Subject, VarId};
 use crate::project::Setting;
 use crate::space::View;
 
@@ -20,10 +20,12 @@ pub struct Targets {
     pub actions: BTreeSet<(AgentId, ActionId)>,
     /// Agents of one kind have the same actions to configure, and views that line up.
     pub kinds: Vec<Vec<AgentId>>,
+    /// For each vehicle, the lanes whose rules stay as they are. Its actions are configured elsewhere.
+    pinned_lanes: BTreeMap<AgentId, BTreeSet<Subject>>,
 }
 
 impl Targets {
-    /// Actions that have one of the `pinned` settings are left out.
+    /// What one of the `pinned` settings decides is left out. They must be in force in the model.
     pub fn resolve(model: &Model, names: &[String], pinned: &[Setting]) -> Result<Self, Vec<Diagnostic>> {
         let (mut actions, mut mistakes) = (BTreeSet::new(), Vec::new());
         for name in names {
@@ -39,10 +41,16 @@ impl Targets {
         if !mistakes.is_empty() {
             return Err(mistakes);
         }
-        for found in pinned.iter().flat_map(|setting| find(model, &setting.agent, &setting.action)).flatten() {
-            actions.remove(&found);
+        let mut pinned_lanes: BTreeMap<AgentId, BTreeSet<Subject>> = BTreeMap::new();
+        for (agents, subjects) in pinned.iter().map(|setting| model.subjects(setting)) {
+            for (&agent, &subject) in agents.iter().flat_map(|agent| subjects.iter().map(move |it| (agent, it))) {
+                match subject.position {
+                    Some(_) => pinned_lanes.entry(agent).or_default().insert(subject),
+                    None => actions.remove(&(agent, subject.action)),
+                };
+            }
         }
-        let mut targets = Self { actions, kinds: Vec::new() };
+        let mut targets = Self { actions, kinds: Vec::new(), pinned_lanes };
         for agent in model.agents.indices().filter(|agent| targets.of(*agent).next().is_some()).collect::<Vec<_>>() {
             match targets.kinds.iter().position(|kind| targets.can_share(model, kind[0], agent)) {
                 Some(kind) => targets.kinds[kind].push(agent),
@@ -57,6 +65,14 @@ impl Targets {
         self.actions.range(all).map(|(_, action)| *action)
     }
 
+    /// Whether a pinned traffic rule decides the action in this view, so that synthesis must not deny it.
+    pub fn is_pinned(&self, model: &Model, agent: AgentId, action: ActionId, view: &View) -> bool {
+        self.pinned_lanes.get(&agent).is_some_and(|lanes| {
+            let position = model.position_column(agent, action).map(|column| view[column] as usize);
+            lanes.contains(&Subject { position, action })
+        })
+    }
+
     /// ISPL has no templates, but agents that look alike there often do have a common solution.
     fn can_share(&self, model: &Model, one: AgentId, other: AgentId) -> bool {
         let labels = |agent: AgentId| model.agents[agent].actions.iter().map(Action::label);
@@ -64,10 +80,11 @@ impl Targets {
             Domain::Reference(agents) => views.saturating_mul(agents.len()),
             _ => views,
         });
-        (model.language == Language::Ispl || model.agents[one].machine == model.agents[other].machine)
+        let is_same_template = model.agents[one].machine == model.agents[other].machine;
+        (model.language == Language::Ispl || is_same_template && model.see_alike(one, other))
             && spread <= MOST_VIEWS_PER_SHARED_VIEW
             && self.of(one).eq(self.of(other))
-            && model.have_same_senders(one, other)
+            && self.pinned_lanes.get(&one) == self.pinned_lanes.get(&other)
             && labels(one).eq(labels(other))
             && domains(model, one).eq(domains(model, other))
     }

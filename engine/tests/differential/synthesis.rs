@@ -2,7 +2,7 @@
 
 use cellwright_engine::check::Engine;
 use cellwright_engine::control::Control;
-use cellwright_engine::model::{ActionId, AgentId, Formula, Model, PropertyId};
+use cellwright_engine::model::{ActionId, AgentId, Domain, Formula, Model, PropertyId};
 use cellwright_engine::source::Options;
 use cellwright_engine::synthesis::{Solution, Synthesis, Task, synthesize};
 
@@ -75,6 +75,7 @@ fn compare_cases(cases: impl Iterator<Item = Case>, logics: Logics, open_environ
             Synthesis::Configurable(solution) => {
                 assert!(solves(&solution.model, &Table::new(), &properties, open_environment), "{case}");
                 assert_is_permissive(&case, solution, solutions(properties.clone()));
+                assert_shares_if_it_can(&case, solution, &entries, solutions(properties.clone()));
                 let Synthesis::Configurable(another) = ask(Engine::Explicit, 1) else { panic!("{case}") };
                 assert_eq!(another.is_repeated, another.settings == solution.settings, "{case}");
                 assert_is_permissive(&case, &another, solutions(properties.clone()));
@@ -134,6 +135,49 @@ fn assert_is_permissive(case: &Case, solution: &Solution, mut others: impl Itera
     let (denied, allowed): (Table, Table) = entries(case, &graph).into_iter().partition(is_denied);
     let better = others.find(|other| other.is_disjoint(&allowed) && !denied.is_subset(other));
     assert_eq!(better, None, "{:?} could allow more in {case}", solution.settings);
+}
+
+/// If some solution treats all the agents of each template alike, the one that was found does.
+fn assert_shares_if_it_can(
+    case: &Case,
+    solution: &Solution,
+    entries: &[(AgentId, ActionId, Vec<i64>)],
+    mut others: impl Iterator<Item = Table>,
+) {
+    let model = &*case.model;
+    let actions = |agent| {
+        let settings = solution.settings.iter().filter(|setting| setting.agents.contains(&agent));
+        Vec::from_iter(settings.map(|setting| setting.action))
+    };
+    let are_alike = |one: AgentId, other: AgentId| {
+        model.agents[one].machine == model.agents[other].machine
+            && model.see_alike(one, other)
+            && actions(one) == actions(other)
+    };
+    // A reference reads as nobody, the agent itself, or another.
+    let read = |agent: AgentId, view: &[i64]| {
+        Vec::from_iter(model.agents[agent].view.iter().zip(view).map(|(seen, value)| {
+            match &model.variables[seen.variable].domain {
+                Domain::Reference(agents) if *value > 0 => 1 + i64::from(agents[*value as usize - 1] != agent),
+                _ => *value,
+            }
+        }))
+    };
+    let has_peer = |agent: AgentId| model.agents.indices().any(|other| other != agent && are_alike(agent, other));
+    let is_shared = |table: &Table| {
+        entries.iter().filter(|one| has_peer(one.0)).all(|one| {
+            let same = entries.iter().filter(|it| it.1 == one.1 && are_alike(it.0, one.0));
+            same.filter(|it| read(it.0, &it.2) == read(one.0, &one.2))
+                .all(|it| table.contains(it) == table.contains(one))
+        })
+    };
+    let is_whole_template = |agent: AgentId| {
+        let mut all = model.agents.indices().filter(|it| model.agents[*it].machine == model.agents[agent].machine);
+        has_peer(agent) && all.all(|other| are_alike(agent, other))
+    };
+    if solution.settings.iter().any(|setting| setting.agents.len() == 1 && is_whole_template(setting.agents[0])) {
+        assert_eq!(others.find(is_shared), None, "{:?} could be shared in {case}", solution.settings);
+    }
 }
 
 /// The entries that can matter in a graph's states.
