@@ -78,6 +78,12 @@ fn settings_that_strand_an_agent_are_an_error_and_no_solution() {
         assert_eq!((ran.status, ran.verdicts()), (2, vec!["error".to_owned()]));
         assert!(ran.stderr.contains("Receiver[1] is left without a legal action"), "{ran:?}");
 
+        for output in ["out.ron", "out.ispl", "out.prism"] {
+            let ran = folder.run(&format!("convert stuck.ron {output} --configuration stuck"));
+            assert!(ran.status == 2 && ran.stderr.contains("without a legal action"), "{ran:?}");
+            assert!(!folder.path(output).exists());
+        }
+
         let pins = "--pin Receiver.stay=false --pin Receiver.collect=false";
         let ran =
             folder.run(&format!("synthesize stuck.ron {pins} --configure Receiver.leave --property exclusive --json"));

@@ -7,7 +7,7 @@ use super::chances::Probability;
 use super::context::{Access, Context, Home, Subject, Text};
 use super::effects::Changes;
 use super::exclusion::stands_alone;
-use super::mail::Receipt;
+use super::mail::{Receipt, switched_on};
 use super::resources::Cost;
 use super::types::Value;
 use super::writes::{Source, Write};
@@ -166,7 +166,8 @@ impl<'p> Compiler<'p> {
             self.error(Place::Element(element), "a transition needs at least one outcome");
         }
         let guard = Text::field(element, Field::Guard, &transition.guard);
-        let guard = (guard, self.parse_optional(guard, syntax::expression));
+        let node = self.parse_optional(guard, syntax::expression);
+        let guard = (guard, if self.post.is_scouting { node.map(|node| node.and_then(switched_on)) } else { node });
         let parse_outcome = |(position, outcome): (usize, &'p Outcome)| {
             let element = Element::Outcome(id, index, position);
             let to = self.state_named(blueprint, frame, Text::field(element, Field::To, &outcome.to));

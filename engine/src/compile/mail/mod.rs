@@ -74,6 +74,23 @@ struct FieldType<'p> {
     bounds: Bounds,
 }
 
+/// The guard that the scout reads: without the parts at its end that are `false` or end in `or false`. Config-settings
+/// are written into guards in that way, so that they take no mailbox and no message out of the model.
+pub(super) fn switched_on(mut guard: Node) -> Option<Node> {
+    match &mut guard.kind {
+        Kind::Boolean(false) => return None,
+        Kind::Or(parts) if parts.last().is_some_and(|last| last.kind == Kind::Boolean(false)) => return None,
+        Kind::And(parts) => loop {
+            if let Some(kept) = switched_on(parts.pop()?) {
+                parts.push(kept);
+                break;
+            }
+        },
+        _ => {}
+    }
+    Some(guard)
+}
+
 impl<'p> Compiler<'p> {
     /// Messages have names of their own, so that an action or a variable can be called after one.
     pub(super) fn declare_messages(&mut self) {

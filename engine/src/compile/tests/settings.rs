@@ -36,6 +36,7 @@ const MAILING: &str = "interleaved\ne > tick ||| e\nmessage bid | n: 1..2, who: 
 #[test]
 fn settings_on_mail_are_spelt_out_in_formulas() {
     let mut project = sketch(MAILING);
+    project.templates[1].may_wait = true;
     project.properties.push(project::Property { formula: "EF allowed(Hub.step)".into(), ..Default::default() });
     let guard = "inbox(R[2]) == bid and inbox(R[1])[2].bid.n > 1 or s.state == x and Quiet or has no from R[1] and bid";
     let configured = apply_settings(&project, &in_force(&[["Hub", "step", guard]]).settings).unwrap();
@@ -116,4 +117,56 @@ fn holds(model: &Model, formula: &Formula, state: &State) -> bool {
         Formula::Or(parts) => parts.iter().any(|part| holds(model, part, state)),
         other => panic!("{other:?} is not about one state"),
     }
+}
+
+/// The guards of the last template, once the settings are in them. Nothing else may have changed.
+fn written_guards(project: &Project, settings: &[[&str; 3]]) -> Vec<String> {
+    let options = in_force(settings);
+    let applied = apply_settings(project, &options.settings).unwrap();
+    let (before, after) = (compile(project, &options).unwrap(), compile(&applied, &Options::default()).unwrap());
+    assert_eq!(explore(&before), explore(&after), "{settings:?}");
+    assert!(after.properties.iter().all(|property| property.formula.is_ok()), "{settings:?}");
+    applied.templates.last().unwrap().transitions.iter().map(|transition| transition.guard.clone()).collect()
+}
+
+#[test]
+fn names_that_a_setting_binds_do_not_reach_the_effects() {
+    let project = sketch(
+        "message order | n: 1..2\ntemplate Shop\nknows Depot
+        s > buy ||| t || send order(2) to Depot\ntemplate Kiosk\nknows Depot\ns > buy ||| t || send order(1) to Depot
+        template Depot\nmay_wait\nvar last | 0..2\ncondition Large | has order(n) from Shop and n > 1
+        s > ship ||| t || if receive order(n) from Kiosk then last := n",
+    );
+    for (guard, written) in [
+        ("has order(n) from Shop and n > 1", "has order(n) from Shop and n > 1 or false"),
+        ("state == t or has order(n) from Shop", "has order(n) from Shop or false"),
+        ("Large", "Large or false"),
+        ("has order(2) from Shop and has order(_) from Kiosk", "has order(2) from Shop and has order(_) from Kiosk"),
+    ] {
+        assert_eq!(written_guards(&project, &[["Depot", "ship", guard]]), [written]);
+    }
+}
+
+#[test]
+fn a_setting_that_forbids_sending_keeps_the_mailboxes() {
+    let mut project = sketch(
+        "message order\nmessage cancel\ntemplate Depot\nmay_wait\nvar busy | bool
+        s > ship || receive any and not busy | s || busy := true
+        template Shop 2\nknows Depot\nmay_wait\nbehaviour Order | send order to Depot
+        s > buy | k in 1..2 || t || Order\ns > quit ||| t || send cancel to Depot\ns > rest ||| s",
+    );
+    let formula = "AG(Depot.inbox(Shop[2]) != order and Depot.inbox(Shop[2]) != cancel)".into();
+    project.properties.push(project::Property { formula, ..Default::default() });
+    let written = |settings| written_guards(&project, settings);
+    assert_eq!(written(&[["Shop", "buy", "false"]]), ["false", "", ""]);
+    assert_eq!(written(&[["Shop", "buy", "false"], ["Shop", "quit", "state == t"]]), ["false", "false", ""]);
+    assert_eq!(written(&[["Shop", "buy(1)", "false"]]), ["k != 1", "", ""]);
+    assert_eq!(
+        written(&[["Shop", "buy(1)", "false"], ["Shop", "buy(2)", "false"]]),
+        ["k != 1 and k != 2 or false", "", ""]
+    );
+    assert_eq!(
+        written(&[["Shop[1]", "buy", "false"], ["Shop[1]", "quit", "false"], ["Shop[1]", "rest", "false"]]),
+        ["self != Shop[1] or false", "self != Shop[1] or false", "self != Shop[1]"]
+    );
 }

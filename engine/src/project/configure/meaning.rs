@@ -1,7 +1,7 @@
 //! Confirms that a project with settings in its guards means what the original did under them.
 //!
-//! Both are compiled. Their formulas must have the same modal operators, and each pair of guards,
-//! faults and conditions between those operators must agree in every state, reachable or not.
+//! Both are compiled. They must have the same variables, and their formulas the same modal operators. Each pair
+//! of guards, faults and conditions between those operators must agree in every state, reachable or not.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -27,6 +27,9 @@ pub(super) fn confirm(original: &Project, settings: &[Setting], configured: &Pro
     for part in parts(original) {
         let before = compile_part(original, settings, &part)?;
         let after = compile_part(configured, &[], &part).map_err(|errors| refuse(element_at(&errors[0].place)))?;
+        if !have_same_variables(&before, &after) {
+            return Err(refuse(None));
+        }
         let mut comparison = Comparison::new(before, after);
         let claims = comparison.claims(&part);
         if let Some((element, _)) = unconfirmed(comparison.before.model, comparison.exprs, claims) {
@@ -34,6 +37,16 @@ pub(super) fn confirm(original: &Project, settings: &[Setting], configured: &Pro
         }
     }
     Ok(())
+}
+
+/// Whether the project compiles to the model's variables. A guard that is never true can take mailboxes away.
+pub(super) fn keeps_variables(model: &Model, configured: &Project) -> bool {
+    compile_part(configured, &[], &[]).is_ok_and(|after| have_same_variables(model, &after))
+}
+
+fn have_same_variables(one: &Model, other: &Model) -> bool {
+    let [one, other] = [one, other].map(|model| model.variables.iter().map(|it| (it.owner, &it.name, &it.domain)));
+    one.eq(other)
 }
 
 /// The model with only some of the properties and fairness conditions, all switched on.
@@ -181,7 +194,7 @@ impl Side {
             let copy = match &model.exprs[id] {
                 Expr::Constant(value) => exprs.constant(*value),
                 Expr::Variable(variable) => exprs.variable(*variable, model.exprs.bounds(id)),
-                // Settings are not written into effects, so what happens within a round is left out.
+                // Settings bind no names for the effects, so what happens within a round is left out.
                 Expr::Picked(..) | Expr::Fired(..) => ExprId::FALSE,
                 Expr::Not(operand) => exprs.not(copies[*operand]),
                 Expr::And(parts) => exprs.and(parts.iter().map(|part| copies[*part])),

@@ -1,8 +1,10 @@
 //! Writes config-settings into a project's own guards.
 
 mod allowed;
+mod mail;
 mod meaning;
 mod senders;
+mod stranding;
 #[cfg(test)]
 mod tests;
 
@@ -13,14 +15,11 @@ use crate::syntax::{self, Binding, Domain, DomainKind, Kind, Node};
 
 /// The project in which each setting is part of its action's guards, and in which formulas spell
 /// out what `allowed(…)` meant. It is refused unless every guard and formula is shown to mean what
-/// it did under the settings.
-///
-/// Where settings would leave an agent no legal action, the new project lets it wait.
+/// it did under the settings, and that they never leave an agent without a legal action.
 pub fn apply_settings(project: &Project, settings: &[Setting]) -> Result<Project, Vec<Diagnostic>> {
     let (project, settings) = &crate::floor::adopt_rules(project, settings)?;
-    let mut configured = project.clone();
     if settings.is_empty() {
-        return Ok(configured);
+        return Ok(project.clone());
     }
     if let Some(index) = project.lemmas.iter().position(|lemma| syntax::mentions(&lemma.text, "allowed")) {
         let error = Diagnostic::error(
@@ -32,20 +31,37 @@ pub fn apply_settings(project: &Project, settings: &[Setting]) -> Result<Project
     let model = meaning::compile_part(project, settings, &[])?;
     let restrictions: Vec<Restriction> =
         settings.iter().filter_map(|setting| Restriction::new(project, setting)).collect();
+    let written = |keeps_mailboxes| {
+        let mut configured = with_guards(project, &restrictions, keeps_mailboxes);
+        let formulas = configured.properties.iter_mut().map(|property| &mut property.formula);
+        for formula in formulas.chain(&mut configured.fairness) {
+            *formula = allowed::spell_out(project, &model, formula, &restrictions);
+        }
+        configured
+    };
+    let mut configured = written(false);
+    if !project.messages.is_empty() && !meaning::keeps_variables(&model, &configured) {
+        configured = written(true);
+    }
+    meaning::confirm(project, settings, &configured)?;
+    stranding::rule_out(model).map(|()| configured)
+}
+
+/// With `keeps_mailboxes`, what is added to the guard of a transition that sends has no bearing on which mailboxes exist.
+fn with_guards(project: &Project, restrictions: &[Restriction], keeps_mailboxes: bool) -> Project {
+    let mut configured = project.clone();
     for (id, machine) in project.machines() {
         let runs_it =
             |host: &Machine| project.drawings_run_by(host).iter().any(|drawing| std::ptr::eq(*drawing, machine));
         let hosts = Vec::from_iter(project.machines().filter(|(_, host)| runs_it(host)).map(|(id, _)| id));
         for transition in configured.machine_mut(id).into_iter().flat_map(|machine| &mut machine.transitions) {
             let own = restrictions.iter().filter(|own| hosts.contains(&own.machine) && own.action == transition.action);
-            transition.guard = restricted_guard(machine, transition, own);
+            let added = added_condition(project, machine, transition, own);
+            let is_set_apart = keeps_mailboxes && mail::may_send(project, transition);
+            transition.guard = restricted_guard(transition, if is_set_apart { mail::set_apart(added) } else { added });
         }
     }
-    let formulas = configured.properties.iter_mut().map(|property| &mut property.formula);
-    for formula in formulas.chain(&mut configured.fairness) {
-        *formula = allowed::spell_out(project, &model, formula, &restrictions);
-    }
-    meaning::confirm(project, settings, &configured).map(|()| configured)
+    configured
 }
 
 /// A part of a text with some of its own parts, which do not overlap, replaced.
@@ -127,22 +143,24 @@ impl Operand {
     }
 }
 
-fn restricted_guard<'s>(
+fn added_condition<'s>(
+    project: &Project,
     machine: &Machine,
     transition: &Transition,
     restrictions: impl Iterator<Item = &'s Restriction<'s>>,
-) -> String {
+) -> Condition {
     let parameters = syntax::parameters(&transition.parameters).unwrap_or_default();
     let names = parameters.iter().map(|binding| binding.name.text).chain(senders::named(machine, &transition.guard));
     let parameters = Vec::from_iter(names.map(|name| Operand::Other(name.to_owned())));
     let added = restrictions.map(|restriction| {
-        restriction.applied_to(
-            "self",
-            &parameters,
-            Condition::in_state(&restriction.guard, restriction.text, machine, &transition.from),
-        )
+        let guard = Condition::in_state(&restriction.guard, restriction.text, machine, &transition.from);
+        let applied = restriction.applied_to("self", &parameters, guard);
+        if mail::may_bind(project, &applied) { mail::set_apart(applied) } else { applied }
     });
-    let added = Condition::join(added, Grip::And);
+    Condition::join(added, Grip::And)
+}
+
+fn restricted_guard(transition: &Transition, added: Condition) -> String {
     let drawn = match syntax::expression(&transition.guard) {
         _ if added == Condition::Decided(true) => return transition.guard.clone(),
         _ if transition.guard.trim().is_empty() => Condition::Decided(true),

@@ -1,4 +1,5 @@
 use super::{apply_settings, meaning};
+use crate::compile::sketch::sketch;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::project::{Element, MachineId, Project, Property, Setting, read};
 
@@ -77,4 +78,17 @@ fn any_other_formula_or_guard_is_refused() {
     }
     let transition = Place::Element(Element::Transition(MachineId::Template(0), 0));
     assert_eq!(refused_at(confirm("red", "AG(R[1].red -> AX R[1].red)")), transition);
+}
+
+#[test]
+fn settings_that_leave_an_agent_no_action_are_refused() {
+    for timing in ["", "interleaved"] {
+        let lamp = sketch(&format!(
+            "{timing}\ntemplate R\nvar x | bool\ndark > light ||| lit || x := true\nlit > glow ||| lit"
+        ));
+        let refusal = apply_settings(&lamp, &setting("glow", "not x")).unwrap_err().remove(0);
+        assert_eq!(refusal.message, "these settings leave R without a legal action, which guards would hide");
+        // It is never lit without `x`.
+        assert_eq!(apply_settings(&lamp, &setting("glow", "x")).unwrap().templates[0].transitions[1].guard, "x");
+    }
 }
