@@ -25,6 +25,8 @@ pub struct Input<'a> {
     pub source: Source,
     /// Which of the project's properties the file has switched off.
     switched_off: Vec<bool>,
+    /// Likewise for the properties of its floor.
+    floor_off: Vec<String>,
     pub options: Options,
     /// The properties of the file that were asked for.
     named: Vec<&'a str>,
@@ -40,14 +42,21 @@ impl<'a> Input<'a> {
             Source::Ispl(_) => name.parse::<usize>().is_ok(),
         });
         let options = Options { formulas: formulas.into_iter().map(str::to_owned).collect(), ..Options::default() };
-        let mut switched_off = Vec::new();
+        let (mut switched_off, mut floor_off) = (Vec::new(), Vec::new());
+        if let Source::Project(project) = &source {
+            floor_off.extend(project.floor.iter().flat_map(|floor| floor.off.iter().cloned()));
+        }
         if let (Source::Project(project), false) = (&mut source, properties.is_empty()) {
             for property in &mut project.properties {
                 switched_off.push(std::mem::replace(&mut property.off, !named.contains(&property.name.as_str())));
             }
+            let unasked = floor::PROPERTIES.iter().map(|(name, _)| *name).filter(|name| !named.contains(name));
+            if let Some(floor) = &mut project.floor {
+                floor.off = unasked.map(str::to_owned).collect();
+            }
         }
-        let mut input =
-            Self { path: &common.file, text, bytes, source, switched_off, options, named, unbounded: Vec::new() };
+        let (path, unbounded) = (&common.file, Vec::new());
+        let mut input = Self { path, text, bytes, source, switched_off, floor_off, options, named, unbounded };
         for (name, amount) in &common.constants {
             input.set(name, *amount).map_err(|mistake| input.refuse(&[mistake]))?;
         }
@@ -116,6 +125,7 @@ impl<'a> Input<'a> {
     pub fn project_to_save(&self) -> Option<Project> {
         let mut project = self.project()?.clone();
         project.properties.iter_mut().zip(&self.switched_off).for_each(|(property, off)| property.off = *off);
+        project.floor.iter_mut().for_each(|floor| floor.off.clone_from(&self.floor_off));
         Some(project)
     }
 

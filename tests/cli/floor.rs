@@ -1,5 +1,7 @@
 //! Floors: checking, traffic rules, and layouts from and for other tools.
 
+use std::collections::BTreeSet;
+
 use serde_json::json;
 
 use super::Folder;
@@ -71,4 +73,44 @@ fn a_broken_layout_is_refused_with_its_line() {
     let ran = folder.run("convert ragged.map out.ron");
     assert!(ran.status == 2 && ran.stderr.contains("ragged.map:5:1: error: row 1 has 1 cells"), "{ran:?}");
     assert!(!folder.path("out.ron").exists());
+}
+
+#[test]
+fn tables_have_the_rules_that_are_part_of_the_floor() {
+    let folder = folder();
+    assert_eq!(folder.run("synthesize corridor.ron --output safe.ron --output found.csv").status, 0);
+    let rows = |name| {
+        let cells = |row: &str| BTreeSet::from_iter(row.split("\",\"").map(|cell| cell.trim_matches('"').to_owned()));
+        BTreeSet::from_iter(folder.read(name).lines().map(cells))
+    };
+    // The rules are enough, so a second synthesis adds none.
+    for command in ["convert safe.ron", "synthesize safe.ron --output"] {
+        assert_eq!(folder.run(&format!("{command} drawn.csv")).status, 0);
+        assert_eq!(rows("drawn.csv"), rows("found.csv"), "{command}");
+    }
+
+    let rule = r#"rules: [(vehicles: "Vehicle", from: "west", to: "bay", guard: "false")], fleets: ["#;
+    folder.write("begun.ron", CORRIDOR.replace("fleets: [", rule));
+    assert_eq!(folder.run("synthesize begun.ron --output rules.st").status, 0);
+    let closed = "    Allow_Vehicle_move_west_bay := FALSE;\nEND_FUNCTION";
+    assert!(
+        folder.read("rules.st").contains(closed) && folder.read("rules.st").contains("Allow_Vehicle_move_bay_west")
+    );
+}
+
+#[test]
+fn only_the_properties_that_are_asked_for_are_swept_and_exported() {
+    let folder = folder();
+    let text = CORRIDOR
+        .replace("version: 1,", r#"version: 1, constants: [(name: "N", value: 2)],"#)
+        .replace("range: 2,", r#"range: 2, count: "N","#)
+        .replace("fleets: [", r#"off: ["no_collision"], fleets: ["#);
+    folder.write("sized.ron", text);
+    for asked in ["no_collision", "no_gridlock", "EF arrived(Lathe)"] {
+        let row = folder.ask("check sized.ron --sweep N=1..1 --json", &[asked]).json()["sweep"][0].clone();
+        assert_eq!(Vec::from_iter(row["properties"].as_array().unwrap().iter().map(|it| &it["name"])), [asked]);
+    }
+    assert_eq!(folder.ask("synthesize sized.ron --output out.ispl --output out.ron", &["no_collision"]).status, 0);
+    assert_eq!(folder.run("check out.ispl --json").verdicts(), ["holds"]);
+    assert!(folder.read("out.ron").contains(r#"off: ["no_collision"],"#));
 }
