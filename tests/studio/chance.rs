@@ -35,6 +35,18 @@ fn the_strategy_shows_on_the_arrows_and_plays_in_the_simulator() {
     user.expect(&["on this run."]);
 }
 
+#[test]
+fn a_strategy_against_a_crowd_promises_only_a_bound_from_here() {
+    let mut project = cellwright_engine::project::read(include_str!("../../sample-projects/jamming.ron")).unwrap();
+    project.constants.iter_mut().filter(|constant| constant.name == "N").for_each(|constant| constant.value = 6);
+    let mut user = User::with_text("jamming.ron", &cellwright_engine::project::write(&project, None));
+    user.click("Check");
+    user.click("Strategy and plot for delivery");
+    user.expect(&["with at least 11% from here on"]);
+    user.click("Play in the simulator");
+    user.expect(&["Probability from here: at least 0.1108"]);
+}
+
 /// The bold bet is the better one, until the configuration forbids it.
 const BETS: &str = r#"(version: 1,
     templates: [(name: "Gambler",

@@ -130,7 +130,8 @@ fn strategy(ui: &mut Ui, session: &Session, study: &Study, asked: &mut Vec<Chanc
     }
     match plan.advice(session, &study.basis) {
         Some(Advice::Mix(mix, value)) => {
-            ui.weak(format!("At this step, with {} from here on:", percent(value.middle())));
+            let prospect = value.in_words(3, |end| if end == 0.0 { "0%".to_owned() } else { percent(end) });
+            ui.weak(format!("At this step, with {prospect} from here on:"));
             // A weight stays on the line of its move.
             let entry = |(choices, weight): &(Choices, f64)| {
                 format!("{}\u{a0}{}", percent(*weight), joint_move(&found.model, choices))

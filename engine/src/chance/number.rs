@@ -177,6 +177,21 @@ impl Interval {
         }
     }
 
+    /// One number if the interval is narrow enough for so many decimals. Otherwise the ends that say something,
+    /// rounded outwards to those decimals, as in "at least 0.25".
+    pub fn in_words(self, decimals: u8, show: impl Fn(f64) -> String) -> String {
+        let scale = 10f64.powi(decimals.into());
+        let rounded = |end: BigRational| end.to_f64().unwrap_or_default() / scale;
+        let low = rounded((exact(self.low) * exact(scale)).floor());
+        let high = rounded((exact(self.high) * exact(scale)).ceil());
+        match (low > 0.0, high < 1.0) {
+            _ if self.width() * scale <= 1.0 => show(self.middle()),
+            (_, false) => format!("at least {}", show(low)),
+            (false, true) => format!("at most {}", show(high)),
+            (true, true) => format!("{} to {}", show(low), show(high)),
+        }
+    }
+
     /// Both ends in decimal, rounded outwards to the digits that the width makes worth showing.
     pub fn ends(self) -> [String; 2] {
         let digits_for = |size: f64| if size > 0.0 { -size.log10().floor() as i32 } else { 0 };

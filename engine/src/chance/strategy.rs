@@ -34,6 +34,8 @@ pub struct Strategy {
     arena: Arena<f64>,
     pairs: Pairs,
     policy: Policy,
+    /// Whether the coalition wants the path formula to hold.
+    maximises: bool,
     /// If the game is the loose one of some crowds. The memory then has its flags after the automaton's state.
     shadow: Option<Shadow>,
     /// The initial state that is worst for the coalition.
@@ -45,7 +47,8 @@ pub struct Strategy {
 pub enum Advice {
     /// The run has settled whether the path formula holds.
     Settled(bool),
-    /// The joint moves with their weights, and the probability of the path formula from here on.
+    /// The joint moves with their weights, and bounds on the probability of the path formula from here on, which
+    /// may be far apart.
     Mix(Vec<(Choices, f64)>, Interval),
     /// The run has left the game, as a change of settings can make it do.
     Astray,
@@ -73,13 +76,13 @@ impl Strategy {
         let (mut task, effort) =
             (Checker::new(model, control).flattener(property).task(odds)?, &mut Effort::new(control, ALLOWANCE));
         let side = if task.coalition.is_empty() { Side::Opponents } else { Side::Coalition };
-        let (width, mut shadow) = (control.interval_width(), None);
+        let (width, mut shadow, mut bracketed) = (control.interval_width(), None, None);
         if side == Side::Coalition
             && let Some(found) = bracket(&task, &task.lineup(effort)?, width, control)?
             && found.judgement.interval.width() <= width
         {
             shadow = Some(Shadow { loose: found.loose.model.clone(), stand_ins: found.stand_ins });
-            task = found.loose;
+            (task, bracketed) = (found.loose, Some(found.judgement.interval));
         }
         let lineup = Lineup { recorded: Some(side), horizon: task.goal.horizon(), ..task.lineup(effort)? };
         let arena = Arena::build(&task.model, &lineup, effort)?;
@@ -90,10 +93,12 @@ impl Strategy {
         let Some(start) = policy.reach.roots.iter().copied().min_by(|a, b| worth(a).total_cmp(&worth(b))) else {
             return refuse("the model has no initial state");
         };
+        let (value, is_negated, maximises) = (Interval::ANY, task.goal.is_negated, task.maximises());
         let players = if side == Side::Coalition { task.coalition } else { model.agents.indices().collect() };
-        let (value, is_negated) = (Interval::ANY, task.goal.is_negated);
-        let strategy = Self { players, value, side, is_negated, lineup, arena, pairs, policy, shadow, start };
-        Ok(Self { value: strategy.value_at(start), ..strategy })
+        let strategy =
+            Self { players, value, side, is_negated, lineup, arena, pairs, policy, maximises, shadow, start };
+        let value = strategy.value_at(start);
+        Ok(Self { value: value.hull(bracketed.unwrap_or(value)), ..strategy })
     }
 
     /// The memory is the one that this strategy keeps as a [`Pilot`].
@@ -109,7 +114,7 @@ impl Strategy {
         let Some((number, agents, node)) = found else { return Advice::Astray };
         let moves = &self.arena.moves[number as usize];
         let mix = self.policy.mix(node, self.side).iter().map(|(at, weight)| (choices(&moves[*at], &agents), *weight));
-        Advice::Mix(mix.collect(), self.value_at(node))
+        Advice::Mix(mix.collect(), self.prospect(node))
     }
 
     /// Adds runs to an estimate. The same calls give the same estimate.
@@ -126,6 +131,17 @@ impl Strategy {
     fn value_at(&self, node: Node) -> Interval {
         let value = self.policy.values[node as usize];
         if self.is_negated { value.complement() } else { value }
+    }
+
+    /// Contains the probability in the real game. The loose game is known to have the same value only at the start.
+    /// Later, the crowds may have lost what they keep in it.
+    fn prospect(&self, node: Node) -> Interval {
+        let value = self.value_at(node);
+        match self.shadow {
+            None => value,
+            Some(_) if self.maximises => Interval { high: 1.0, ..value },
+            Some(_) => Interval { low: 0.0, ..value },
+        }
     }
 
     /// The number of the state that stands for this one, and who plays each agent's part in that.
@@ -187,7 +203,9 @@ impl Pilot for Strategy {
         match self.advice(at.state, at.memory) {
             Advice::Settled(true) => "the path formula holds on this run".to_owned(),
             Advice::Settled(false) => "the path formula fails on this run".to_owned(),
-            Advice::Mix(_, value) => format!("probability from here: {:.4}", value.middle()),
+            Advice::Mix(_, value) => {
+                format!("probability from here: {}", value.in_words(4, |it| format!("{it:.4}")))
+            }
             Advice::Astray => "the strategy does not know this state".to_owned(),
         }
     }

@@ -6,8 +6,8 @@ use super::*;
 use crate::chance::build::Arena;
 use crate::chance::effort::Effort;
 use crate::chance::{Advice, Checker, Strategy};
-use crate::model::Formula;
-use crate::step::{Choices, Simulator};
+use crate::model::{Formula, MoveId};
+use crate::step::{Choices, Pilot, Simulator};
 
 /// The chance of at least `least` successes in some tries.
 fn binomial_tail(tries: u32, success: &BigRational, least: u32) -> BigRational {
@@ -100,4 +100,33 @@ fn counted_draws_stay_in_range() {
     // The number is odd, so one side has the majority. The chance of 1,075 heads in a row is too small for a float.
     let coins = sketch("var heads | 0..N \n template Coin N \n up > toss | | | down @ 1/2 | | heads += 1 | down @ 1/2");
     assert_value(&answer_of(&model(&coins, 2101, "P=? [X 2 * heads > N]")), &ratio("1/2"));
+}
+
+#[test]
+fn a_strategy_from_the_loose_game_gives_only_a_bound_from_here() {
+    // One jammer makes it 1/2. Once all have left it is 3/4, which the loose game cannot know.
+    let share = "(if exists i in A: does(A[i].jam) then 1/2 else 3/4)";
+    let project = sketch(&format!(
+        "template A N
+         idle > leave | | | gone
+         idle > jam | | | idle
+         template B
+         start > aim | | | ready
+         ready > send | | | won @ {share} | | | lost @ 1 - {share}"
+    ));
+    for (size, formula, expected) in [
+        (5, "<B> Pmax=? [F B.won]", "at least 0.4999"),
+        (5, "<B> Pmin=? [G !B.won]", "at most 0.5001"),
+        (5, "<B> Pmin=? [F B.lost]", "at most 0.5001"),
+        (2, "<B> Pmax=? [F B.won]", "0.7500"),
+    ] {
+        let model = model(&project, size, formula);
+        let strategy = Arc::new(Strategy::find(&model, PropertyId::new(0), &Control::default()).unwrap());
+        assert!(contains(strategy.value, &ratio("1/2")) && strategy.value.width() < 1e-5);
+        let mut simulator = Simulator::new(Arc::clone(&model), 0).unwrap().with_pilot(strategy.clone());
+        let crowd = model.agents.indices().filter(|agent| model.agents[*agent].template == "A");
+        let leaves = crowd.map(|agent| (agent, MoveId::new(0)));
+        simulator.step(&Choices { picks: leaves.collect(), ..Choices::default() }).unwrap();
+        assert_eq!(strategy.remark(&simulator.situation()), format!("probability from here: {expected}"), "{formula}");
+    }
 }
