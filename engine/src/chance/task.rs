@@ -3,7 +3,7 @@
 use num_rational::BigRational;
 use num_traits::One;
 
-use super::build::{Arena, Lineup, Symmetry};
+use super::build::{Arena, Lineup, Quota, Symmetry};
 use super::effort::{Attempt, Effort, Obstacle, optional, refuse};
 use super::game::Side;
 use super::goal::Goal;
@@ -24,8 +24,9 @@ pub struct Task {
     pub bar: Option<Bar>,
     /// Where a part of the formula has no value.
     pub undefined: ExprId,
-    /// The opponents make only those joint moves that meet this.
+    /// The opponents make only those joint moves that meet this, and keep to these.
     pub restraint: ExprId,
+    pub quotas: Vec<Quota>,
 }
 
 /// A task's game, and the states of it that are asked about.
@@ -80,7 +81,7 @@ impl Task {
             _ => None,
         };
         let seeker = if maximises == goal.is_negated { Side::Opponents } else { Side::Coalition };
-        Ok(Self { model, coalition, goal, seeker, bar, undefined, restraint: ExprId::TRUE })
+        Ok(Self { model, coalition, goal, seeker, bar, undefined, restraint: ExprId::TRUE, quotas: Vec::new() })
     }
 
     /// Whether the coalition wants the formula that was asked about to be likely.
@@ -101,7 +102,7 @@ impl Task {
     /// Without counting, so that each state of the game is one of the model.
     pub fn listed(&self) -> Lineup {
         let (coalition, restraint) = (self.coalition.clone(), self.restraint);
-        Lineup { coalition, restraint, ..Lineup::default() }
+        Lineup { coalition, restraint, quotas: self.quotas.clone(), ..Lineup::default() }
     }
 
     pub fn quest(&self, is_everywhere: bool) -> Quest<'_> {

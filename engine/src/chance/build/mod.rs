@@ -1,7 +1,9 @@
 //! Turns a model into a game, breadth first, counting identical agents instead of listing them.
 
 mod normal;
+mod orbits;
 mod picks;
+mod renaming;
 mod round;
 mod symmetry;
 
@@ -19,7 +21,9 @@ use super::number::Number;
 use crate::model::{AgentId, ExprId, Model};
 use crate::space::{Evaluator, Packing, Rows};
 use crate::step::{InitialStates, Round};
+use orbits::Orbits;
 use picks::Picker;
+pub use picks::Quota;
 use round::Rounds;
 pub use symmetry::{Class, Symmetry};
 
@@ -32,8 +36,9 @@ const WORK_BETWEEN_REPORTS: u64 = 1 << 20;
 pub struct Lineup {
     pub coalition: Vec<AgentId>,
     pub symmetry: Symmetry,
-    /// The opponents make only those joint moves that meet this.
+    /// The opponents make only those joint moves that meet this, and keep to these.
     pub restraint: ExprId,
+    pub quotas: Vec<Quota>,
     /// States that take this many rounds to reach are not left.
     pub horizon: Option<u32>,
     /// The side whose moves are kept, so that it can be played.
@@ -62,8 +67,8 @@ impl<N: Number> Arena<N> {
             model,
             lineup,
             rounds: Rounds::new(model, &packing, &lineup.symmetry),
-            rows: Picker::new(model, members),
-            columns: Picker::new(model, others),
+            rows: Picker::new(model, members, &[]),
+            columns: Picker::new(model, others, &lineup.quotas),
             game: Game::default(),
             settling: Game::default(),
             seen: FxHashMap::default(),
@@ -122,8 +127,8 @@ impl<N: Number> Arena<N> {
         if symmetry.classes.is_empty() {
             return self.states.count().into();
         }
-        let mut codes = Vec::new();
-        (0..self.states.count()).map(|state| symmetry.orbit(&self.packing, self.states.row(state), &mut codes)).sum()
+        let mut orbits = Orbits::new(symmetry, &self.packing);
+        (0..self.states.count()).fold(BigUint::ZERO, |sum, state| sum + orbits.size(self.states.row(state)))
     }
 }
 

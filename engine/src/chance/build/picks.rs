@@ -1,7 +1,7 @@
 //! Lists one side's joint moves. Of those that differ only in which of some identical agents does
 //! what, one is listed.
 
-use index_vec::IndexVec;
+use index_vec::{IndexVec, index_vec};
 
 use crate::model::{AgentId, Model, Timing};
 use crate::space::Evaluator;
@@ -23,11 +23,30 @@ pub struct Digit {
     pub twin: Option<usize>,
 }
 
+/// At most so many of some agents make the second of their two moves in one round. The first is always legal.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Quota {
+    pub agents: Vec<AgentId>,
+    pub most: usize,
+}
+
+impl Digit {
+    #[inline]
+    fn can_rise(&self) -> bool {
+        self.value + 1 < self.base
+    }
+}
+
 impl Odometer {
     /// Goes to the next sequence and returns the first position that changed, or back to the first.
     #[inline]
     pub fn advance(&mut self) -> Option<usize> {
-        let changed = self.digits.iter().rposition(|digit| digit.value + 1 < digit.base);
+        self.raise(self.digits.iter().rposition(Digit::can_rise))
+    }
+
+    /// Raises a digit and starts those after it afresh, or all of them.
+    #[inline]
+    fn raise(&mut self, changed: Option<usize>) -> Option<usize> {
         if let Some(at) = changed {
             self.digits[at].value += 1;
         }
@@ -46,12 +65,27 @@ pub struct Picker {
     odometer: Odometer,
     /// With interleaved timing: the position of the agent that acts, and of its move.
     acting: (usize, usize),
+    quota_of: IndexVec<AgentId, Option<usize>>,
+    /// What the current joint move leaves of each quota.
+    unused: Vec<usize>,
 }
 
 impl Picker {
-    pub fn new(model: &Model, agents: Vec<AgentId>) -> Self {
-        let is_interleaved = model.timing == Timing::Interleaved;
-        Self { agents, is_interleaved, free: Vec::new(), odometer: Odometer::default(), acting: (0, 0) }
+    /// Quotas are for synchronous timing.
+    pub fn new(model: &Model, agents: Vec<AgentId>, quotas: &[Quota]) -> Self {
+        let mut quota_of = index_vec![None; model.agents.len()];
+        for (at, quota) in quotas.iter().enumerate() {
+            quota.agents.iter().for_each(|agent| quota_of[*agent] = Some(at));
+        }
+        Self {
+            agents,
+            is_interleaved: model.timing == Timing::Interleaved,
+            free: Vec::new(),
+            odometer: Odometer::default(),
+            acting: (0, 0),
+            quota_of,
+            unused: quotas.iter().map(|quota| quota.most).collect(),
+        }
     }
 
     pub fn agents(&self) -> &[AgentId] {
@@ -92,11 +126,26 @@ impl Picker {
         if self.is_interleaved {
             return self.pass_turn(evaluator);
         }
-        let changed = self.odometer.advance();
+        let changed = if self.unused.is_empty() { self.odometer.advance() } else { self.advance_within_quotas() };
         for (agent, digit) in self.free.iter().zip(&self.odometer.digits).skip(changed.unwrap_or(0)) {
             evaluator.round.picks[*agent] = Some(evaluator.legal[*agent][digit.value]);
         }
         changed.is_some()
+    }
+
+    /// Passes over all joint moves beyond a quota at once. After the last one, all quotas are unused again.
+    fn advance_within_quotas(&mut self) -> Option<usize> {
+        let rises = |(agent, digit): (&AgentId, &Digit)| {
+            let Some(unused) = self.quota_of[*agent].map(|quota| &mut self.unused[quota]) else {
+                return digit.can_rise();
+            };
+            let rises = digit.can_rise() && *unused > 0;
+            // A digit that does not rise starts afresh.
+            *unused = if rises { *unused - 1 } else { *unused + digit.value };
+            rises
+        };
+        let raised = self.free.iter().zip(&self.odometer.digits).rposition(rises);
+        self.odometer.raise(raised)
     }
 
     fn pass_turn(&mut self, evaluator: &mut Evaluator) -> bool {

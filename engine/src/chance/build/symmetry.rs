@@ -3,18 +3,21 @@
 //! Templates only suggest which agents may be alike. A class is accepted once renaming its agents is
 //! seen to turn every guard, rule and condition of the model into the one that should take its place.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use index_vec::{IndexVec, index_vec};
-use num_bigint::BigUint;
+use index_vec::index_vec;
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 
 use super::normal::{Form, Forms, Renamed};
+use super::renaming::{Renaming, Writers};
 use crate::chance::effort::{Attempt, Effort};
-use crate::model::{AgentId, Bounds, ENVIRONMENT, Expr, ExprId, Model, Rule, UpdateId, VarId};
+use crate::model::{AgentId, Bounds, ENVIRONMENT, Expr, ExprId, Model, VarId};
 use crate::space::Packing;
 
-/// A template whose agents fall into more classes than this has the rest listed.
-const MAX_CLASSES: usize = 6;
+/// How many groups of one side's agents of a template are tried as classes. The rest are listed.
+const MAX_GROUPS: usize = 18;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Symmetry {
@@ -49,7 +52,7 @@ impl Symmetry {
                 let mut found = Self::default();
                 for is_member in [true, false] {
                     let side = (0..agents.len()).filter(|at| members.contains(&agents[*at]) == is_member);
-                    search.split(&whole.part(side), &mut found, effort)?;
+                    search.split(whole.part(side), &mut found, effort)?;
                 }
                 best = std::cmp::max_by_key(found, best, Self::counted);
             }
@@ -70,17 +73,6 @@ impl Symmetry {
                 }
             }
         }
-    }
-
-    /// How many states a sorted one stands for.
-    pub fn orbit(&self, packing: &Packing, state: &[u64], codes: &mut Vec<(u64, usize)>) -> BigUint {
-        let mut size = BigUint::from(1u8);
-        for class in &self.classes {
-            class.codes(packing, state, codes);
-            let ranks = codes.chunk_by(|a, b| a.0 == b.0).flat_map(|run| 1..=run.len());
-            size = (1usize..).zip(ranks).fold(size, |size, (placed, rank)| size * placed / rank);
-        }
-        size
     }
 
     fn counted(&self) -> usize {
@@ -149,14 +141,9 @@ struct Search<'a> {
     conditions: &'a [ExprId],
     forms: Forms,
     unchanged: Renamed<'a, fn(&Expr) -> Expr>,
-    writers: IndexVec<VarId, Option<UpdateId>>,
-}
-
-/// A permutation of agents, and of what belongs to them.
-struct Renaming {
-    agents: IndexVec<AgentId, AgentId>,
-    variables: IndexVec<VarId, VarId>,
-    updates: IndexVec<UpdateId, UpdateId>,
+    /// One form for all that a renaming must keep, once it is needed.
+    whole: Option<Form>,
+    writers: Writers,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -172,42 +159,67 @@ impl<'a> Search<'a> {
         for (id, update) in model.updates.iter_enumerated() {
             update.variables().into_iter().for_each(|variable| writers[variable] = Some(id));
         }
-        Self { model, conditions, forms: Forms::default(), unchanged: Renamed::new(model, Expr::clone), writers }
+        let unchanged = Renamed::new(model, Expr::clone as _);
+        Self { model, conditions, forms: Forms::default(), unchanged, whole: None, writers }
     }
 
-    fn split(&mut self, candidates: &Class, found: &mut Symmetry, effort: &mut Effort) -> Attempt<()> {
-        let mut rest: Vec<usize> = (0..candidates.agents.len()).collect();
-        for _ in 0..MAX_CLASSES {
-            if rest.len() < 2 {
-                break;
-            }
-            // One swap and one rotation generate every permutation.
-            let mut likeness = self.likeness(&candidates.part(rest[..2].iter().copied()), effort)?;
+    /// Each comparison is a pass over the model, so groups are guessed, and compared as wholes.
+    fn split(&mut self, candidates: Class, found: &mut Symmetry, effort: &mut Effort) -> Attempt<()> {
+        let (mut groups, first) = (VecDeque::from([candidates]), found.classes.len());
+        for _ in 0..MAX_GROUPS {
+            groups.retain(|group| group.agents.len() > 1);
+            let Some(group) = groups.pop_front() else { break };
+            let likeness = self.likeness_of_all(&group, effort)?;
             if likeness != Likeness::Different {
-                likeness = likeness.min(self.likeness(&candidates.part(rest.iter().copied()), effort)?);
+                found.hides_faults |= likeness == Likeness::ApartFromFaults;
+                found.classes.push(group);
+                continue;
             }
-            let mut class = std::mem::take(&mut rest);
-            if likeness == Likeness::Different {
-                likeness = Likeness::Same;
-                for other in class.split_off(1) {
-                    match self.likeness(&candidates.part([class[0], other]), effort)? {
-                        Likeness::Different => rest.push(other),
-                        alike => {
-                            likeness = likeness.min(alike);
-                            class.push(other);
-                        }
-                    }
+            let mut parts = self.by_use(&group, false, effort)?;
+            if parts.len() == 1 {
+                let alike = self.like_the_first(&group, effort)?;
+                let rest = (0..group.agents.len()).filter(|at| alike.binary_search(at).is_err()).collect();
+                parts = vec![alike, rest];
+            }
+            groups.extend(parts.into_iter().map(|part| group.part(part)));
+        }
+        found.classes[first..].sort_by_key(|class| class.agents[0]);
+        Ok(())
+    }
+
+    /// The positions of the first agent's class. It is for agents that are all used in the same way and yet are not
+    /// all alike, as in a ring or in two equal teams.
+    fn like_the_first(&mut self, group: &Class, effort: &mut Effort) -> Attempt<Vec<usize>> {
+        let (parts, mut alike) = (self.by_use(group, true, effort)?, vec![0]);
+        let mut are_alike = |others: &[usize]| {
+            let likeness = self.likeness_of_all(&group.part([0].iter().chain(others).copied()), effort);
+            likeness.map(|likeness| likeness != Likeness::Different)
+        };
+        for part in parts {
+            if are_alike(&part)? {
+                alike.extend(part);
+            } else if are_alike(&part[..1])? {
+                for other in part {
+                    alike.extend(are_alike(&[other])?.then_some(other));
                 }
             }
-            found.hides_faults |= likeness == Likeness::ApartFromFaults;
-            found.classes.extend((class.len() > 1).then(|| candidates.part(class)));
         }
-        Ok(())
+        alike.sort_unstable();
+        Ok(alike)
+    }
+
+    /// One swap and one rotation generate every permutation.
+    fn likeness_of_all(&mut self, class: &Class, effort: &mut Effort) -> Attempt<Likeness> {
+        match self.likeness(&class.part([0, 1]), effort)? {
+            swapped if swapped == Likeness::Different || class.agents.len() == 2 => Ok(swapped),
+            swapped => Ok(swapped.min(self.likeness(class, effort)?)),
+        }
     }
 
     /// How the model compares to itself when each of some agents takes the next one's place.
     fn likeness(&mut self, cycle: &Class, effort: &mut Effort) -> Attempt<Likeness> {
-        let (model, renaming) = (self.model, self.rotation(cycle));
+        let model = self.model;
+        let renaming = Renaming::new(model, &self.writers, cycle, |at| (at + 1) % cycle.agents.len());
         effort.spend(model.exprs.count() as u64)?;
         let mut renamed = Renamed::new(model, |leaf| renaming.leaf(leaf));
         let (forms, unchanged) = (&mut self.forms, &mut self.unchanged);
@@ -223,72 +235,31 @@ impl<'a> Search<'a> {
         Ok(if keeps_faults { Likeness::Same } else { Likeness::ApartFromFaults })
     }
 
-    fn rotation(&self, cycle: &Class) -> Renaming {
-        let model = self.model;
-        let mut renaming = Renaming {
-            agents: model.agents.indices().collect(),
-            variables: model.variables.indices().collect(),
-            updates: model.updates.indices().collect(),
-        };
-        for (at, agent) in cycle.agents.iter().enumerate() {
-            let next = (at + 1) % cycle.agents.len();
-            renaming.agents[*agent] = cycle.agents[next];
-            renaming.updates[agent.index()] = UpdateId::new(cycle.agents[next].index());
-            for (old, new) in cycle.variables[at].iter().zip(&cycle.variables[next]) {
-                renaming.variables[*old] = *new;
-                if let (Some(old), Some(new)) = (self.writers[*old], self.writers[*new]) {
-                    renaming.updates[old] = new;
-                }
-            }
+    /// The agents' positions in groups, largest first, by how the model uses them. Agents that are alike stay
+    /// together. With `apart`, the first agent can be told from the others, and is left out.
+    fn by_use(&mut self, class: &Class, apart: bool, effort: &mut Effort) -> Attempt<Vec<Vec<usize>>> {
+        let (model, skipped) = (self.model, usize::from(apart));
+        effort.spend(model.exprs.count() as u64)?;
+        let whole = *self.whole.get_or_insert_with(|| self.unchanged.whole(&mut self.forms, self.conditions));
+        let merged = Renaming::new(model, &self.writers, class, |at| at.min(skipped));
+        let (mut picks, mut firings, mut reads) =
+            (vec![0u64; model.agents.len()], vec![0; model.updates.len()], vec![0; model.variables.len()]);
+        for (leaf, digest) in self.forms.uses(whole, |leaf| merged.leaf(leaf)) {
+            let sum = match leaf {
+                Expr::Picked(agent, _) => &mut picks[agent.index()],
+                Expr::Fired(update, _) => &mut firings[update.index()],
+                Expr::Variable(variable) => &mut reads[variable.index()],
+                _ => continue,
+            };
+            *sum = sum.wrapping_add(digest);
         }
-        renaming
-    }
-}
-
-impl Renaming {
-    fn leaf(&self, leaf: &Expr) -> Expr {
-        match *leaf {
-            Expr::Variable(variable) => Expr::Variable(self.variables[variable]),
-            Expr::Picked(agent, picked) => Expr::Picked(self.agents[agent], picked),
-            Expr::Fired(update, rule) => Expr::Fired(self.updates[update], rule),
-            _ => leaf.clone(),
+        let mut groups: IndexMap<Vec<u64>, Vec<usize>, FxBuildHasher> = IndexMap::default();
+        for (at, (agent, variables)) in class.agents.iter().zip(&class.variables).enumerate().skip(skipped) {
+            let digests = variables.iter().map(|variable| reads[variable.index()]);
+            groups.entry(digests.chain([picks[agent.index()], firings[agent.index()]]).collect()).or_default().push(at);
         }
-    }
-
-    fn keeps_agents(&self, model: &Model, becomes: &mut impl FnMut(ExprId, ExprId) -> bool) -> bool {
-        model.agents.iter().zip(&self.agents).all(|(old, new)| {
-            let new = &model.agents[*new];
-            old.moves.len() == new.moves.len()
-                && becomes(old.finished, new.finished)
-                && old.moves.indices().all(|id| {
-                    becomes(old.moves[id].guard, new.moves[id].guard)
-                        && becomes(old.action_of(id).allowed, new.action_of(id).allowed)
-                })
-        })
-    }
-
-    fn keeps_updates(&self, model: &Model, becomes: &mut impl FnMut(ExprId, ExprId) -> bool) -> bool {
-        // An agent's outcomes are counted along with its picks, so its update must follow it.
-        let is_permutation = self.updates.iter().collect::<BTreeSet<_>>().len() == self.updates.len()
-            && self.agents.iter().zip(&self.updates).all(|(agent, update)| agent.index() == update.index());
-        is_permutation
-            && model.updates.iter().zip(&self.updates).all(|(old, new)| {
-                let (old, new) = (&old.rules, &model.updates[*new].rules);
-                old.len() == new.len() && old.iter().zip(new).all(|(old, new)| self.keeps_rule(old, new, becomes))
-            })
-    }
-
-    fn keeps_rule(&self, old: &Rule, new: &Rule, becomes: &mut impl FnMut(ExprId, ExprId) -> bool) -> bool {
-        let keeps_chance = match (old.chance, new.chance) {
-            (Some(old), Some(new)) => {
-                becomes(old.numerator, new.numerator) && becomes(old.denominator, new.denominator)
-            }
-            (old, new) => old == new,
-        };
-        keeps_chance
-            && becomes(old.when, new.when)
-            && old.assignments.len() == new.assignments.len()
-            && (old.assignments.iter().zip(&new.assignments))
-                .all(|(old, new)| self.variables[old.0] == new.0 && becomes(old.1, new.1))
+        let mut groups = Vec::from_iter(groups.into_values());
+        groups.sort_by_key(|group| Reverse(group.len()));
+        Ok(groups)
     }
 }

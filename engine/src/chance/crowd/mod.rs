@@ -14,12 +14,11 @@ use std::collections::BTreeSet;
 
 use index_vec::{IndexVec, index_vec};
 
+use super::build::Quota;
 use super::effort::{Attempt, Effort, refuse};
 use super::task::Task;
 use crate::diagnostic::Place;
-use crate::model::{
-    ActionId, AgentId, Arithmetic, Domain, ExprId, Fault, Model, MoveId, Rule, Timing, Update, Variable,
-};
+use crate::model::{ActionId, AgentId, Domain, ExprId, Fault, Model, MoveId, Rule, Timing, Update, Variable};
 
 use member::{Member, Way};
 use pool::Pool;
@@ -148,22 +147,15 @@ impl Crowd {
         let Model { exprs, agents, .. } = &mut task.model;
         let mut offers = index_vec![Vec::new(); self.stand_ins.len()];
         ways.for_each(|(way, occupied)| offers[self.actions[way.picked]].push(exprs.and([occupied, way.guard])));
-        let mut taken = ExprId::FALSE;
         for (action, offers) in IndexVec::<ActionId, _>::into_iter_enumerated(offers) {
             let (stand_in, is_offered) = (self.stand_ins[action], exprs.or(offers));
             agents[stand_in].moves[TAKE].guard = is_offered;
-            if self.observed.contains(&action) {
-                let is_taken = exprs.picked(stand_in, TAKE);
-                taken = exprs.arithmetic(Arithmetic::Add, taken, is_taken).expect("there are few actions");
-            } else {
+            if !self.observed.contains(&action) {
                 agents[stand_in].moves[0].guard = exprs.not(is_offered);
             }
         }
-        if let Some(size) = size {
-            let size = exprs.constant(size as i64);
-            let are_enough = exprs.at_most(taken, size);
-            task.restraint = exprs.and([task.restraint, are_enough]);
-        }
+        let agents = self.observed.iter().map(|action| self.stand_ins[*action]).collect();
+        task.quotas.extend(size.map(|most| Quota { agents, most }));
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod counting;
 mod games;
+mod growth;
 mod random;
 mod reference;
 mod sizes;
