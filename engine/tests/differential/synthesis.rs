@@ -3,7 +3,8 @@
 use cellwright_engine::check::Engine;
 use cellwright_engine::control::Control;
 use cellwright_engine::model::{ActionId, AgentId, Domain, Formula, Model, PropertyId};
-use cellwright_engine::source::Options;
+use cellwright_engine::project::apply_settings;
+use cellwright_engine::source::{Options, Source};
 use cellwright_engine::synthesis::{Solution, Synthesis, Task, synthesize};
 
 use crate::random::{Case, Logics};
@@ -31,6 +32,11 @@ fn open_environments() {
 #[test]
 fn messages() {
     compare_cases(seeds(60).filter_map(|seed| Case::mailing(seed, Logics::Settings)), Logics::Settings, false);
+}
+
+#[test]
+fn agents_that_differ() {
+    compare_cases(seeds(100).map(Case::uneven), Logics::Settings, false);
 }
 
 fn compare(logics: Logics, open_environment: bool, usual_seeds: u64) {
@@ -76,6 +82,7 @@ fn compare_cases(cases: impl Iterator<Item = Case>, logics: Logics, open_environ
                 assert!(solves(&solution.model, &Table::new(), &properties, open_environment), "{case}");
                 assert_is_permissive(&case, solution, solutions(properties.clone()));
                 assert_shares_if_it_can(&case, solution, &entries, solutions(properties.clone()));
+                assert_survives_as_guards(&case, solution, &properties, open_environment);
                 let Synthesis::Configurable(another) = ask(Engine::Explicit, 1) else { panic!("{case}") };
                 assert_eq!(another.is_repeated, another.settings == solution.settings, "{case}");
                 assert_is_permissive(&case, &another, solutions(properties.clone()));
@@ -135,6 +142,17 @@ fn assert_is_permissive(case: &Case, solution: &Solution, mut others: impl Itera
     let (denied, allowed): (Table, Table) = entries(case, &graph).into_iter().partition(is_denied);
     let better = others.find(|other| other.is_disjoint(&allowed) && !denied.is_subset(other));
     assert_eq!(better, None, "{:?} could allow more in {case}", solution.settings);
+}
+
+/// Unless that is refused, writing the settings into the guards gives the same states, and a solution.
+fn assert_survives_as_guards(case: &Case, solution: &Solution, properties: &[PropertyId], open_environment: bool) {
+    let Source::Project(project) = &case.source else { return };
+    let settings = Vec::from_iter(solution.settings.iter().map(|setting| setting.text.clone()));
+    let Ok(applied) = apply_settings(project, &settings) else { return };
+    let model = Source::Project(Box::new(applied)).compile(&Options::default()).unwrap();
+    let states = |model| Graph::new(model, Table::new()).states;
+    assert_eq!(states(&model), states(&solution.model), "{settings:?} in {case}");
+    assert!(solves(&model, &Table::new(), properties, open_environment), "{settings:?} in {case}");
 }
 
 /// If some solution treats all the agents of each template alike, the one that was found does.

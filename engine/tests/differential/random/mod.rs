@@ -60,6 +60,17 @@ impl Case {
         is_small(&case.model).then_some(case)
     }
 
+    /// A project with two agents of one template, whose guards tell them apart.
+    pub fn uneven(seed: u64) -> Self {
+        let mut dice = Dice::new(seed);
+        let (Source::Project(mut project), _) = project::generate(&mut dice, Logics::Settings) else { unreachable!() };
+        project.templates[0].count = "2".into();
+        for transition in &mut project.templates[0].transitions {
+            transition.guard = dice.pick(&["", "", "self == R[1]", "self == R[2] or o", "self == R[1] or not o"]);
+        }
+        Self::compiled(seed, Source::Project(project), dice.some(&["R.a", "R.b"]))
+    }
+
     fn compiled(seed: u64, source: Source, configurable: Vec<String>) -> Self {
         let mut case = Self { seed, source, model: Arc::default(), configurable };
         case.model =
