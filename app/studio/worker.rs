@@ -1,11 +1,16 @@
 //! Work off the UI thread. Each job has its own thread and channel, so a slow one holds up no
 //! other, and the answer of an abandoned job reaches nobody.
 
+mod memory;
+
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use cellwright_engine::control::{Control, Progress};
+use cellwright_engine::control::{Control, Progress, Stopped};
 use crossbeam_channel::{Receiver, Sender, unbounded};
+
+use memory::Tenant;
 
 /// Formulas and decision diagrams are walked recursively. Untouched stack costs no memory.
 const STACK_BYTES: usize = 512 << 20;
@@ -29,6 +34,7 @@ enum Event<T, N> {
 /// The job's end of the channel.
 pub struct Line<T, N> {
     pub control: Control,
+    tenant: Arc<Tenant>,
     events: Sender<Event<T, N>>,
     window: egui::Context,
 }
@@ -36,11 +42,16 @@ pub struct Line<T, N> {
 impl<T: Send + 'static, N: Send + 'static> Job<T, N> {
     pub fn spawn(window: &egui::Context, work: impl FnOnce(&Line<T, N>) -> T + Send + 'static) -> Self {
         let (sender, events) = unbounded();
-        let control = Control::default();
-        let line = Line { control: control.clone(), events: sender.clone(), window: window.clone() };
+        let tenant = Tenant::admit();
+        let control = tenant.control.clone();
+        let line = Line { control: control.clone(), tenant, events: sender.clone(), window: window.clone() };
         let thread = std::thread::Builder::new().name("job".to_owned()).stack_size(STACK_BYTES).spawn(move || {
-            let result = catch_unwind(AssertUnwindSafe(|| work(&line)));
-            line.post(Event::Ended(result.map_err(|panic| describe(&*panic))));
+            let result = catch_unwind(AssertUnwindSafe(|| work(&line))).map_err(|panic| describe(&*panic));
+            line.post(Event::Ended(if line.tenant.is_evicted() {
+                Err(Stopped::MemoryLimit.to_string())
+            } else {
+                result
+            }));
         });
         if let Err(error) = thread {
             sender.send(Event::Ended(Err(format!("the job could not start: {error}")))).ok();
@@ -87,8 +98,11 @@ impl<T, N> Drop for Job<T, N> {
 }
 
 impl<T, N> Line<T, N> {
+    /// An evicted job would tell that it was cancelled.
     pub fn send(&self, news: N) {
-        self.post(Event::News(news));
+        if !self.tenant.is_evicted() {
+            self.post(Event::News(news));
+        }
     }
 
     fn post(&self, event: Event<T, N>) {
@@ -116,5 +130,18 @@ mod tests {
         let mut news = Vec::new();
         let ending = std::iter::repeat_with(|| Job::poll_with(&mut slot, |n| news.push(n))).flatten().next();
         assert_eq!((news, ending), (vec![7], Some(Err("internal error: no luck".to_owned()))));
+    }
+
+    #[test]
+    fn an_evicted_job_is_stopped_keeps_its_earlier_news_and_names_the_limit() {
+        let mut slot = Some(Job::<(), bool>::spawn(&egui::Context::default(), |line| {
+            line.send(true);
+            line.tenant.evict();
+            while line.control.proceed().is_ok() {}
+            line.send(false);
+        }));
+        let mut news = Vec::new();
+        let ending = std::iter::repeat_with(|| Job::poll_with(&mut slot, |n| news.push(n))).flatten().next();
+        assert_eq!((news, ending), (vec![true], Some(Err("the memory limit was reached".to_owned()))));
     }
 }
