@@ -9,7 +9,7 @@ use std::sync::Arc;
 use cellwright_engine::check::{Answer, Evidence, Report, Run, Verdict};
 use cellwright_engine::diagnostic::{Diagnostic, Place};
 use cellwright_engine::model::Model;
-use cellwright_engine::project::{Project, Setting};
+use cellwright_engine::project::{Project, Property, Setting};
 use cellwright_engine::proof::{self, Subject};
 use cellwright_engine::scenario::{Replay, Standing};
 
@@ -52,6 +52,12 @@ impl Dossier {
         let scope = constants.chain(assumptions.map(|(name, value)| (name.to_owned(), value))).collect();
         let warnings = model.warnings.iter().map(Diagnostic::to_string).collect();
         Self { file, project, model, settings, scope, warnings, cases: Vec::new() }
+    }
+
+    /// For a property that may have been renamed or moved since its check. It goes before the rest of that check.
+    pub fn add_property(&mut self, property: &Property, answer: Answer) {
+        let case = self.case("properties", &property.name, &property.formula, answer);
+        self.cases.push(Case { description: property.description.clone(), ..case });
     }
 
     pub fn add_check(&mut self, report: &Report) {

@@ -29,13 +29,12 @@ impl Session {
     pub fn report(&self) -> Option<Export> {
         let verdicts = self.reportable()?;
         let (model, properties) = (verdicts.model.as_ref()?, self.properties());
-        let is_on = |formula: &str| properties.iter().any(|property| !property.off && property.formula == formula);
-        let answered = model.properties.iter_enumerated().filter(|(_, asked)| is_on(&asked.text));
-        let answers = answered.filter_map(|(id, _)| {
-            Some((id, verdicts.answer(id.index(), verdicts.properties.get(id.index())?)?.0.clone()))
-        });
+        let on = properties.iter().enumerate().filter(|(_, property)| !property.off);
+        let answers =
+            on.filter_map(|(index, property)| Some((property.clone(), verdicts.answer(index, property)?.0.clone())));
+        let answers = Vec::from_iter(answers);
         let deadlock = self.deadlock_answer(verdicts).cloned();
-        let report = Report { properties: answers.collect(), deadlock, ..verdicts.report.clone()? };
+        let report = Report { deadlock, ..verdicts.report.clone()? };
         let (title, project, model) = (self.title(), self.project().clone(), Arc::clone(model));
         let (settings, is_open) = (verdicts.settings.clone(), verdicts.is_open);
         // Scenarios are replayed on the system as it is drawn.
@@ -44,6 +43,7 @@ impl Session {
         Some(Export::new("Export a report", "html", move |_| {
             let mut dossier =
                 Dossier::new(title.clone(), project.clone(), Arc::clone(&model), settings.clone(), is_open);
+            answers.iter().for_each(|(property, answer)| dossier.add_property(property, answer.clone()));
             dossier.add_check(&report);
             replays.iter().for_each(|(index, replay)| dossier.add_scenario(&project.scenarios[*index].name, replay));
             Ok((dossier.html().into_bytes(), Vec::new()))
