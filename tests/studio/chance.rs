@@ -1,5 +1,7 @@
 //! The pane for probabilities.
 
+use egui_kittest::kittest::NodeT;
+
 use crate::user::User;
 
 fn studying_delivery() -> User {
@@ -23,6 +25,16 @@ fn the_value_stands_beside_an_estimate_and_a_plot_between_its_bounds() {
     user.click("Sample more");
     user.expect(&["in 20000 runs"]);
     user.expect_rest();
+}
+
+#[test]
+fn a_plot_of_an_earlier_model_is_marked_and_cannot_be_extended() {
+    let mut user = studying_delivery().without_rechecks();
+    user.click("Inspector tab");
+    user.set_receivers("4");
+    user.click("Chance tab");
+    user.expect(&["Out of date: the model has changed."]);
+    assert!(user.widget("Plot up to").accesskit_node().is_disabled());
 }
 
 #[test]

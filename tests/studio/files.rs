@@ -193,3 +193,26 @@ fn the_tab_the_watches_and_the_open_environment_come_back_with_their_file() {
     assert!(!user.sees("State full"));
     assert_eq!(fs::read_to_string(&path).unwrap(), SAMPLES[0].text);
 }
+
+#[test]
+fn remembered_watches_follow_a_rename_only_once_it_is_saved() {
+    for (is_saved, watch) in [(false, "Receiver[1].waiting: true"), (true, "Receiver[1].idle: true")] {
+        let (folder, path) = file("cell.ron", SAMPLES[0].text);
+        let mut user = User::with_home(folder.path());
+        user.open(&path);
+        user.click("New watch");
+        user.enter("Receiver[1].waiting");
+        user.click("State waiting");
+        user.enter_in("Name", "idle");
+        user.expect(&["Receiver[1].idle: true"]);
+        if is_saved {
+            user.command(Key::S);
+        }
+        user.command(Key::W);
+        if !is_saved {
+            user.click("Discard");
+        }
+        user.open(&path);
+        user.expect(&[watch]);
+    }
+}

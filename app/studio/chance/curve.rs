@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use cellwright_engine::chance::{self, Finding, Interval};
 use cellwright_engine::check::{Answer, Detail, Question, Verdict, check};
+use cellwright_engine::compile::compile_within;
 use cellwright_engine::model::PropertyId;
 use cellwright_engine::project::{Project, Setting};
 use cellwright_engine::source::{Options, Source};
@@ -119,7 +120,7 @@ impl Subject {
 
     fn value_at(&self, size: i64, line: &Line<Outcome<()>, News>) -> Option<Interval> {
         let options = Options { constants: vec![(self.constant.clone(), size)], ..self.options() };
-        let model = Arc::new(cellwright_engine::compile::compile(&self.project, &options).ok()?);
+        let model = Arc::new(compile_within(&self.project, &options, &line.control).ok()?.ok()?);
         let question = Question { properties: vec![self.property], ..Question::default() };
         finding(&check(&model, &question, &line.control, |_, _| {}).properties[0].1).map(|found| found.interval)
     }
@@ -127,4 +128,18 @@ impl Subject {
 
 pub fn finding(answer: &Answer) -> Option<&Finding> {
     if let Some(Detail::Chance(finding)) = &answer.detail { Some(finding) } else { None }
+}
+
+#[test]
+fn bounds_that_were_stopped_are_not_sought_again_before_the_points() {
+    let project = cellwright_engine::project::read(include_str!("../../../sample-projects/jamming.ron")).unwrap();
+    let (window, source) = (Context::default(), Source::Project(Box::new(project)));
+    let mut curve = Curve::start(&window, &source, &[], PropertyId::new(0)).unwrap();
+    curve.work.stop();
+    curve.extend(&window, 2);
+    while curve.work.is_running() {
+        std::thread::yield_now();
+        curve.poll();
+    }
+    assert_eq!((Vec::from_iter(curve.values.into_keys()), curve.verdict), (vec![1, 2], None));
 }
