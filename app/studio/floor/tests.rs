@@ -222,3 +222,30 @@ fn cutting_all_places_and_pasting_them_loses_nothing() {
     document.apply(Command::Floor(Box::new(edit)), None);
     assert_eq!(document.project(), ruled_yard().project());
 }
+
+#[test]
+fn a_paste_keeps_imported_details_and_an_export_repeats_no_id() {
+    let text = r#"{"layouts": [{"nodes": [
+        {"nodeId": "1", "mapId": "hall", "nodePosition": {"x": 0, "y": 0}, "vehicleTypeNodeProperties": []},
+        {"nodeId": "2", "mapId": "hall", "nodePosition": {"x": 2, "y": 0}, "vehicleTypeNodeProperties": []}],
+        "edges": [{"edgeId": "e", "startNodeId": "1", "endNodeId": "2", "vehicleTypeEdgeProperties": [
+            {"maxSpeed": 0.5, "trajectory": {"controlPoints": [{"x": 0, "y": 0}, {"x": 1, "y": 0.5, "weight": 2}]}}]}]}]}"#;
+    let original = cellwright_engine::floor::import::lif(text).unwrap().floor;
+    let clip = clipboard::copy(&original, &elements(&[Part::Lane(0)])).unwrap();
+    let exported_after_paste = |target: Floor| {
+        let mut document = Document::new(Project { floor: Some(target), ..Project::default() });
+        let edit = clipboard::paste(document.project(), floor(&document), clip.clone(), Some(Point(11.0, 3.0)));
+        document.apply(Command::Floor(Box::new(edit)), None);
+        cellwright_engine::floor::export_lif(floor(&document), "").0
+    };
+    let exported = exported_after_paste(original.clone());
+    assert_eq!(cellwright_engine::floor::import::lif(&exported).unwrap().floor.places.len(), 4);
+    let layout = &serde_json::from_str::<serde_json::Value>(&exported).unwrap()["layouts"][0];
+    assert_eq!([&layout["nodes"][0]["nodeId"], &layout["nodes"][3]["mapId"]], ["1", "hall"]);
+    assert_eq!(
+        layout["edges"][1]["vehicleTypeEdgeProperties"][0].to_string(),
+        r#"{"maxSpeed":0.5,"trajectory":{"controlPoints":[{"x":10.0,"y":-3.0},{"x":11.0,"y":-2.5,"weight":2}]}}"#
+    );
+    let of_version_2 = Floor { kept: r#"{"origins": [{"layouts": [{}]}]}"#.to_owned(), ..Floor::default() };
+    assert_eq!(exported_after_paste(of_version_2).matches("mobileRobotTypeNodeProperties").count(), 2);
+}

@@ -26,7 +26,7 @@ use crate::diagnostic::{Diagnostic, Place};
 use crate::project::floor::{Fleet, Floor, Part};
 use crate::project::{Element, Project, Property};
 pub use delivery::{DeliveryTime, delivery_query};
-pub use lif::export_lif;
+pub use lif::{adapt_copy, export_lif};
 pub use plant::{Plant, Vehicle};
 pub use problems::problems;
 

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use cellwright_engine::assist::{Highlight, highlight};
+use cellwright_engine::floor::adapt_copy;
 use cellwright_engine::project::floor::{Fleet, Floor, Part, Rule, Station};
 use cellwright_engine::project::{Element, Point, Project};
 use cellwright_engine::syntax::Dialect;
@@ -57,16 +58,12 @@ pub fn copy(floor: &Floor, selection: &BTreeSet<Element>) -> Option<Floor> {
 
 /// Adds the parts under names of their own, around a point if there is one.
 pub fn paste(project: &Project, floor: &Floor, mut clip: Floor, around: Option<Point>) -> Edit {
-    find_room(floor, &mut clip, around);
+    let by = find_room(floor, &mut clip, around);
+    adapt_copy(&mut clip, floor, Point(by.x, by.y));
     let mut builder = Builder::new(project, floor);
     let places = rename(&mut builder, clip.places.iter_mut().map(|place| &mut place.name));
     let stations = rename(&mut builder, clip.stations.iter_mut().map(|station| &mut station.name));
     let zones = rename(&mut builder, clip.zones.iter_mut().map(|zone| &mut zone.name));
-    // Imported details hold the original's ids, which an export must not repeat.
-    (clip.places.iter_mut().map(|place| &mut place.kept))
-        .chain(clip.lanes.iter_mut().map(|lane| &mut lane.kept))
-        .chain(clip.stations.iter_mut().map(|station| &mut station.kept))
-        .for_each(String::clear);
     follow(&places, clip.lanes.iter_mut().flat_map(|lane| [&mut lane.from, &mut lane.to]));
     follow(&places, clip.stations.iter_mut().flat_map(|station| &mut station.places));
     follow(&places, clip.rules.iter_mut().flat_map(|rule| [&mut rule.from, &mut rule.to]));
@@ -144,12 +141,13 @@ fn follow<'a>(renamed: &HashMap<String, String>, uses: impl Iterator<Item = &'a 
     uses.for_each(|name| renamed.get(name).into_iter().for_each(|new| name.clone_from(new)));
 }
 
-/// The copy moves by whole grid steps, so that what was on the grid stays on it.
-fn find_room(floor: &Floor, clip: &mut Floor, around: Option<Point>) {
+/// The copy moves by whole grid steps, so that what was on the grid stays on it. Returns how far.
+fn find_room(floor: &Floor, clip: &mut Floor, around: Option<Point>) -> Vec2 {
     let (step, spot) = (parts::grid(floor), |at: Point| (at.0.to_bits(), at.1.to_bits()));
     let extent = Rect::from_points(&points(clip).map(|at| position(*at)).collect::<Vec<_>>());
+    let mut by = Vec2::ZERO;
     if let Some(around) = around.filter(|_| extent.is_finite()) {
-        let by = ((position(around) - extent.center()) / step).round() * step;
+        by = ((position(around) - extent.center()) / step).round() * step;
         points(clip).for_each(|at| shift(at, by));
     }
     let corners = floor.walls.iter().map(|wall| wall.from).chain(floor.zones.iter().map(|zone| zone.from));
@@ -160,7 +158,9 @@ fn find_room(floor: &Floor, clip: &mut Floor, around: Option<Point>) {
             break;
         }
         points(clip).for_each(|at| shift(at, below));
+        by += below;
     }
+    by
 }
 
 fn points(floor: &mut Floor) -> impl Iterator<Item = &mut Point> {

@@ -3,6 +3,7 @@
 //! Each imported node, edge and station keeps, as JSON in its `kept` field, all that the floor does not
 //! say of it. The floor keeps the rest of the file, with its layouts emptied.
 
+mod copying;
 mod reading;
 mod writing;
 
@@ -11,6 +12,7 @@ use serde_json::{Map, Value};
 use super::at;
 use crate::diagnostic::Diagnostic;
 use crate::project::floor::{Floor, Part};
+pub use copying::adapt_copy;
 pub use reading::lif;
 pub use writing::export_lif;
 

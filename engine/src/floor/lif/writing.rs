@@ -83,7 +83,7 @@ fn losses(floor: &Floor, dangling: usize) -> Vec<String> {
 impl Writer<'_> {
     fn nodes(&mut self) {
         for place in &self.floor.places {
-            let mut rest = kept(&place.kept).pop().unwrap_or_else(|| self.new_element("Node"));
+            let mut rest = kept(&place.kept).pop().unwrap_or_else(|| new_element("Node", self.is_version_2));
             let id = self.id("nodeId", &mut rest, &place.name);
             self.nodes.entry(&place.name).or_insert((id.clone(), place.at));
             let at = moved(rest.shift_remove("nodePosition"), place.at, |kept| kept == place.at);
@@ -96,7 +96,7 @@ impl Writer<'_> {
         let mut own = kept(&lane.kept).into_iter();
         for _ in 0..=usize::from(lane.two_way) {
             let (from, to) = (ends[0].clone()?, ends[1].clone()?);
-            let mut rest = own.next().unwrap_or_else(|| self.new_element("Edge"));
+            let mut rest = own.next().unwrap_or_else(|| new_element("Edge", self.is_version_2));
             let id = self.id("edgeId", &mut rest, &format!("{}-{}", spelt(&from)?, spelt(&to)?));
             self.add("edges", [("edgeId", id), ("startNodeId", from), ("endNodeId", to)], rest);
             ends.reverse();
@@ -118,20 +118,6 @@ impl Writer<'_> {
         self.add("stations", [("stationId", id), ("interactionNodeIds", nodes)], rest);
     }
 
-    /// What the schema demands of a node or an edge that was not imported.
-    fn new_element(&self, kind: &str) -> Object {
-        let (list, mut properties) = if self.is_version_2 {
-            let types = json!([{"manufacturer": "any", "seriesName": "any"}]);
-            (format!("mobileRobotType{kind}Properties"), json!({"mobileRobotTypes": types}))
-        } else {
-            (format!("vehicleType{kind}Properties"), json!({"vehicleTypeId": "any"}))
-        };
-        if kind == "Edge" && !self.is_version_2 {
-            properties["rotationAllowed"] = true.into();
-        }
-        Object::from_iter([(list, json!([properties]))])
-    }
-
     /// The id that an element came with, unless a copy of it has that already.
     fn id(&mut self, key: &'static str, rest: &mut Object, name: &str) -> Value {
         let numbered = (self.ids.len()..).map(|number| format!("{name}_{number}").into());
@@ -142,6 +128,20 @@ impl Writer<'_> {
     fn add<const N: usize>(&mut self, list: &'static str, first: [(&str, Value); N], rest: Object) {
         self.elements.push((list, first.into_iter().map(|(key, value)| (key.to_owned(), value)).chain(rest).collect()));
     }
+}
+
+/// What the schema demands of a node or an edge that was not imported.
+pub(super) fn new_element(kind: &str, is_version_2: bool) -> Object {
+    let (list, mut properties) = if is_version_2 {
+        let types = json!([{"manufacturer": "any", "seriesName": "any"}]);
+        (format!("mobileRobotType{kind}Properties"), json!({"mobileRobotTypes": types}))
+    } else {
+        (format!("vehicleType{kind}Properties"), json!({"vehicleTypeId": "any"}))
+    };
+    if kind == "Edge" && !is_version_2 {
+        properties["rotationAllowed"] = true.into();
+    }
+    Object::from_iter([(list, json!([properties]))])
 }
 
 /// A position as it was imported if it has not moved, and otherwise with new coordinates.
