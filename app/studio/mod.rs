@@ -104,6 +104,7 @@ impl Studio {
         match request {
             Request::Leave(departure) => filing.leave(departure, workspace),
             Request::Export(export) => filing.ask_for_path(Purpose::Export(export), workspace),
+            Request::ChoosePicture => filing.ask_for_path(Purpose::Picture, workspace),
             Request::IgnoreAlteration => filing.ignore_alteration(workspace),
             Request::DeleteLeftover(leftover) => filing.ask_to_delete(*leftover),
             Request::CheckAfterEdits(on) => {

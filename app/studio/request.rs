@@ -48,6 +48,8 @@ pub enum Request {
     Tune(Tuning),
     /// Asks for a path and writes a file there.
     Export(Export),
+    /// Asks for the path of a floor plan.
+    ChoosePicture,
     /// Keeps what is in the window although the file has changed on disk.
     IgnoreAlteration,
     DeleteLeftover(Box<Leftover>),

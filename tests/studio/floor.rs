@@ -254,7 +254,13 @@ fn the_floor_plan_follows_the_project_and_is_not_needed_to_open_it() {
     let picture = folder.path().join("plan.png");
     image::RgbImage::from_pixel(40, 20, image::Rgb([255, 0, 255])).save(&picture).unwrap();
     let mut user = User::with_file(&path);
-    user.enter_in("Floor plan", "plan.png");
+    user.click("Choose a picture…");
+    user.answer_with_path(&picture);
+    user.click("Choose a picture…");
+    user.click("Use picture");
+    user.expect(&["The picture could not be used", "is not a file"]);
+    user.click("OK");
+    assert_eq!(user.widget("Floor plan").value().as_deref(), Some("plan.png"));
     let plan = user.rect("Floor plan picture");
     assert!((plan.aspect_ratio() - 2.0).abs() < 0.01);
     user.click("Measure with the ruler");

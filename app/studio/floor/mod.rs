@@ -21,7 +21,7 @@ mod traffic;
 mod view;
 
 use std::borrow::Cow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use cellwright_engine::check::{Answer, Detail};
 use cellwright_engine::floor::{self, Sign};
@@ -35,7 +35,6 @@ use super::session::{Session, Tab};
 use super::theme::Palette;
 use super::views::{self, Basis, Slot, View};
 use super::widgets;
-use super::worker::Job;
 pub use actions::FloorAction;
 use backdrop::Backdrop;
 use edit::Edit;
@@ -62,14 +61,11 @@ pub struct FloorState {
     /// For the floor's own rules and the settings in force.
     signs: Vec<Sign>,
     signed: Option<Basis>,
-    browsing: Option<Job<Option<PathBuf>>>,
 }
 
 pub enum FloorRequest {
     Use(Mode),
     Measured([Point; 2]),
-    /// Asks for a floor plan picture.
-    Browse,
     SetRounds(usize),
     StartTraffic,
     StopTraffic,
@@ -90,10 +86,6 @@ pub fn handle(session: &mut Session, request: FloorRequest) {
         FloorRequest::Measured(ends) => {
             state.measured = Some(ends);
             session.selection.clear();
-        }
-        FloorRequest::Browse => {
-            let pick = |_: &_| rfd::FileDialog::new().add_filter("Pictures", &["png", "jpg", "jpeg"]).pick_file();
-            state.browsing.get_or_insert_with(|| Job::spawn(&session.window, pick));
         }
         FloorRequest::SetRounds(rounds) => state.traffic.rounds = rounds,
         FloorRequest::StartTraffic => traffic::start(session),
@@ -133,17 +125,14 @@ pub fn is_being_dragged(session: &Session) -> bool {
 }
 
 /// Shows a picture behind the floor, by its path from the project's file.
-fn link_picture(session: &mut Session, path: PathBuf) {
+pub fn link_picture(session: &mut Session, path: &Path) {
     let Some(floor) = &session.project().floor else { return };
     let old = floor.picture.clone().unwrap_or_else(|| inspector::overview::first_picture(floor));
-    let picture = Some(Picture { path: backdrop::relative(&path, session.storage.path.as_deref()), ..old });
+    let picture = Some(Picture { path: backdrop::relative(path, session.storage.path.as_deref()), ..old });
     session.handle(Edit::of_traits(floor, |traits| traits.picture = picture).request(None));
 }
 
 fn update(session: &mut Session) {
-    if let Some(Ok(Some(picked))) = Job::poll(&mut session.floor.browsing) {
-        link_picture(session, picked);
-    }
     let wanted = picture_path(session);
     session.floor.backdrop.follow(&session.window, wanted);
     session.floor.traffic.work.poll();

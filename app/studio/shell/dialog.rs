@@ -13,6 +13,8 @@ use crate::studio::widgets::{self, named, sentence};
 #[derive(Clone)]
 pub enum Purpose {
     Open,
+    /// For the floor plan.
+    Picture,
     Save,
     Export(Export),
 }
@@ -136,10 +138,11 @@ impl Dialog {
 }
 
 impl Purpose {
-    /// Those that the file to write may have, the usual one first. A file to open has none.
+    /// Those that the file may have, the usual one first.
     pub fn extensions(&self, session: Option<&Session>) -> Vec<&'static str> {
         match self {
-            Self::Open => Vec::new(),
+            Self::Open => [&["ron", "ispl"][..], &crate::layouts::EXTENSIONS].concat(),
+            Self::Picture => vec!["png", "jpg", "jpeg"],
             Self::Save => Vec::from_iter(session.map(|session| session.storage.format().extension())),
             Self::Export(export) => export.extensions.clone(),
         }
@@ -149,6 +152,7 @@ impl Purpose {
 fn path_question(ui: &mut Ui, purpose: &Purpose, typed: &mut String, recent: &[PathBuf]) -> Option<Reply> {
     let (title, verb) = match purpose {
         Purpose::Open => ("Open a project, an ISPL file or a layout", "Open file"),
+        Purpose::Picture => ("Choose a PNG or JPEG picture of the floor", "Use picture"),
         Purpose::Save => ("Save as", "Save file"),
         Purpose::Export(export) => (export.title, "Export file"),
     };
@@ -164,7 +168,7 @@ fn path_question(ui: &mut Ui, purpose: &Purpose, typed: &mut String, recent: &[P
             export.about.into_iter().for_each(|text| drop(ui.weak(text)));
             export.caution.into_iter().for_each(|text| caution(ui, text));
         }
-        Purpose::Save => {}
+        Purpose::Picture | Purpose::Save => {}
     }
     let reply = buttons(ui, &[(verb, Reply::Confirm), ("Browse…", Reply::Browse), CANCEL]);
     is_entered.then_some(Reply::Confirm).or(reply)

@@ -14,6 +14,7 @@ use super::recovery::{Leftover, Shelter};
 use super::watch::Watch;
 use crate::samples::Sample;
 use crate::studio::canvas::label::around;
+use crate::studio::floor;
 use crate::studio::request::Request;
 use crate::studio::session::{Opened, Session, Tuning};
 use crate::studio::worker::Job;
@@ -96,7 +97,7 @@ impl Filing {
                 None => session.title().to_lowercase().replace(|c: char| !c.is_alphanumeric(), "-"),
             };
             match &purpose {
-                Purpose::Open => String::new(),
+                Purpose::Open | Purpose::Picture => String::new(),
                 Purpose::Save => format!("{stem}.{}", session.storage.format().extension()),
                 Purpose::Export(export) => format!("{stem}{}.{}", around("-", &export.part, ""), export.extensions[0]),
             }
@@ -172,7 +173,7 @@ impl Filing {
                 self.use_path(purpose, typed.trim().into(), workspace)
             }
             (Some(Dialog::Path { purpose, typed, recent, .. }), Reply::Browse) => {
-                self.browse(purpose.extensions(session(workspace).as_deref()), PathBuf::from(&typed));
+                self.browse(&purpose, session(workspace).as_deref(), PathBuf::from(&typed));
                 self.dialog = Some(Dialog::Path { purpose, typed, recent, browsed_in_vain: false });
             }
             (Some(Dialog::Overwrite { path, purpose, .. }), Reply::Confirm) => {
@@ -199,10 +200,20 @@ impl Filing {
         self.browsing = None;
         let extensions = purpose.extensions(session(workspace).as_deref());
         let fits = |wanted: &&str| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(wanted));
-        match extensions.first() {
-            None => self.leave(Departure::File(path), workspace),
-            Some(_) if path.is_dir() || extensions.iter().any(fits) => self.write(purpose, path, false, workspace),
-            Some(usual) => self.write(purpose, path.with_added_extension(usual), false, workspace),
+        match (&purpose, extensions.first()) {
+            (Purpose::Open, _) => self.leave(Departure::File(path), workspace),
+            (Purpose::Picture, _) if !path.is_file() => {
+                let cause = format!("{} is not a file.", path.display());
+                self.dialog = Some(Dialog::Failure { title: "The picture could not be used", cause, leftover: None });
+            }
+            (Purpose::Picture, _) => {
+                self.dialog = None;
+                session(workspace).into_iter().for_each(|session| floor::link_picture(session, &path));
+            }
+            (_, Some(usual)) if !path.is_dir() && !extensions.iter().any(fits) => {
+                self.write(purpose, path.with_added_extension(usual), false, workspace)
+            }
+            _ => self.write(purpose, path, false, workspace),
         }
     }
 
@@ -265,19 +276,15 @@ impl Filing {
         }
     }
 
-    /// For a file to write, with the extensions that it may have, or else for one to open.
-    fn browse(&mut self, extensions: Vec<&'static str>, typed: PathBuf) {
+    fn browse(&mut self, purpose: &Purpose, session: Option<&Session>, typed: PathBuf) {
+        let (extensions, is_read) = (purpose.extensions(session), matches!(purpose, Purpose::Open | Purpose::Picture));
         self.browsing.get_or_insert_with(|| {
             Job::spawn(&self.window, move |_| {
                 let folder = typed.ancestors().find(|folder| folder.is_dir()).unwrap_or(Path::new("."));
-                let dialog = rfd::FileDialog::new().set_directory(folder);
+                let dialog =
+                    rfd::FileDialog::new().set_directory(folder).add_filter(extensions.join(", "), &extensions);
                 let name = typed.file_name().unwrap_or_default().to_string_lossy();
-                match &extensions[..] {
-                    [] => dialog
-                        .add_filter("Models and layouts", &[&["ron", "ispl"][..], &crate::layouts::EXTENSIONS].concat())
-                        .pick_file(),
-                    some => dialog.add_filter(some.join(", "), some).set_file_name(name).save_file(),
-                }
+                if is_read { dialog.pick_file() } else { dialog.set_file_name(name).save_file() }
             })
         });
     }

@@ -124,7 +124,7 @@ fn plan(form: &mut Form, floor: &Floor) -> Option<Picture> {
     let mut picture = floor.picture.clone().unwrap_or_else(|| first_picture(floor));
     form.prose("Floor plan", &mut picture.path, "a .png or .jpg file");
     if form.button(icon::IMAGE, "Choose a picture…") {
-        form.requests.push(Request::Floor(FloorRequest::Browse));
+        form.requests.push(Request::ChoosePicture);
     }
     if picture.path.is_empty() {
         return floor.picture.clone().filter(|unchanged| *unchanged == picture);
