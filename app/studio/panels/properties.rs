@@ -56,7 +56,9 @@ pub fn show(ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
             remark_line(ui, run, requests);
         }
         let listed = session.properties();
-        let longest = listed.iter().map(|property| property.name.chars().count()).max().unwrap_or(0);
+        let scenarios = session.project().scenarios.iter().map(|scenario| &scenario.name);
+        let names = listed.iter().map(|property| &property.name).chain(scenarios);
+        let longest = names.map(|name| name.chars().count()).max().unwrap_or(0);
         let name_width = (longest as f32 * LETTER_WIDTH).clamp(NAME_WIDTHS.0, NAME_WIDTHS.1);
         let properties = || listed.iter().enumerate();
         properties()
@@ -81,7 +83,7 @@ pub fn show(ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
         if session.is_editable() && widgets::button(ui, icon::PLUS, "Add a property").clicked() {
             requests.push(Request::Add(Addition::Property));
         }
-        super::simulator::scenarios::list(ui, session, requests);
+        super::simulator::scenarios::list(ui, session, name_width, requests);
     });
 }
 

@@ -14,7 +14,7 @@ use cellwright_engine::project::{Colour, Element};
 use egui::{Color32, FontId, Pos2, Rect, Stroke, Vec2, vec2};
 
 use super::sheet::{ARROWHEAD, LANE_WIDTH, LETTER, PLACE_RADIUS, Sheet};
-use super::stage::Stage;
+use super::stage::{SIGN_RADIUS, Stage};
 use super::{index, parts};
 use crate::studio::canvas::scene::{Pattern, Pen};
 use crate::studio::elements;
@@ -221,8 +221,8 @@ impl Brush<'_> {
         self.announce(part, self.sheet.bounds_of(part)?)
     }
 
-    /// On a side from which no lane leaves, and on which no station's icon is. The names of places on one spot
-    /// stand in a column.
+    /// On a side from which no lane leaves, and on which no station's icon and no sign is. The names of places on one
+    /// spot stand in a column.
     fn name_spot(&self, place: usize, at: Pos2) -> Pos2 {
         let (sheet, half_width) = (self.sheet, self.sheet.floor.places[place].name.chars().count() as f32 * 2.7);
         let neighbours = || sheet.plan.lanes_at(place).iter().filter_map(|lane| sheet.lane(*lane)).flatten();
@@ -233,7 +233,15 @@ impl Brush<'_> {
                 && icons.iter().all(|icon| icon.dot(side.normalized()) < 0.5)
         };
         let line = sheet.earlier_on_same_spot(place) as f32 * NAME_SIZE * 1.2;
-        at + NAME_SIDES.into_iter().find(is_free).unwrap_or(NAME_SIDES[0]) * vec2(12.0 + half_width, 22.0 + line)
+        let spot = |side: Vec2| at + side * vec2(12.0 + half_width, 22.0 + line);
+        let is_uncovered = |side: &Vec2| {
+            let name = Rect::from_center_size(spot(*side), vec2(2.0 * half_width, NAME_SIZE));
+            self.stage.posts.iter().flatten().all(|post| name.distance_to_pos(*post) > SIGN_RADIUS)
+        };
+        // Straight below or above, a name fits between two signs.
+        let mut sides = NAME_SIDES.into_iter().chain([Vec2::DOWN, Vec2::UP]).filter(is_free);
+        let first = sides.clone().next().unwrap_or(NAME_SIDES[0]);
+        spot(sides.find(is_uncovered).unwrap_or(first))
     }
 
     fn stalks(&self, index: usize) -> Option<()> {

@@ -13,7 +13,7 @@ use crate::studio::session::{Session, Simulation};
 use crate::studio::theme::Palette;
 use crate::studio::widgets::{self, counted, sentence};
 
-pub fn list(ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
+pub fn list(ui: &mut Ui, session: &Session, name_width: f32, requests: &mut Vec<Request>) {
     if !session.project().scenarios.is_empty() {
         ui.add_space(8.0);
         widgets::caption(ui, "Scenarios");
@@ -27,7 +27,8 @@ pub fn list(ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
         let response = widgets::row(ui, &name, session.selection.contains(&element), |ui| {
             ui.add_space(ui.spacing().icon_width + 6.0);
             widgets::cell(ui, 100.0, RichText::new(format!("{sign} {word}")).color(color));
-            widgets::line(ui, &scenario.name);
+            let taken = widgets::line(ui, &scenario.name).rect.width();
+            ui.add_space((name_width - taken).max(0.0));
             widgets::right_aligned(ui, |ui| {
                 if is_playable(replay) {
                     ui.colored_label(Palette::of(ui).accent, icon::PLAY_CIRCLE).on_hover_text("Click to play it");
