@@ -146,9 +146,24 @@ fn floor(places: usize) -> Figures {
     user.run(&middle);
     let start = user.centre(&format!("Place {middle}"));
     let drag = dragging(user, start, |step| start + vec2(60.0 + 60.0 * (step % 2) as f32, 30.0));
+    user.press(Modifiers::NONE, Key::F2);
+    let rename = median(|_| {
+        let time = frame(user, Event::Text("x".to_owned())) + timed(|| user.harness.step());
+        user.settle();
+        time
+    });
+    user.press(Modifiers::NONE, Key::Enter);
+    user.expect(&[&"x".repeat(FRAMES)]);
     let [delete, add] = [Key::Delete, Key::P].map(|key| keystroke(user, key));
     assert_eq!(user.project().floor.as_ref().map(|floor| floor.places.len()), Some(places), "one went and one came");
-    vec![("import", import), ("frame from afar", afar), ("drag frame", drag), ("delete", delete), ("add", add)]
+    vec![
+        ("import", import),
+        ("frame from afar", afar),
+        ("drag frame", drag),
+        ("rename", rename),
+        ("delete", delete),
+        ("add", add),
+    ]
 }
 
 fn fleet(vehicles: usize) -> Figures {

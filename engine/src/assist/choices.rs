@@ -4,10 +4,13 @@ use super::completion::role;
 use super::patterns::{BLANK, Pattern};
 use super::scope::{ENVIRONMENT_NAME, Scope, Sort};
 use super::site::Site;
+use crate::project::floor::{Fleet, Floor};
 use crate::project::{Element, Field, Machine, MachineId, Project};
 
 /// A menu offers this many of a template's agents by number.
 const MAX_AGENTS: i64 = 4;
+/// A menu offers this many of a floor's stations, zones and places, in that order.
+const MAX_AREAS: usize = 24;
 /// The group of conditions on variables that the guard's agent does not see.
 pub(super) const HIDDEN: &str = "Not yet shown to it";
 
@@ -73,7 +76,18 @@ pub fn choices(project: &Project, element: Element, field: Field) -> Vec<Choice>
 
 /// Single agents, as a formula spells them. `each` is a bound name and the template it ranges over.
 pub fn agents(project: &Project, each: Option<(&str, &str)>) -> Vec<String> {
-    with_agents(project).flat_map(|(_, template)| spellings(project, template, each)).collect()
+    let vehicles = fleets(project).flat_map(|(_, fleet)| vehicles(project, fleet, each));
+    with_agents(project).flat_map(|(_, template)| spellings(project, template, each)).chain(vehicles).collect()
+}
+
+/// The names of the templates and fleets that a quantifier can range over.
+pub fn families(project: &Project) -> impl Iterator<Item = &String> {
+    let counted = project.templates.iter().filter(|template| !template.count.trim().is_empty());
+    counted.map(|template| &template.name).chain(fleets(project).map(|(_, fleet)| &fleet.name))
+}
+
+fn fleets(project: &Project) -> impl Iterator<Item = (&Floor, &Fleet)> {
+    project.floor.iter().flat_map(|floor| floor.fleets.iter().map(move |fleet| (floor, fleet)))
 }
 
 /// The templates that are not sub-networks.
@@ -85,24 +99,45 @@ fn with_agents(project: &Project) -> impl Iterator<Item = (MachineId, &Machine)>
 pub fn conditions(project: &Project, each: Option<(&str, &str)>) -> Vec<Choice> {
     let (scope, mut choices) = (Scope::declared(project), Vec::new());
     let other = free_name(project, each.map(|(name, _)| name));
-    for (id, template) in with_agents(project) {
-        let name = &template.name;
-        for agent in spellings(project, template, each) {
-            choices.extend(grouped(&agent, scope.facts(id, &agent)));
-        }
-        if !template.count.trim().is_empty() {
-            let facts = scope.facts(id, &format!("{name}[{other}]"));
+    let mut offer = |name: &String, agents: Vec<String>, facts: &dyn Fn(&str) -> Vec<String>| {
+        choices.extend(agents.iter().flat_map(|agent| grouped(agent, facts(agent))));
+        if families(project).any(|family| family == name) {
+            let facts = facts(&format!("{name}[{other}]"));
             for (group, binder) in [("Some", "exists"), ("Every", "forall")] {
                 let quantified = facts.iter().map(|fact| format!("({binder} {other} in {name}: {fact})"));
                 choices.extend(grouped(&format!("{group} {name}"), quantified));
             }
         }
+    };
+    for (id, template) in with_agents(project) {
+        offer(&template.name, spellings(project, template, each), &|agent| scope.facts(id, agent));
     }
+    for (floor, fleet) in fleets(project) {
+        offer(&fleet.name, vehicles(project, fleet, each), &|vehicle| vehicle_facts(floor, vehicle));
+    }
+    choices.extend(fleets(project).take(1).flat_map(|(floor, _)| grouped("Floor", floor_facts(floor))));
     let environment =
         Some(project.environment.name.as_str()).filter(|name| !name.is_empty()).unwrap_or(ENVIRONMENT_NAME);
     choices.extend(grouped(environment, scope.facts(MachineId::Environment, environment)));
     choices.extend(grouped("Propositions", project.propositions.iter().map(|definition| definition.name.clone())));
     choices
+}
+
+fn areas(floor: &Floor) -> impl Iterator<Item = &String> {
+    let stations = floor.stations.iter().map(|station| &station.name);
+    let places = floor.places.iter().map(|place| &place.name);
+    stations.chain(floor.zones.iter().map(|zone| &zone.name)).chain(places).take(MAX_AREAS)
+}
+
+fn vehicle_facts(floor: &Floor, vehicle: &str) -> Vec<String> {
+    let served = (!floor.stations.is_empty()).then(|| format!("arrived({vehicle})"));
+    let whereabouts = areas(floor).map(|area| format!("at({vehicle}, {area})"));
+    served.into_iter().chain([format!("{vehicle}.halted")]).chain(whereabouts).collect()
+}
+
+fn floor_facts(floor: &Floor) -> impl Iterator<Item = String> {
+    let arrivals = floor.stations.iter().take(MAX_AREAS).map(|station| format!("arrived({})", station.name));
+    ["collision()".to_owned()].into_iter().chain(arrivals).chain(areas(floor).map(|area| format!("free({area})")))
 }
 
 /// The budgets, or the questions about a chance, that a pattern can start from.
@@ -124,14 +159,24 @@ pub fn free_name(project: &Project, bound: Option<&str>) -> String {
 }
 
 fn spellings(project: &Project, template: &Machine, each: Option<(&str, &str)>) -> Vec<String> {
-    let (name, count) = (&template.name, template.count.trim());
-    if count.is_empty() {
-        return vec![name.clone()];
+    match template.count.trim() {
+        "" => vec![template.name.clone()],
+        count => numbered(project, &template.name, count, each),
     }
+}
+
+fn vehicles(project: &Project, fleet: &Fleet, each: Option<(&str, &str)>) -> Vec<String> {
+    match fleet.count.trim() {
+        "" => numbered(project, &fleet.name, &fleet.vehicles.len().to_string(), each),
+        count => numbered(project, &fleet.name, count, each),
+    }
+}
+
+fn numbered(project: &Project, name: &str, count: &str, each: Option<(&str, &str)>) -> Vec<String> {
     let constant = || project.constants.iter().find(|constant| constant.name == count).map(|constant| constant.value);
     let numbers =
         (1..=count.parse().ok().or_else(constant).unwrap_or(1).min(MAX_AGENTS)).map(|number| number.to_string());
-    let bound = each.filter(|(_, of)| of == name).map(|(bound, _)| bound.to_owned());
+    let bound = each.filter(|(_, of)| *of == name).map(|(bound, _)| bound.to_owned());
     bound.into_iter().chain(numbers).map(|index| format!("{name}[{index}]")).collect()
 }
 
@@ -221,7 +266,7 @@ impl Scope<'_> {
     fn values_of(&self, sort: Sort) -> Vec<String> {
         let values = match sort {
             Sort::Boolean => vec!["true", "false"],
-            Sort::Enumeration(id) => self.enumerations.names[id].iter().copied().collect(),
+            Sort::Enumeration(id) => self.enumerations.sorted(id).collect(),
             Sort::Agent(id) if self.host() == Some(id) => vec!["none", "self"],
             Sort::Agent(_) => vec!["none"],
             Sort::Other | Sort::Network(_) | Sort::Slot | Sort::Message(_) => vec!["0", "1"],

@@ -161,7 +161,7 @@ impl<'p> Scope<'p> {
         let expected =
             own.filter(|_| field == Field::Initial).map_or(self.expected_sort(before), |(_, shape)| shape.sort);
         if let Sort::Enumeration(id) = expected {
-            offers.extend(self.enumerations.names[id].iter().map(|name| (*name, "value")));
+            offers.extend(self.enumerations.sorted(id).map(|name| (name, "value")));
         }
         offers.extend(self.bound.iter().rev().map(|(name, _)| (*name, "bound name")));
         if field != Field::Initial {
@@ -230,8 +230,7 @@ impl<'p> Scope<'p> {
     }
 
     fn parts_of(&self, whole: Sort) -> Offers<'p> {
-        let states =
-            |id| Vec::from_iter(self.enumerations.names[self.machines[&id].states].iter().map(|it| (*it, "state")));
+        let states = |id| Vec::from_iter(self.enumerations.sorted(self.machines[&id].states).map(|it| (it, "state")));
         match whole {
             Sort::Agent(owner) => {
                 let members = self.relatives(Some(owner)).flat_map(|(_, members)| {

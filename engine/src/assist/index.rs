@@ -191,9 +191,11 @@ impl<'p> Scope<'p> {
     /// The enumeration of the names of some elements.
     pub fn declare_values(&mut self, names: Vec<&'p str>, element: impl Fn(usize) -> Element) -> usize {
         let (all, mut seen) = (self.enumerations.add(names.iter().copied(), true), FxHashSet::default());
+        let are_distinct = self.enumerations.names[all].len() == names.len();
+        self.occurrences.reserve(names.len());
         for (index, name) in names.into_iter().enumerate() {
             // The uses of a name that two elements have are the first one's.
-            let own = if seen.insert(name) { all } else { self.enumerations.add([name], true) };
+            let own = if are_distinct || seen.insert(name) { all } else { self.enumerations.add([name], true) };
             self.whole_name(Site::Field(element(index), Field::Name), |_, _| Symbol::Value(own));
         }
         all

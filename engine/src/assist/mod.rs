@@ -21,7 +21,7 @@ mod tests;
 mod walk;
 mod words;
 
-pub use choices::{Choice, agents, choices, conditions, free_name, measures};
+pub use choices::{Choice, agents, choices, conditions, families, free_name, measures};
 pub use completion::{Candidate, Completion, complete};
 pub use dead::dead_parts;
 pub use fix::Fix;

@@ -3,6 +3,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::floor::Areas;
 use super::site::Site;
 use crate::diagnostic::Span;
@@ -77,9 +79,10 @@ pub(super) struct Members<'p> {
 /// Values compare by name, so enumerations that meet anywhere form a family that shares its names.
 #[derive(Default)]
 pub(super) struct Enumerations<'p> {
-    pub names: Vec<BTreeSet<&'p str>>,
+    /// Hashed, as a floor has very many and each keystroke of a rename reads them anew. [`Self::sorted`] lists them.
+    pub names: Vec<FxHashSet<&'p str>>,
     /// The first enumeration that declares each name.
-    pub homes: BTreeMap<&'p str, usize>,
+    pub homes: FxHashMap<&'p str, usize>,
     /// Others only list names that are declared elsewhere.
     pub declares: Vec<bool>,
     parents: Vec<usize>,
@@ -89,12 +92,17 @@ impl<'p> Enumerations<'p> {
     pub fn add(&mut self, names: impl IntoIterator<Item = &'p str>, declares: bool) -> usize {
         let id = self.names.len();
         self.names.push(names.into_iter().collect());
+        self.homes.reserve(self.names[id].len());
         for name in self.names[id].iter().filter(|_| declares) {
             self.homes.entry(name).or_insert(id);
         }
         self.declares.push(declares);
         self.parents.push(id);
         id
+    }
+
+    pub fn sorted(&self, id: usize) -> impl Iterator<Item = &'p str> + use<'p> {
+        BTreeSet::from_iter(self.names[id].iter().copied()).into_iter()
     }
 
     pub fn family(&self, mut id: usize) -> usize {
@@ -113,13 +121,13 @@ impl<'p> Enumerations<'p> {
 
     /// A name that no enumeration of its family declares belongs to the first one that does.
     pub fn adopt_strays(&mut self) {
-        let members = |declares: bool| {
-            let ids = (0..self.names.len()).filter(|id| self.declares[*id] == declares);
-            ids.flat_map(|id| self.names[id].iter().map(move |name| (id, *name))).collect::<Vec<_>>()
-        };
-        let declared: BTreeSet<_> = members(true).into_iter().map(|(id, name)| (self.family(id), name)).collect();
-        let mut strays = members(false);
-        strays.retain(|(id, name)| !declared.contains(&(self.family(*id), name)));
+        let (declaring, listing): (Vec<_>, Vec<_>) = (0..self.names.len()).partition(|id| self.declares[*id]);
+        let mut families: FxHashMap<usize, Vec<&FxHashSet<&str>>> = FxHashMap::default();
+        declaring.into_iter().for_each(|id| families.entry(self.family(id)).or_default().push(&self.names[id]));
+        let is_declared =
+            |id, name| families.get(&self.family(id)).into_iter().flatten().any(|names| names.contains(name));
+        let listed = listing.into_iter().flat_map(|id| self.names[id].iter().map(move |name| (id, *name)));
+        let strays = Vec::from_iter(listed.filter(|(id, name)| !is_declared(*id, *name)));
         for (id, name) in strays {
             if let Some(home) = self.homes.get(name) {
                 self.meet(Sort::Enumeration(id), Sort::Enumeration(*home));

@@ -71,11 +71,10 @@ fn with_pattern(project: &Project, mut draft: Draft, pattern: Pattern) -> Draft 
     Draft { pattern, ..draft }
 }
 
-/// Each template that has a count, with a free name for its agents.
+/// Each fleet and each template that has a count, with a free name for its agents.
 fn families(project: &Project) -> impl Iterator<Item = (String, String)> {
     let name = assist::free_name(project, None);
-    let counted = project.templates.iter().filter(|template| !template.count.trim().is_empty());
-    counted.map(move |template| (name.clone(), template.name.clone()))
+    assist::families(project).map(move |family| (name.clone(), family.clone()))
 }
 
 fn audience(form: &mut Form, draft: &mut Draft) {

@@ -2,7 +2,9 @@
 
 use super::rename::WORKS;
 use super::{DISTRIBUTOR, read};
-use crate::assist::{Draft, Pattern, in_words};
+use crate::assist::{Draft, Pattern, agents, conditions, in_words};
+use crate::compile::compile;
+use crate::source::Options;
 
 #[test]
 fn each_pattern_gives_its_formula_and_is_recognised_again() {
@@ -100,4 +102,18 @@ fn formulas_are_read_in_plain_words() {
         assert_eq!(in_words(&read(WORKS), formula).as_deref(), Some(words));
     }
     assert_eq!(in_words(&read(WORKS), "AG("), None);
+}
+
+#[test]
+fn the_menus_list_vehicles_with_conditions_that_compile() {
+    let project = read(include_str!("../../../../sample-projects/corridor.ron"));
+    let each = Some(("i", "Vehicle"));
+    assert_eq!(agents(&project, each), ["Vehicle[i]", "Vehicle[1]", "Vehicle[2]"]);
+    let texts = Vec::from_iter(conditions(&project, each).into_iter().map(|choice| choice.text));
+    for wanted in ["at(Vehicle[2], bay)", "(exists j in Vehicle: arrived(Vehicle[j]))", "free(west_aisle)"] {
+        assert!(texts.iter().any(|text| text == wanted), "{wanted}");
+    }
+    let formulas = texts.iter().map(|text| format!("forall i in Vehicle: K(Vehicle[i], {text})")).collect();
+    let model = compile(&project, &Options { formulas, ..Options::default() }).unwrap();
+    model.properties.iter().for_each(|property| assert_eq!(property.formula.as_ref().err(), None));
 }
