@@ -75,6 +75,11 @@ pub const SAMPLES: &[Sample] = &[
         "Two robots guard a gate and take turns to charge. Play the intruder against their strategy."
     ),
     sample!(
+        "sorter",
+        "Sorter",
+        "A diverter must reject flaws that only a scanner sees. Check, then ask whether their own views suffice."
+    ),
+    sample!(
         "leach",
         "Sensor cluster",
         "Three sensors take turns as cluster head. Sweep the iterations to see where a battery of 80 stops sufficing."

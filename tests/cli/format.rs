@@ -7,7 +7,7 @@ use cellwright_engine::source::{Options, Source};
 fn each_frozen_project_opens_compiles_and_saves_unchanged() {
     let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/format-1")).unwrap();
     let texts = Vec::from_iter(files.map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap()));
-    assert_eq!(texts.len(), 16);
+    assert_eq!(texts.len(), 17);
     for text in texts {
         let opened = project::read(&text).unwrap();
         assert_eq!(project::write(&opened, Some(&text)), text);

@@ -73,6 +73,15 @@ fn synthesis_tells_whether_own_views_suffice() {
 }
 
 #[test]
+fn in_the_sorter_own_views_suffice_only_together() {
+    let (_folder, mut user) = checked(include_str!("../../sample-projects/sorter.ron"));
+    user.click("Own views for alone");
+    user.expect(&["views do not suffice"]);
+    user.click("Own views for together");
+    user.expect(&["own views suffice", "Diverter.reject: "]);
+}
+
+#[test]
 fn settings_for_own_views_are_checked_and_simulated_with_one_click() {
     let (_folder, mut user) = checked(&PENALTY.replace("Nobody", "All"));
     user.click("Own views for saves");
