@@ -173,7 +173,9 @@ fn fleet(vehicles: usize) -> Figures {
     user.press(Modifiers::NONE, Key::Enter);
     let round = median(|_| keystroke(user, Key::F10));
     user.expect(&[&format!("Step {FRAMES} of {FRAMES}")]);
-    vec![("round", round), ("frame", hovering(user, "Canvas"))]
+    let frame = hovering(user, "Canvas");
+    user.click("Point of view");
+    vec![("round", round), ("frame", frame), ("see as", timed(|| user.click_without_waiting("See as Vehicle[1]")))]
 }
 
 fn hall(places: usize) -> User {

@@ -2,6 +2,7 @@
 //! Positions are in metres.
 
 use std::cell::OnceCell;
+use std::collections::BTreeSet;
 
 use cellwright_engine::project::floor::{Floor, Part, Wall};
 use egui::{Pos2, Rect, Vec2, pos2, vec2};
@@ -107,6 +108,28 @@ impl Plan {
 
     pub fn start_of(&self, fleet: usize, vehicle: usize) -> Option<usize> {
         *self.starts.get(fleet)?.get(vehicle)?
+    }
+
+    /// The places that a vehicle senses. The engine is shown only the lanes within range, because it reads all of a
+    /// floor, and playback asks at every step.
+    pub fn sensed(&self, floor: &Floor, place: usize, range: u32) -> Vec<usize> {
+        let mut rim = Vec::from_iter((place < floor.places.len()).then_some(place));
+        let (mut places, mut lanes) = (BTreeSet::from_iter(rim.clone()), BTreeSet::new());
+        for _ in 0..range {
+            let new = rim.iter().flat_map(|place| self.lanes_at(*place)).filter(|lane| lanes.insert(**lane));
+            rim = new.filter_map(|lane| self.ends(*lane)).flatten().filter(|end| places.insert(*end)).collect();
+            if rim.is_empty() {
+                break;
+            }
+        }
+        let places = Vec::from_iter(places);
+        let excerpt = Floor {
+            places: places.iter().map(|index| floor.places[*index].clone()).collect(),
+            lanes: lanes.iter().map(|index| floor.lanes[*index].clone()).collect(),
+            ..Floor::default()
+        };
+        let own = places.partition_point(|other| *other < place);
+        cellwright_engine::floor::sensed(&excerpt, own, range).into_iter().map(|index| places[index]).collect()
     }
 
     /// The ground that places cover, as rows of squares with at least this side, from top to bottom.

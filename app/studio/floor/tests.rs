@@ -169,6 +169,21 @@ fn a_frame_has_as_many_figures_as_are_in_sight_however_large_the_floor() {
     assert_eq!((small[2], large[2]), (20, 80));
 }
 
+#[test]
+fn what_is_sensed_on_the_lanes_in_range_is_what_is_sensed_on_the_whole_floor() {
+    let (mut floor, mut chance) = (grid(14), ChaCha8Rng::seed_from_u64(1));
+    floor.lanes.retain(|_| chance.random_bool(0.9));
+    for lane in &mut floor.lanes {
+        (lane.rounds.0, lane.two_way) = (chance.random_range(1..=3), chance.random());
+    }
+    floor.places.iter_mut().for_each(|place| place.capacity.0 = chance.random_range(1..=2));
+    let plan = Plan::new(&floor);
+    for (place, range) in (0..=floor.places.len()).flat_map(|place| [0, 1, 2, 5, u32::MAX].map(|range| (place, range)))
+    {
+        assert_eq!(plan.sensed(&floor, place, range), cellwright_engine::floor::sensed(&floor, place, range));
+    }
+}
+
 fn rules(document: &Document) -> Vec<String> {
     let rules = floor(document).rules.iter();
     rules.map(|rule| format!("{} {}>{} if {}", rule.vehicles, rule.from, rule.to, rule.guard)).collect()

@@ -148,7 +148,8 @@ impl FloorView {
             Some((session.revision().meaning, token.place, own.unwrap_or(fleet.range.0)))
         });
         if self.sensed.as_ref().map(|(known, _)| *known) != key {
-            self.sensed = key.map(|key @ (_, place, range)| (key, floor::sensed(floor, place, range)));
+            let asked = key.zip(self.plan.as_ref());
+            self.sensed = asked.map(|(key @ (_, place, range), (_, plan))| (key, plan.sensed(floor, place, range)));
         }
     }
 }
