@@ -37,6 +37,21 @@ fn a_plot_of_an_earlier_model_is_marked_and_cannot_be_extended() {
     assert!(user.widget("Plot up to").accesskit_node().is_disabled());
 }
 
+/// Only a fifth node can hit, so no crowd of alike nodes can stand in for all sizes.
+#[test]
+fn a_reduction_that_would_be_unsound_is_refused_and_each_size_is_still_plotted() {
+    let text = r#"(version: 1, constants: [(name: "N", value: 2)],
+        environment: (variables: [(name: "hit", domain: "bool")],
+            reactions: [(on: "any Node.jam", condition: "exists i in Node: does(Node[i].jam) and i > 4", effects: "hit := true")]),
+        templates: [(name: "Node", count: "N", may_wait: true, states: [(name: "on", initial: true)],
+            transitions: [(from: "on", action: "jam", outcomes: [(to: "on")])])],
+        properties: [(name: "spared", formula: "<Node[1]> P>=1 [G<=2 !hit]")])"#;
+    let mut user = User::with_text("fifth.ron", text);
+    user.click("Check");
+    user.click("Strategy and plot for spared");
+    user.expect(&["spared: holds", "no bounds for any N", "identity of an agent", "N=4: 1; N=5: 0"]);
+}
+
 #[test]
 fn the_strategy_shows_on_the_arrows_and_plays_in_the_simulator() {
     let mut user = studying_delivery();

@@ -249,6 +249,23 @@ fn a_station_is_bound_to_an_agent_and_a_vehicle_gets_another_start_and_cycle() {
 }
 
 #[test]
+fn no_sign_covers_the_name_of_a_place() {
+    let mut user = User::with_text("corridor.ron", corridor());
+    user.click("Synthesize");
+    let (canvas, signs) = (user.rect("Canvas"), [1, 2, 3, 4].map(|number| user.rect(&format!("Sign {number}"))));
+    for place in &user.floor().places {
+        let written = user.harness.output().shapes.iter().find_map(|clipped| match &clipped.shape {
+            egui::Shape::Text(text) if text.galley.text() == place.name && canvas.contains(text.pos) => {
+                Some(text.visual_bounding_rect())
+            }
+            _ => None,
+        });
+        let name = written.expect("each place shows its name");
+        assert!(signs.iter().all(|sign| name.distance_to_pos(sign.center()) > sign.width() / 2.0), "{}", place.name);
+    }
+}
+
+#[test]
 fn the_floor_plan_follows_the_project_and_is_not_needed_to_open_it() {
     let (folder, path) = file("corridor.ron", corridor());
     let picture = folder.path().join("plan.png");
