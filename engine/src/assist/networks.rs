@@ -53,7 +53,8 @@ impl<'p> Scope<'p> {
 
     /// What a bare name means before a dot, where it can be a state that runs a network.
     pub fn running_state(&self, name: &str) -> Option<(Symbol, Shape)> {
-        let mut drawings = [self.subject, self.host()].into_iter().flatten().filter(|_| !self.is_declared(name));
+        let mut drawings =
+            [self.subject, self.host()].into_iter().flatten().filter(|_| self.bound_sort(name).is_none());
         drawings
             .find(|id| self.machines.get(id).is_some_and(|of| of.runs.contains_key(name)))
             .map(|id| self.member(id, name))

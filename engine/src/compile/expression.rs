@@ -155,6 +155,10 @@ impl Context<'_, '_> {
             return Ok(());
         }
         let (bounds, constant) = (self.exprs().bounds(variable.1), self.exprs().as_constant(value.1));
+        // A mailbox that nobody sends to reads as a constant, whatever the ranges of its fields.
+        if bounds.only().is_some() && InboxPath::of(variable.0).is_some() {
+            return Ok(());
+        }
         let is_bound = |node: &Node| self.bound.iter().any(|(name, _)| Some(name.as_str()) == node.as_name());
         match constant.filter(|constant| !bounds.contains(*constant) && !value.0.contains(&is_bound)) {
             Some(constant) => Err(self.error_with_remedy(

@@ -208,9 +208,10 @@ impl<'p> Compiler<'p> {
 
 impl<'p> Context<'_, 'p> {
     /// The sub-network that a bare name stands for before a dot: that of a state in the drawing which
-    /// holds the text, or else in the agent's own.
+    /// holds the text, or else in the agent's own. Only a bound name hides it.
     pub fn own_network(&mut self, name: &str) -> Option<Inside> {
-        let Subject { blueprint, number } = self.subject.filter(|_| !self.is_declared(name))?;
+        let Subject { blueprint, number } =
+            self.subject.filter(|_| self.bound.iter().all(|(bound, _)| bound != name))?;
         let frames = &self.compiler.blueprints[blueprint].frames;
         let frame = frames[self.frame].inside(name).or_else(|| frames[0].inside(name))?;
         Some(Inside { blueprint, owner: self.exprs().constant(number), frame })

@@ -54,13 +54,14 @@ impl Compiler<'_> {
 
 impl Context<'_, '_> {
     /// A trigger fires once per agent, or with `any` once for them all, and once per value of the
-    /// arguments if it has any.
+    /// arguments if it has any. A place is one value, whichever lanes lead there.
     fn firings(&mut self, trigger: &Trigger, blueprint: usize) -> Checked<Vec<Firing>> {
         if let Some(index) = trigger.index.as_ref().filter(|_| trigger.any) {
             let message = "a reaction to \"any\" agent fires once, so it cannot name the agent";
             return Err(self.error_with_remedy(&index.span, message, "drop \"any\" or the index"));
         }
         let name = self.action_name(blueprint, &trigger.action, trigger.arguments.len())?;
+        let destination = self.destination(blueprint, &trigger.arguments)?;
         let machine = &self.compiler.blueprints[blueprint];
         let (count, members) = (machine.count, machine.repertoire.families[name].members.iter().copied());
         let actions = if trigger.arguments.is_empty() { vec![None] } else { members.map(Some).collect() };
@@ -70,16 +71,18 @@ impl Context<'_, '_> {
             let per_agent = (1..=count).map(|number| {
                 let subject = Subject { blueprint, number };
                 let takes = self.compiler.takes(subject, name, action);
-                self.scoped(|context| context.firing(trigger, subject, action, takes))
+                self.scoped(|context| context.firing(trigger, subject, action, takes, destination))
             });
-            let mut per_agent = per_agent.collect::<Checked<Vec<Firing>>>()?;
-            if trigger.any {
-                let when = self.exprs().or(per_agent.iter().map(|firing| firing.when));
-                per_agent = vec![Firing { when, actor: None, ..per_agent.swap_remove(0) }];
-            }
-            firings.extend(per_agent);
+            let per_agent = per_agent.collect::<Checked<Vec<Firing>>>()?;
+            firings.extend(if trigger.any { self.as_one(per_agent) } else { per_agent });
         }
-        Ok(firings)
+        Ok(if trigger.any && destination.is_some() { self.as_one(firings) } else { firings })
+    }
+
+    /// The firings must bind the same names to the same values.
+    fn as_one(&mut self, firings: Vec<Firing>) -> Vec<Firing> {
+        let when = self.exprs().or(firings.iter().map(|firing| firing.when));
+        firings.into_iter().take(1).map(|first| Firing { when, actor: None, ..first }).collect()
     }
 
     fn firing(
@@ -88,6 +91,7 @@ impl Context<'_, '_> {
         subject: Subject,
         action: Option<ActionId>,
         takes: ExprId,
+        destination: Option<usize>,
     ) -> Checked<Firing> {
         let machine = &self.compiler.blueprints[subject.blueprint];
         let (actor, numbers) = (machine.agent(subject.number), machine.numbers());
@@ -105,8 +109,10 @@ impl Context<'_, '_> {
             conditions.push(self.matches(index, kind, subject.number)?);
         }
         for (pattern, (kind, value)) in trigger.arguments.iter().zip(arguments) {
-            let on_floor = self.leads_to(actor, value, pattern)?;
-            conditions.push(on_floor.map_or_else(|| self.matches(pattern, kind, value), Ok)?);
+            conditions.push(match destination {
+                Some(to) => self.leads_to(actor, value, to)?,
+                None => self.matches(pattern, kind, value)?,
+            });
         }
         Ok(Firing { when: self.exprs().and(conditions), actor: Some(actor), bound: self.bound.clone() })
     }

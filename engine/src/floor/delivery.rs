@@ -36,8 +36,10 @@ pub struct DeliveryTime {
 struct Stopwatch {
     agent: AgentId,
     serve: MoveId,
-    /// The last round of service at the first station comes next, and nobody dawdles any more.
+    /// The last round of service at the first station comes next.
     leaving: ExprId,
+    /// Nobody dawdles any more.
+    is_prompt: ExprId,
     arrived: ExprId,
 }
 
@@ -52,8 +54,8 @@ pub(crate) fn answer(model: &Model, plant: &Plant, delivery: Delivery, engine: E
     let is_prompt = add_promptness(&mut model, plant);
     let is_last = has_value(&mut model, vehicle.variables.served, plant.stations[delivery.from].rounds as usize - 1);
     let [at_start, arrived] = [delivery.from, delivery.to].map(|station| served_at(&mut model, vehicle, station));
-    let leaving = model.exprs.and([at_start, is_last, is_prompt]);
-    let stopwatch = Stopwatch { agent: vehicle.agent, serve: vehicle.serve(), leaving, arrived };
+    let leaving = model.exprs.and([at_start, is_last]);
+    let stopwatch = Stopwatch { agent: vehicle.agent, serve: vehicle.serve(), leaving, is_prompt, arrived };
     match run(&Arc::new(model), engine, control, stopwatch, |()| {}) {
         Ok(time) => Answer { detail: Some(Detail::Delivery(time)), ..Verdict::Value.into() },
         Err(stopped) => Verdict::Unknown(stopped.to_string()).into(),
@@ -87,8 +89,9 @@ impl Job for Stopwatch {
 
     fn run<S: Space>(&self, space: &mut S, _: &dyn Fn(())) -> Stoppable<DeliveryTime> {
         let (space, reachable) = (&*space, space.reachable());
-        let start =
+        let served =
             space.post(&space.satisfying(self.leaving)?, &Via::Taking(self.agent, vec![self.serve]), reachable)?;
+        let start = served.intersect(&space.satisfying(self.is_prompt)?)?;
         let arrived = space.satisfying(self.arrived)?;
         let elsewhere = reachable.minus(&arrived)?;
         let under_way = space.onward(&start.intersect(&elsewhere)?, &elsewhere)?;

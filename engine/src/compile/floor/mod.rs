@@ -211,7 +211,7 @@ impl Site<'_> {
     }
 
     fn set_out(&self, model: &mut Model) {
-        let mut state: State = vec![0; model.variables.len()].into();
+        let mut state: State = Vec::from_iter(model.variables.iter().map(|it| it.domain.bounds().low)).into();
         for Vehicle { duty, variables, .. } in &self.plant.vehicles {
             state[variables.place] = duty.start as i64;
             state[variables.goal] = duty.cycle.first().copied().unwrap_or(self.plant.stations.len()) as i64;

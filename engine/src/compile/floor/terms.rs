@@ -59,21 +59,29 @@ impl<'p> Context<'_, 'p> {
         value
     }
 
-    /// Where a vehicle's `move(exit)` leads to the place that a reaction names, as in `on Vehicle[i].move(dock)`.
-    /// Nothing for any other agent or argument.
-    pub fn leads_to(&mut self, agent: AgentId, exit: i64, argument: &Node) -> Checked<Option<ExprId>> {
-        let name = argument.as_name().filter(|name| !self.is_declared(name));
-        let (Some(name), Some(Site { plant, .. })) = (name, self.compiler.floor.as_deref()) else { return Ok(None) };
-        let Some(place) = plant.vehicle(agent).map(|vehicle| vehicle.variables.place) else { return Ok(None) };
-        if plant.areas.contains_key(name) {
-            return Err(self.error(&argument.span, format!("a move leads to a place, and \"{name}\" is none")));
+    /// The position that a reaction to vehicles names, as in `on Vehicle[i].move(dock)`. Nothing for any other agents
+    /// or arguments. An action's argument is never a place, so a place wins over a variable or a constant of its name.
+    pub fn destination(&mut self, blueprint: usize, arguments: &[Node]) -> Checked<Option<usize>> {
+        let ([argument], Some(Site { plant, .. })) = (arguments, self.compiler.floor.as_deref()) else {
+            return Ok(None);
+        };
+        let is_fleet = plant.vehicle(self.compiler.blueprints[blueprint].first_agent).is_some();
+        match argument.as_name().filter(|_| is_fleet) {
+            Some(name) if plant.areas.contains_key(name) && !self.is_declared(name) => {
+                Err(self.error(&argument.span, format!("a move leads to a place, and \"{name}\" is none")))
+            }
+            name => Ok(name.and_then(|name| plant.network.number(name))),
         }
-        let Some(to) = plant.network.number(name) else { return Ok(None) };
-        let leads = |from: &usize| plant.network.exits_towards(*from, to).contains(&(exit as usize - 1));
-        let origins: Vec<usize> = (0..plant.network.positions.len()).filter(leads).collect();
-        let (position, exprs) = (self.compiler.model.read(place), self.exprs());
-        let tests: Vec<ExprId> = origins.into_iter().map(|from| exprs.equal_to(position, from as i64)).collect();
-        Ok(Some(exprs.or(tests)))
+    }
+
+    /// Where a vehicle's `move(exit)` leads to a position, at once or at the end of its lane.
+    pub fn leads_to(&mut self, agent: AgentId, exit: i64, to: usize) -> Checked<ExprId> {
+        let (Site { plant, .. }, model) = self.site();
+        let position = model.read(plant.vehicle(agent).ok_or(Reported)?.variables.place);
+        let exits = plant.network.positions.iter().map(|from| from.exits.get(exit as usize - 1));
+        let origins = (0..).zip(exits).filter(|(_, exit)| exit.is_some_and(|it| it.target == to || it.ends[1] == to));
+        let tests: Vec<ExprId> = origins.map(|(from, _)| model.exprs.equal_to(position, from)).collect();
+        Ok(model.exprs.or(tests))
     }
 
     fn site(&mut self) -> (&Site<'p>, &mut Model) {

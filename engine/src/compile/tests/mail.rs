@@ -174,3 +174,16 @@ fn the_auction_grows_in_proportion_to_its_bidders() {
     let size = |bidders| compile(&auction, &samples::with_size(bidders)).unwrap().exprs.count();
     assert!(size(400) < 11 * size(40));
 }
+
+#[test]
+fn a_formula_may_range_over_a_mailbox_that_nobody_sends_to() {
+    let project = sketch(
+        "message bid | price: 0..2
+        template P 2\nknows P\na > offer ||| b || send bid(2) to P",
+    );
+    let compiles = |formula: &str| {
+        compile(&project, &Options { formulas: vec![formula.to_owned()], ..Options::default() }).is_ok()
+    };
+    assert!(compiles("exists j in P: EF P[1].inbox(j).bid.price == 2"));
+    assert!(!compiles("exists j in P: EF P[1].inbox(j).bid.price == 3"));
+}

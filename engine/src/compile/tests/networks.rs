@@ -70,3 +70,12 @@ fn networks_that_multiply_are_refused() {
     let mistakes = compile(&sketch(&lines), &Options::default()).unwrap_err();
     assert_eq!(mistakes[0].message, "this makes 201 copies of sub-networks in one machine; the limit is 200");
 }
+
+#[test]
+fn a_state_may_have_the_name_of_the_network_that_it_runs() {
+    let model = model_of(
+        "template R\nJob > leave || Job.state == done | idle\nruns Job Job
+        network Job\nfirst > next ||| done\nfinal done",
+    );
+    assert_eq!(explore(&model).states.len(), 3);
+}

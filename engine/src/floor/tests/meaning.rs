@@ -119,9 +119,8 @@ fn a_delivery_behind_a_slow_vehicle_takes_longer_at_worst() {
     let floor = floor_of(&mut project);
     floor.lanes.push(project::floor::Lane { from: "d".to_owned(), to: "a".to_owned(), ..Default::default() });
     floor.stations[1].rounds = Amount(3);
-    // The other may have all three rounds at b before it. One of them passes during the service at a, one
-    // more round takes it out of b, and then b is entered.
-    assert_eq!(time(&project, "delivery(V[1], A, B) =?"), DeliveryTime { best: Some(1), worst: Some(4) });
+    // The other may have all three rounds at b before it. One more round takes it out of b, and then b is entered.
+    assert_eq!(time(&project, "delivery(V[1], A, B) =?"), DeliveryTime { best: Some(1), worst: Some(5) });
 }
 
 #[test]
@@ -206,4 +205,45 @@ fn a_reaction_follows_the_moves_to_the_place_that_it_names() {
     let formula = "AG(bound <-> V[1].place == b_c_1 or at(V[1], c) and V[1].goal == C)";
     let project = drawn(&row(3, "two_way: true, rounds: 2", SHUTTLE), environment);
     assert_eq!(added_verdicts(&project, &[formula]), ["holds"]);
+}
+
+/// An environment whose `hits` counts how often the reaction fires in the first round in which it does.
+fn counting(trigger: &str, more_variables: &str) -> String {
+    format!(
+        r#"environment: (variables: [(name: "hits", domain: "0..3"), {more_variables}],
+            reactions: [(on: "{trigger}", condition: "hits == 0", effects: "hits += 1")])"#
+    )
+}
+
+#[test]
+fn a_reaction_to_any_move_to_a_place_fires_once_whichever_lanes_are_taken() {
+    let fleet = r#"fleets: [(name: "V", vehicles: [(start: "b", cycle: ["C"]), (start: "d", cycle: ["C"])])]"#;
+    for (trigger, both_count) in [("any V.move(c)", "fails"), ("V[i].move(c)", "holds")] {
+        let project = drawn(&row(4, "two_way: true", fleet), &counting(trigger, ""));
+        assert_eq!(added_verdicts(&project, &["EF hits == 1", "EF hits == 2"]), ["holds", both_count], "{trigger}");
+    }
+}
+
+#[test]
+fn a_variable_does_not_hide_the_place_of_a_move() {
+    let project = drawn(&row(3, "two_way: true", SHUTTLE), &counting("V[i].move(c)", r#"(name: "c", domain: "0..2")"#));
+    assert_eq!(added_verdicts(&project, &["AG(at(V[1], C) -> hits == 1)"]), ["holds"]);
+}
+
+#[test]
+fn a_reaction_follows_a_long_lane_beside_a_short_one() {
+    let fleet = r#"fleets: [(name: "V", routing: Free, vehicles: [(start: "a", cycle: ["B", "A"])])]"#;
+    let mut project = drawn(&row(2, "two_way: true", fleet), &counting("V[i].move(b)", ""));
+    let floor = floor_of(&mut project);
+    floor.lanes.push(project::floor::Lane { rounds: Amount(2), ..floor.lanes[0].clone() });
+    assert_eq!(added_verdicts(&project, &["AG(V[1].place == a or hits > 0)"]), ["holds"]);
+}
+
+#[test]
+fn a_vehicle_starts_with_empty_mailboxes() {
+    let desk = r#"messages: [(name: "job", text: "n: 1..2")], templates: [(name: "Desk", acquaintances: ["V"],
+        states: [(name: "open", initial: true), (name: "shut")], transitions: [
+        (from: "open", action: "order", outcomes: [(to: "shut", effects: "send job(2) to V[1]")])])]"#;
+    let formulas = ["V[1] has job", "AX V[1].inbox(Desk).job.n == 2"];
+    assert_eq!(added_verdicts(&drawn(&row(3, "two_way: true", SHUTTLE), desk), &formulas), ["fails", "holds"]);
 }
