@@ -32,20 +32,12 @@ fn has_strategies(model: &Model, property: PropertyId, answer: &Answer) -> bool 
 
 /// For least budgets, the strategy of each.
 pub fn find(model: &Arc<Model>, report: &Report, engine: Engine, control: &Control) -> Vec<Found> {
-    let mut found = Vec::new();
-    for (index, (property, answer)) in report.properties.iter().enumerate() {
-        let budgets = match &answer.detail {
-            Some(Detail::Budget(finding)) => finding.budgets.clone(),
-            _ => vec![Vec::new()],
-        };
-        let of = |amounts| {
-            strategy::find(model, &Request { property: *property, amounts, effort: Effort::FULL, engine }, control)
-        };
-        if has_strategies(model, *property, answer) {
-            found.push((index, budgets.into_iter().map(of).collect::<Result<Vec<_>, _>>().map(|all| all.concat())));
-        }
-    }
-    found
+    let properties = report.properties.iter().enumerate();
+    let with_strategies = properties.filter(|(_, (property, answer))| has_strategies(model, *property, answer));
+    let of = |property| {
+        strategy::find(model, &Request { property, amounts: Vec::new(), effort: Effort::FULL, engine }, control)
+    };
+    with_strategies.map(|(index, (property, _))| (index, of(*property))).collect()
 }
 
 pub fn to_lines(model: &Model, report: &Report, found: &[Found]) -> Vec<String> {

@@ -7,6 +7,9 @@ use smallvec::{SmallVec, smallvec};
 /// Points that stand one after the other, while they are gathered.
 pub type Cells = SmallVec<[i64; 8]>;
 
+/// Inserting points one by one beats merging if the set has this many times as many.
+const FEW: usize = 8;
+
 /// No point is at or below another in every component. The points are in lexicographic order.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Antichain {
@@ -106,6 +109,27 @@ impl Antichain {
         Self::above(self.width, &cells)
     }
 
+    /// The union, in a time that follows the other set's size if that is small.
+    pub fn absorb(&mut self, other: &Self) {
+        if self.width != 2 || other.len() * FEW > self.len() {
+            *self = self.union(other);
+            return;
+        }
+        for point in other.points().filter(|point| !self.contains(point)).collect::<Vec<_>>() {
+            let (stairs, _) = self.cells.as_chunks();
+            let start = stairs.partition_point(|[x, _]| *x < point[0]);
+            let end = start + stairs[start..].partition_point(|[_, y]| *y >= point[1]);
+            self.cells.drain(2 * start..2 * end);
+            self.cells.insert_from_slice(2 * start, point);
+        }
+    }
+
+    /// What lies above those of the points that the other set lacks.
+    pub fn beyond(&self, other: &Self) -> Self {
+        let cells = self.points().filter(|point| !other.contains(point)).flatten().copied().collect();
+        Self { width: self.width, cells }
+    }
+
     pub fn intersect_with(&mut self, other: &Self) {
         if self.len() == 1 && other.len() == 1 {
             self.cells.iter_mut().zip(&other.cells).for_each(|(own, other)| *own = (*own).max(*other));
@@ -165,9 +189,19 @@ impl Antichain {
         cells
     }
 
+    /// The steps that can form a corner with the other staircase. Of those wholly to its left only the last can,
+    /// and of those wholly below it only the first.
+    fn stairs_beside(&self, other: &Self) -> &[i64] {
+        let (stairs, _) = self.cells.as_chunks();
+        let (leftmost, lowest) = (other.cells[0], other.cells[other.cells.len() - 1]);
+        let start = stairs.partition_point(|[x, _]| *x <= leftmost).saturating_sub(1);
+        let last = start + stairs[start..].partition_point(|[_, y]| *y > lowest);
+        stairs[start..stairs.len().min(last + 1)].as_flattened()
+    }
+
     /// Walks down both staircases, always on the one that is higher.
     fn corners_in_plane(&self, other: &Self) -> Vec<i64> {
-        let (mut left, mut right, mut cells) = (&self.cells[..], &other.cells[..], Vec::new());
+        let (mut left, mut right, mut cells) = (self.stairs_beside(other), other.stairs_beside(self), Vec::new());
         while let ([x, y, after_left @ ..], [u, v, after_right @ ..]) = (left, right) {
             cells.extend([*x.max(u), *y.max(v)]);
             if y >= v {

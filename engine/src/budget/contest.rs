@@ -57,7 +57,15 @@ impl Contest<'_> {
     /// What the racer secures in a state, given what it has secured in the next ones.
     pub fn before(&self, state: Number, secured: &[Antichain]) -> Antichain {
         match self.racer {
-            Side::Coalition => self.affordable(state, secured),
+            Side::Coalition => self.affordable(state, secured, None),
+            Side::Opponents => self.unaffordable(state, secured),
+        }
+    }
+
+    /// A part of `before` that has all that the racer owes to its `fresh` points, which are among the secured ones.
+    pub fn before_fresh(&self, state: Number, secured: &[Antichain], fresh: &[Antichain]) -> Antichain {
+        match self.racer {
+            Side::Coalition => self.affordable(state, secured, Some(fresh)),
             Side::Opponents => self.unaffordable(state, secured),
         }
     }
@@ -121,7 +129,7 @@ impl Contest<'_> {
     }
 
     /// Some choice can be paid for, and leaves enough whatever follows.
-    fn affordable(&self, state: Number, secured: &[Antichain]) -> Antichain {
+    fn affordable(&self, state: Number, secured: &[Antichain], fresh: Option<&[Antichain]>) -> Antichain {
         let hold = self.hold.map(|hold| &hold[state as usize]);
         if hold.is_some_and(Antichain::is_empty) {
             return Antichain::empty(self.width());
@@ -130,9 +138,12 @@ impl Contest<'_> {
         for (costs, successors) in self.choices(state) {
             let mut needs = successors.iter().map(|next| &secured[*next as usize]);
             if let [only] = successors {
-                self.add_moved(&mut cells, &secured[*only as usize], costs);
+                self.add_moved(&mut cells, &fresh.unwrap_or(secured)[*only as usize], costs);
             } else if !needs.clone().any(Antichain::is_empty)
-                && let Some(mut needed) = needs.next().cloned()
+                && let Some(mut needed) = match fresh {
+                    Some(fresh) => Some(self.union_among(fresh, successors)),
+                    None => needs.next().cloned(),
+                }
             {
                 needs.for_each(|more| needed.intersect_with(more));
                 self.add_moved(&mut cells, &needed, costs);
@@ -161,6 +172,11 @@ impl Contest<'_> {
             }
         }
         lacking
+    }
+
+    fn union_among(&self, sets: &[Antichain], states: &[Number]) -> Antichain {
+        let cells = Cells::from_iter(states.iter().flat_map(|state| sets[*state as usize].cells()).copied());
+        Antichain::above(self.width(), &cells)
     }
 
     fn add_moved(&self, cells: &mut Cells, after: &Antichain, costs: &[i64]) {

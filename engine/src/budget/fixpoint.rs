@@ -7,7 +7,7 @@ use super::antichain::Antichain;
 use super::arena::Number;
 use super::contest::{Contest, HOPELESS, Side};
 use super::{Solving, Trouble, cycles};
-use crate::control::{Control, Stopped};
+use crate::control::{Control, Stoppable, Stopped};
 use crate::model::Bounds;
 
 /// An estimate of what a state costs apart from its points, counting the operands and the allocator.
@@ -106,34 +106,44 @@ impl<'f, 'm> Fixpoint<'f, 'm> {
         Ok(())
     }
 
-    /// Plays rounds backwards, all states at once. `after_round` is shown the states that have improved
-    /// and says whether to go on.
+    /// Plays rounds backwards, all states at once. Each round starts from the points that the last one gained.
+    /// `after_round` is shown all that is secured and those gains, and says whether to go on.
     pub fn count_rounds(
         mut self,
         rounds: u32,
-        mut after_round: impl FnMut(&Self, &[Number]) -> bool,
+        mut after_round: impl FnMut(&[Antichain], &[(Number, Antichain)]) -> Stoppable<bool>,
     ) -> Solving<Vec<Antichain>> {
-        let arena = self.contest.arena;
-        let mut due: Vec<Number> = arena.states().collect();
+        let (contest, mut fresh) = (self.contest, self.secured.clone());
+        let (mut due, mut improved) = (Vec::from_iter(contest.arena.states()), Vec::from_iter(contest.arena.states()));
         for _ in 0..rounds {
+            let mut gains = Vec::new();
             due.retain(|state| !self.is_whole(*state));
-            let found: Vec<Antichain> = due.iter().map(|state| self.contest.before(*state, &self.secured)).collect();
-            let mut improved = Vec::new();
-            for (state, found) in due.into_iter().zip(found) {
-                improved.extend(self.add(state, &found)?.then_some(state));
+            for &state in &due {
+                let found = contest.before_fresh(state, &self.secured, &fresh);
+                self.spend(1 + found.len())?;
+                let gain = found.beyond(&self.secured[state as usize]);
+                gains.extend((!gain.is_empty()).then_some((state, gain)));
             }
-            if improved.is_empty() || !after_round(&self, &improved) {
+            for (state, gain) in &gains {
+                check_range(gain)?;
+                let own = &mut self.secured[*state as usize];
+                self.points -= own.len();
+                own.absorb(gain);
+                self.points += own.len();
+            }
+            if gains.is_empty() || !after_round(&self.secured, &gains)? {
                 break;
             }
-            due = improved.into_iter().flat_map(|state| arena.predecessors(state)).copied().collect();
+            improved.drain(..).for_each(|state| fresh[state as usize] = Antichain::empty(contest.width()));
+            for (state, gain) in gains {
+                fresh[state as usize] = gain;
+                improved.push(state);
+            }
+            due = improved.iter().flat_map(|state| contest.arena.predecessors(*state)).copied().collect();
             due.sort_unstable();
             due.dedup();
         }
         Ok(self.secured)
-    }
-
-    pub fn clock(&self) -> u64 {
-        self.clock
     }
 
     /// Whether any of the points is new.
@@ -144,9 +154,7 @@ impl<'f, 'm> Fixpoint<'f, 'm> {
             return Ok(false);
         }
         let new = old.union(found);
-        if new.cells().iter().any(|value| *value != HOPELESS && !Bounds::LIMIT.contains(*value)) {
-            return Err(Trouble::Overflow("the costs along a run".to_owned(), None));
-        }
+        check_range(&new)?;
         self.clock += 1;
         let mut earlier = old.points().zip(old_stamps).peekable();
         let stamp = |point: &[i64]| {
@@ -184,5 +192,12 @@ impl<'f, 'm> Fixpoint<'f, 'm> {
     fn is_whole(&self, state: Number) -> bool {
         let cells = self.secured[state as usize].cells();
         !cells.is_empty() && cells.iter().all(|value| *value == self.contest.racer.floor())
+    }
+}
+
+fn check_range(points: &Antichain) -> Solving<()> {
+    match points.cells().iter().all(|value| *value == HOPELESS || Bounds::LIMIT.contains(*value)) {
+        true => Ok(()),
+        false => Err(Trouble::Overflow("the costs along a run".to_owned(), None)),
     }
 }

@@ -9,7 +9,7 @@ use super::bracket::Bracket;
 use super::contest::{Contest, HOPELESS, Side};
 use super::fixpoint::{Fixpoint, Meter};
 use super::problem::{Problem, Solved};
-use super::{ANY_LEVEL, Listed, Solving, given_amounts};
+use super::{ANY_LEVEL, Listed, Solving};
 use crate::control::{Stoppable, Stopped};
 use crate::logic::Course;
 use crate::model::{Budget, State};
@@ -22,49 +22,82 @@ struct BudgetGuide<'g, 'a> {
     solved: &'g Solved,
     course: Course,
     winner: Side,
-    /// For each state, the racer's points in the order found, each with the rounds that it needs.
-    history: Vec<Vec<(u32, Vec<i64>)>>,
+    history: History,
 }
 
-/// Hands `work` the guide for the side that wins in all of `start` with the budget's given amounts.
+/// For each state, the racer's points in the order found, each after the number of rounds that it needs.
+#[derive(Default)]
+struct History {
+    width: usize,
+    entries: Vec<Vec<i64>>,
+    bytes: usize,
+}
+
+/// Who wins a game in all of some states, with each of some budgets.
+pub(crate) struct Victory<'v> {
+    pub winner: Side,
+    pub start: &'v ListedSet,
+    /// Each has a number for every amount.
+    pub budgets: &'v [Vec<i64>],
+}
+
+/// Hands `work` the guide for the winner.
 pub(crate) fn with_guide<'s, T>(
     logic: &Listed<'s, '_>,
     budget: &'s Budget,
-    winner: Side,
-    start: &ListedSet,
+    Victory { winner, start, budgets }: Victory,
     most_rounds: u32,
     work: impl FnOnce(&dyn Guide) -> Stoppable<T>,
 ) -> Solving<T> {
     let (space, problem) = (logic.space, Problem::new(logic, budget)?);
-    let given = Vec::from_iter(problem.accounts.iter().zip(given_amounts(budget)).map(|(own, size)| own.filled(size)));
+    let filled = |sizes: &Vec<i64>| problem.accounts.iter().zip(sizes).map(|(own, size)| own.filled(*size)).collect();
+    let given: Vec<Vec<i64>> = budgets.iter().map(filled).collect();
     let wins = |sufficient: &[Antichain]| {
-        Vec::from_iter(start.iter().map(|state| sufficient[state as usize].contains(&given)))
+        let each = |state| given.iter().map(move |levels| sufficient[state as usize].contains(levels));
+        Vec::from_iter(start.iter().flat_map(each))
     };
     let bracket = Bracket::close(&problem, space.control(), wins)?;
     let solved = if winner == Side::Coalition { &bracket.sure } else { bracket.possible() };
     let (contest, goal) = (problem.contest(solved), problem.goal);
-    let mut history = Vec::new();
+    let mut history = History::default();
     if goal.course != Course::Next && (contest.racer == winner || goal.deadline.is_some()) {
         let seeds = problem.seeds(&contest, solved);
-        history = seeds.iter().map(|seed| seed.points().map(|point| (0, point.to_vec())).collect()).collect();
-        let (mut meter, own, mut round, mut time) = (Meter::new(space.control()), as_point(winner, &given), 0, 0);
-        let record = |fixpoint: &Fixpoint, improved: &[Number]| {
+        history = History::new(contest.width(), &seeds);
+        let (mut on_the_way, mut round) = (Vec::from_iter(given.iter().map(|levels| as_point(winner, levels))), 0);
+        let record = |secured: &[Antichain], gains: &[(Number, Antichain)]| {
             round += 1;
-            for state in improved.iter().map(|state| *state as usize) {
-                let new =
-                    fixpoint.secured[state].points().zip(&fixpoint.stamps[state]).filter(|(_, stamp)| **stamp > time);
-                Vec::extend(&mut history[state], new.map(|(point, _)| (round, point.to_vec())));
+            gains.iter().for_each(|(state, gain)| history.add(*state as usize, round, gain));
+            on_the_way.retain(|own| !start.iter().all(|state| secured[state as usize].contains(own)));
+            match round > most_rounds {
+                true => Err(Stopped::RunLimit),
+                false if history.bytes > space.control().memory_limit() / 2 => Err(Stopped::MemoryLimit),
+                false => Ok(contest.racer != winner || !on_the_way.is_empty()),
             }
-            time = fixpoint.clock();
-            let has_arrived = |state: Number| fixpoint.secured[state as usize].contains(&own);
-            round <= most_rounds && !(contest.racer == winner && start.iter().all(has_arrived))
         };
+        let mut meter = Meter::new(space.control());
         Fixpoint::new(&contest, seeds, &mut meter).count_rounds(goal.deadline.unwrap_or(u32::MAX), record)?;
-        if round > most_rounds {
-            return Err(Stopped::RunLimit.into());
-        }
     }
     Ok(work(&BudgetGuide { space, contest, solved, course: goal.course, winner, history })?)
+}
+
+impl History {
+    fn new(width: usize, seeds: &[Antichain]) -> Self {
+        let mut history = Self { width, entries: vec![Vec::new(); seeds.len()], bytes: 0 };
+        seeds.iter().enumerate().for_each(|(state, seed)| history.add(state, 0, seed));
+        history
+    }
+
+    fn add(&mut self, state: usize, round: u32, gain: &Antichain) {
+        for point in gain.points() {
+            self.entries[state].push(round.into());
+            self.entries[state].extend_from_slice(point);
+        }
+        self.bytes += gain.len() * (self.width + 1) * size_of::<i64>();
+    }
+
+    fn of(&self, state: usize) -> impl Iterator<Item = (u32, &[i64])> {
+        self.entries[state].chunks_exact(self.width + 1).map(|entry| (entry[0] as u32, &entry[1..]))
+    }
 }
 
 fn as_point(side: Side, levels: &[i64]) -> Vec<i64> {
@@ -79,7 +112,7 @@ impl BudgetGuide<'_, '_> {
             None if self.winner == Side::Coalition => self.solved.sufficient[state].clone(),
             None => self.contest.rest(&self.solved.sufficient[state]),
             Some(left) => {
-                let in_time = self.history[state].iter().filter(|(rounds, _)| *rounds <= left);
+                let in_time = self.history.of(state).take_while(|(rounds, _)| *rounds <= left);
                 let cells = Vec::from_iter(in_time.flat_map(|(_, point)| point).copied());
                 self.contest.rest(&Antichain::above(self.contest.width(), &cells))
             }
@@ -108,8 +141,10 @@ impl Guide for BudgetGuide<'_, '_> {
         let Some(state) = self.space.number(state).map(|state| state as usize) else { return Ok(None) };
         let own = as_point(self.winner, levels);
         let found = if self.contest.racer == self.winner {
-            let earliest = self.history[state].iter().find(|(_, point)| is_at_most(point, &own));
-            earliest.filter(|(rank, _)| from.is_none_or(|from| *rank < from.rank)).cloned()
+            let earliest = self.history.of(state).find(|(_, point)| is_at_most(point, &own));
+            earliest
+                .filter(|(rank, _)| from.is_none_or(|from| *rank < from.rank))
+                .map(|(rank, point)| (rank, point.to_vec()))
         } else {
             self.refuge(state, left).below(&own).map(|point| (0, point.to_vec()))
         };

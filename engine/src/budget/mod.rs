@@ -25,15 +25,15 @@ use crate::check::{Answer, Detail, Verdict, answer_with};
 use crate::control::{Control, Stopped};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::logic::Logic;
-use crate::model::{Budget, Formula, Model, Property, PropertyId, Size};
+use crate::model::{Amount, Budget, Formula, Model, Property, PropertyId, Size};
 use crate::space::{ExplicitSpace, Graph, ListedSet, Space, with_listed};
 pub use account::{ANY_LEVEL, Account};
-pub(crate) use admit::{admitted, may_always_wait};
-use admit::{has, takes_remaining};
+use admit::takes_remaining;
+pub(crate) use admit::{admitted, has, may_always_wait};
 use antichain::Antichain;
 use bracket::Bracket;
 pub use contest::Side;
-pub(crate) use guide::with_guide;
+pub(crate) use guide::{Victory, with_guide};
 use problem::Problem;
 pub use stock::with_shared_stock;
 
@@ -102,7 +102,7 @@ fn answer(space: &ExplicitSpace, id: PropertyId, formula: &Formula) -> Solving<A
     }
     decide_budgets(&logic, formula, space.initial())?;
     let mut answer = match formula {
-        Formula::Budget(budget) if has(budget, Size::Asked) => least_budgets(&logic, budget)?,
+        Formula::Budget(budget) if has(budget, Size::Asked) => least_budgets(&logic, budget)?.into_answer(),
         _ => answer_with(&logic, id, formula)?,
     };
     add_overflows(space.model(), formula, &mut answer.warnings);
@@ -120,7 +120,7 @@ pub(crate) fn decide_budgets<'s>(logic: &Listed<'s, '_>, formula: &'s Formula, a
         return Ok(());
     }
     let problem = Problem::new(logic, budget)?;
-    let given = given_amounts(budget);
+    let given = given_amounts(&budget.amounts);
     let winning = |sufficient: &[Antichain], states: &ListedSet| -> ListedSet {
         states.iter().filter(|state| sufficient[*state as usize].contains(&given)).collect()
     };
@@ -132,13 +132,13 @@ pub(crate) fn decide_budgets<'s>(logic: &Listed<'s, '_>, formula: &'s Formula, a
     Ok(logic.assume(formula, sure)?)
 }
 
-fn given_amounts(budget: &Budget) -> Vec<i64> {
+pub(crate) fn given_amounts(amounts: &[Amount]) -> Vec<i64> {
     let given = |size| if let Size::Given(size) = size { Some(size) } else { None };
-    budget.amounts.iter().filter_map(|amount| given(amount.size)).collect()
+    amounts.iter().filter_map(|amount| given(amount.size)).collect()
 }
 
 /// The least budgets that suffice in every initial state.
-fn least_budgets<'s>(logic: &Listed<'s, '_>, budget: &'s Budget) -> Solving<Answer> {
+pub(crate) fn least_budgets<'s>(logic: &Listed<'s, '_>, budget: &'s Budget) -> Solving<Finding> {
     let (space, problem) = (logic.space, Problem::new(logic, budget)?);
     let asked = Vec::from_iter((0..budget.amounts.len()).filter(|axis| budget.amounts[*axis].size == Size::Asked));
     let least = |sufficient: &[Antichain]| -> Vec<Vec<i64>> {
@@ -150,12 +150,8 @@ fn least_budgets<'s>(logic: &Listed<'s, '_>, budget: &'s Budget) -> Solving<Answ
     let bracket = Bracket::close(&problem, space.control(), least)?;
     let (budgets, possible) = (least(&bracket.sure.sufficient), least(&bracket.possible().sufficient));
     let not_ruled_out = (possible != budgets).then_some(possible);
-    let verdict = if not_ruled_out.is_some() { Verdict::Unknown(UNDECIDED.to_owned()) } else { Verdict::Value };
     let accounts = asked.iter().map(|axis| problem.accounts[*axis].name.clone()).collect();
-    Ok(Answer {
-        detail: Some(Detail::Budget(Arc::new(Finding { accounts, budgets, not_ruled_out }))),
-        ..verdict.into()
-    })
+    Ok(Finding { accounts, budgets, not_ruled_out })
 }
 
 /// Warns of amounts that do not fit into their resource's capacity.
@@ -168,6 +164,14 @@ fn add_overflows(model: &Model, formula: &Formula, warnings: &mut Vec<String>) {
         }
     }
     formula.operands().into_iter().for_each(|operand| add_overflows(model, operand, warnings));
+}
+
+impl Finding {
+    fn into_answer(self) -> Answer {
+        let verdict =
+            if self.not_ruled_out.is_some() { Verdict::Unknown(UNDECIDED.to_owned()) } else { Verdict::Value };
+        Answer { detail: Some(Detail::Budget(Arc::new(self))), ..verdict.into() }
+    }
 }
 
 impl Trouble {

@@ -77,7 +77,7 @@ impl<'p> Problem<'p> {
         let mut seeds = self.seeds(&contest, &solved);
         let secured = match (self.goal.course, self.goal.deadline) {
             (Course::Next, _) => self.arena.states().map(|state| contest.before(state, &seeds)).collect(),
-            (_, Some(rounds)) => Fixpoint::new(&contest, seeds, meter).count_rounds(rounds, |_, _| true)?,
+            (_, Some(rounds)) => Fixpoint::new(&contest, seeds, meter).count_rounds(rounds, |_, _| Ok(true))?,
             (Course::Until, None) => Fixpoint::new(&contest, seeds, meter).settle()?,
             (Course::Always, None) => {
                 self.add_hopeless(&mut seeds, meter)?;

@@ -6,11 +6,13 @@ use super::referee::Referee;
 use super::rounds::Rounds;
 use super::sets::SetGuide;
 use super::{Guide, Side, Start, Strategy, build, is_game, recheck};
-use crate::budget::{Account, Solving, Trouble, admitted, decide_budgets, with_guide};
+use crate::budget::{
+    Account, Listed, Solving, Trouble, Victory, admitted, decide_budgets, given_amounts, has, least_budgets, with_guide,
+};
 use crate::check::{Engine, Verdict};
 use crate::control::{Control, Stoppable, Stopped};
 use crate::logic::{Claim, Course, Goal, Logic, Path, Way, shortest_path};
-use crate::model::{AgentId, Amount, Formula, Model, PropertyId, Quantifier, Size, Temporal};
+use crate::model::{AgentId, Amount, Budget, Formula, Model, PropertyId, Quantifier, Size, Temporal};
 use crate::space::{ExplicitSpace, Job, Space, StateSet, run, with_listed};
 
 const MOST_GAMES: usize = 8;
@@ -19,7 +21,8 @@ const MOST_STARTS: usize = 32;
 #[derive(Clone, Debug)]
 pub struct Request {
     pub property: PropertyId,
-    /// What to put for the amounts that the formula asks for, in its order.
+    /// What to put for the amounts that the formula asks for, in its order. With nothing, there is a strategy for
+    /// each least budget.
     pub amounts: Vec<i64>,
     pub effort: Effort,
     pub engine: Engine,
@@ -58,12 +61,13 @@ pub fn find(model: &Arc<Model>, request: &Request, control: &Control) -> Result<
         _ => String::new(),
     };
     let mut search = Search { formula: admitted(model, property).map_err(reason)?, effort: request.effort };
-    if let Formula::Budget(budget) = &mut search.formula {
-        let mut amounts = request.amounts.iter();
-        for asked in budget.amounts.iter_mut().filter(|amount| amount.size == Size::Asked) {
-            asked.size = Size::Given(*amounts.next().ok_or("a strategy needs a number for each amount")?);
-        }
+    if let Some(budget) = asking(&search.formula).filter(|_| !request.amounts.is_empty()) {
+        search.formula = with_amounts(budget, &request.amounts).ok_or("a strategy needs a number for each amount")?;
     }
+    let if_none = match asking(&search.formula) {
+        Some(_) => "no budget suffices",
+        None => "the verdict does not rest on any one strategy",
+    };
     control.report(|progress| progress.phase = format!("working out a strategy for {}", property.name));
     let found = match search.formula.contains(&|part| matches!(part, Formula::Budget(_))) {
         true => with_listed(model, control, |space, _: &dyn Fn(())| search.with_budgets(space), drop)
@@ -75,7 +79,7 @@ pub fn find(model: &Arc<Model>, request: &Request, control: &Control) -> Result<
         other => reason(other.verdict(property)),
     })?;
     match found.into_iter().collect::<Option<Vec<Strategy>>>() {
-        Some(strategies) if strategies.is_empty() => Err("the verdict does not rest on any one strategy".to_owned()),
+        Some(strategies) if strategies.is_empty() => Err(if_none.to_owned()),
         Some(strategies) => Ok(strategies),
         // ISPL takes the two ways to miss "U" apart, though opponents may force one of them without choosing which.
         None if !model.fairness.is_empty() => {
@@ -83,6 +87,19 @@ pub fn find(model: &Arc<Model>, request: &Request, control: &Control) -> Result<
         }
         None => Err("internal error: a strategy failed its recheck; please report this, with the model".to_owned()),
     }
+}
+
+fn asking(formula: &Formula) -> Option<&Budget> {
+    if let Formula::Budget(budget) = formula { has(budget, Size::Asked).then_some(budget) } else { None }
+}
+
+/// Nothing if there are too few amounts.
+fn with_amounts(budget: &Budget, amounts: &[i64]) -> Option<Formula> {
+    let (mut given, mut amounts) = (budget.clone(), amounts.iter());
+    for asked in given.amounts.iter_mut().filter(|amount| amount.size == Size::Asked) {
+        asked.size = Size::Given(*amounts.next()?);
+    }
+    Some(Formula::Budget(given.into()))
 }
 
 impl Job for Search {
@@ -99,17 +116,45 @@ impl Search {
     fn with_budgets(&self, space: &ExplicitSpace) -> Solving<Found> {
         let logic = Logic::new(space)?;
         decide_budgets(&logic, &self.formula, space.initial())?;
+        if let Some(budget) = asking(&self.formula) {
+            return self.for_least_budgets(&logic, budget);
+        }
         let games = games(&logic, &self.formula)?;
         let found = games.iter().map(|game @ (claim, path)| match claim.formula {
             Formula::Budget(budget) => {
-                let most_rounds = self.effort.positions as u32;
-                with_guide(&logic, budget, winner(*claim), path.end(), most_rounds, |guide| {
-                    self.strategy(space, game, guide)
-                })
+                let budgets = &[given_amounts(&budget.amounts)];
+                let victory = Victory { winner: winner(*claim), start: path.end(), budgets };
+                with_guide(&logic, budget, victory, self.most_rounds(), |guide| self.strategy(space, game, guide))
             }
             _ => Ok(self.without_budget(&logic, game)?),
         });
         found.collect()
+    }
+
+    /// One guide serves them all.
+    fn for_least_budgets<'s>(&self, logic: &Listed<'s, '_>, budget: &'s Budget) -> Solving<Found> {
+        let (space, least) = (logic.space, least_budgets(logic, budget)?);
+        if least.budgets.is_empty() {
+            return if least.not_ruled_out.is_some() { Err(Trouble::Undecided) } else { Ok(Vec::new()) };
+        }
+        let formulas = Vec::from_iter(least.budgets.iter().filter_map(|amounts| with_amounts(budget, amounts)));
+        let budgets = &Vec::from_iter(formulas.iter().map(|formula| given_amounts(parts(formula).2)));
+        let victory = Victory { winner: Side::Coalition, start: space.initial(), budgets };
+        with_guide(logic, budget, victory, self.most_rounds(), |guide| {
+            let mut room = MOST_GAMES * self.effort.positions;
+            let strategy = |formula| {
+                let game = (Claim::new(formula, true), Path::at(space.initial().clone()));
+                let found = self.strategy(space, &game, guide)?;
+                room =
+                    room.checked_sub(found.as_ref().map_or(0, |own| own.positions.len())).ok_or(Stopped::RunLimit)?;
+                Ok(found)
+            };
+            formulas.iter().map(strategy).collect()
+        })
+    }
+
+    fn most_rounds(&self) -> u32 {
+        self.effort.positions as u32
     }
 
     fn without_budget<'s, S: Space>(
@@ -130,10 +175,7 @@ impl Search {
         let (model, (coalition, goal, amounts)) = (space.model(), parts(claim.formula));
         let Some(starts) = starts(space, path)? else { return Ok(None) };
         let accounts = Vec::from_iter(amounts.iter().map(|amount| Account::new(model, amount)));
-        let budget = Vec::from_iter(accounts.iter().zip(amounts).filter_map(|(account, amount)| match amount.size {
-            Size::Given(size) => Some(account.filled(size)),
-            Size::Asked | Size::Remaining => None,
-        }));
+        let budget = Vec::from_iter(accounts.iter().zip(given_amounts(amounts)).map(|(own, size)| own.filled(size)));
         let rounds = &Rounds::new(model, space.control(), self.effort.rounds);
         let referee = Referee { model, coalition, accounts: &accounts, goal: Goal::of(goal), guide, rounds };
         let (winner, states) = (winner(*claim), Vec::from_iter(starts.iter().map(|start| start.lead_in.last_state())));

@@ -1,3 +1,4 @@
+mod antichains;
 mod cases;
 mod random;
 

@@ -226,6 +226,14 @@ fn least_budgets_lie_between_the_two_unfoldings_and_have_strategies() {
         trade_offs += u64::from(found.budgets.len() > 1);
         undecided += u64::from(found.not_ruled_out.is_some());
 
+        if found.not_ruled_out.is_none() && !found.budgets.is_empty() {
+            let (property, amounts) = (model.properties.last_idx(), Vec::new());
+            let request = Request { property, amounts, effort: Effort::FULL, engine: Engine::Automatic };
+            let strategies = strategy::find(&model, &request, &Control::default());
+            let budgets = strategies.map(|all| Vec::from_iter(all.into_iter().map(|own| own.budget)));
+            assert_eq!(budgets.as_ref(), Ok(&found.budgets), "{context}");
+        }
+
         let some = Vec::from_iter(game.capacities.iter().map(|_| dice.random_range(0..=game.cap / 2)));
         for amounts in found.budgets.first().into_iter().chain([&some]) {
             let verdict = ask(&compile(project.clone(), &formula(&|axis| amounts[axis].to_string()), &[])).verdict;
