@@ -134,7 +134,9 @@ impl Configured<'_> {
 
     fn project(&self, mut project: Project) -> Result<Project, Refusal> {
         let Some(name) = self.save_as else {
-            return project::apply_settings(&project, &self.settings()).map_err(|errors| self.input.refuse(&errors));
+            let control = Control::default();
+            return progress::watch(&control, || project::apply_settings(&project, &self.settings(), &control))
+                .map_err(|errors| self.input.refuse(&errors));
         };
         let saved = Configuration { name: name.to_owned(), settings: self.settings() };
         match project.configurations.iter_mut().find(|kept| kept.name == name) {

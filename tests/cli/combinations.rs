@@ -11,7 +11,7 @@ fn check(model: &str, options: &str, properties: &[&str]) -> Ran {
 
 #[test]
 fn nothing_is_proved_that_has_an_error_at_some_size() {
-    for (model, size) in [("allowed-premise", 4), ("false-filter", 4), ("late-mistake", 4), ("sized-proposition", 21)] {
+    for (model, size) in [("allowed-premise", 4), ("filtered", 4), ("late-mistake", 4), ("sized-proposition", 21)] {
         assert_eq!(check(model, &format!("--set N={size}"), &[]).status, 2, "{model}");
         assert!(check(model, "--set N=any", &[]).verdicts().iter().all(|verdict| verdict != "holds"), "{model}");
     }

@@ -242,6 +242,22 @@ fn settings_are_exported_in_three_formats() {
 }
 
 #[test]
+fn an_exported_table_has_the_rules_that_are_part_of_the_floor() {
+    let rule = r#"rules: [(vehicles: "Vehicle", from: "west", to: "bay", guard: "false")], fleets: ["#;
+    let corridor = include_str!("../../sample-projects/corridor.ron").replace("fleets: [", rule);
+    let (mut user, folder) = (User::with_text("begun.ron", &corridor), tempfile::tempdir().unwrap());
+    user.click("Synthesize");
+    user.click("Settings tab");
+    user.widget("Export").scroll_to_me();
+    user.wait(1);
+    user.choose("Export", "Structured Text…");
+    user.answer_with_path(&folder.path().join("rules.st"));
+    user.expect(&["has been written"]);
+    let program = fs::read_to_string(folder.path().join("rules.st")).unwrap();
+    assert!(program.contains("Allow_Vehicle_move_west_bay := FALSE;"), "{program}");
+}
+
+#[test]
 fn an_action_of_a_sub_network_gets_its_setting_from_the_machine_that_runs_it() {
     let mut user = User::with_text(
         "nested.ron",

@@ -45,10 +45,12 @@ impl Session {
     pub(super) fn apply_to_guards(&mut self) {
         let Some(settings) = self.tried_settings().map(|trial| trial.verdicts.settings.clone()) else { return };
         let (version, source) = (self.revision().file, self.source());
-        self.applying = Some(Job::spawn(&self.window, move |_| {
+        self.applying = Some(Job::spawn(&self.window, move |line| {
             let edit = match source {
                 Source::Ispl(text) => ispl::configuring_edits(&text, &settings).map(Edit::Text),
-                Source::Project(drawn) => project::apply_settings(&drawn, &settings).map(Box::new).map(Edit::Project),
+                Source::Project(drawn) => {
+                    project::apply_settings(&drawn, &settings, &line.control).map(Box::new).map(Edit::Project)
+                }
             };
             Application { version, settings, edit }
         }));

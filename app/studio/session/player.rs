@@ -16,7 +16,6 @@ use cellwright_engine::source::Options;
 use cellwright_engine::step::{Choices, Ending, Halt, Preview, Recording, Round, Runs, Simulator};
 
 use super::Verdicts;
-use super::trial::governs;
 use playback::Clock;
 pub use playback::SPEEDS;
 pub use requests::{Load, Simulation, SimulationState};
@@ -178,8 +177,7 @@ impl Player {
 
     /// The settings for a move's action, such as `Receiver.collect: only when go`.
     pub fn settings_for(&self, id: AgentId, picked: MoveId) -> String {
-        let agent = &self.model().agents[id];
-        let own = self.settings.iter().filter(|setting| governs(setting, agent, agent.action_of(picked)));
+        let own = self.settings.iter().filter(|setting| self.model().governs(setting, self.state(), id, picked));
         let own = own.map(|setting| {
             format!("{}.{}: {}", setting.agent, setting.action, crate::describe::condition(&setting.guard))
         });

@@ -6,7 +6,7 @@ use cellwright_engine::check::{self, Answer, Question, Run, Verdict};
 use cellwright_engine::control::Control;
 use cellwright_engine::diagnostic::Diagnostic;
 use cellwright_engine::export;
-use cellwright_engine::model::{Action, Agent, Model};
+use cellwright_engine::model::Model;
 use cellwright_engine::project::Setting;
 use cellwright_engine::synthesis::{self, FoundSetting, Solution, Synthesis, Task};
 
@@ -90,11 +90,6 @@ impl Trial {
         self.tables = export::tabulate(model, settings, control).map_err(|stopped| stopped.to_string())?;
         Ok(())
     }
-}
-
-pub fn governs(setting: &Setting, agent: &Agent, action: &Action) -> bool {
-    [&agent.name, &agent.template].contains(&&setting.agent)
-        && (setting.action == action.name || setting.action == action.label())
 }
 
 fn flaw(model: &Arc<Model>, control: &Control) -> Flaw {

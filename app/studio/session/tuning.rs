@@ -99,7 +99,7 @@ impl Session {
 
     pub fn export(&self, format: ExportFormat) -> Option<Export> {
         let trial = self.tried_settings()?;
-        let (model, tables) = (trial.verdicts.model.clone()?, trial.tables.clone());
+        trial.verdicts.model.as_ref()?;
         let (ispl, settings) =
             (self.storage.ispl.as_ref().map(|text| text.bytes().to_vec()), trial.verdicts.settings.clone());
         let snapshot = self.snapshot();
@@ -114,9 +114,12 @@ impl Session {
             _ => Some("These settings are not known to meet every property."),
         };
         let mut export = Export::new(title, extension, move |control| {
+            let tables = || export::controller_tables(&snapshot.source, &super::verdicts::options(&settings), control);
             let (text, remarks) = match (format, &ispl) {
-                (ExportFormat::Csv, _) => (export::csv(&model, &tables), Vec::new()),
-                (ExportFormat::StructuredText, _) => (export::structured_text(&model, &tables), Vec::new()),
+                (ExportFormat::Csv, _) => (tables().map(|(model, tables)| export::csv(&model, &tables))?, Vec::new()),
+                (ExportFormat::StructuredText, _) => {
+                    (tables().map(|(model, tables)| export::structured_text(&model, &tables))?, Vec::new())
+                }
                 (ExportFormat::Ispl, Some(bytes)) => {
                     let mut text = Text::new(bytes.clone());
                     text.replace_parts(ispl::configuring_edits(text.as_str(), &settings).map_err(list)?);

@@ -66,7 +66,7 @@ pub(super) struct Context<'c, 'p> {
     /// What must hold for evaluation to get here. Once one is false, so are all after it.
     path: Vec<ExprId>,
     faults: Vec<Fault>,
-    /// The variables that have been read, each with the condition that its index picks it. It is
+    /// The variables that have been read, each with the condition that evaluation gets to it. It is
     /// kept only for the value of a `:=`.
     pub reads: Option<Vec<(VarId, ExprId)>>,
     /// How often the state has been read, or a name has ranged over agents.

@@ -123,14 +123,9 @@ impl<'p> Context<'_, 'p> {
         let options = all((numbers.low..=numbers.high).map(|number| {
             self.subject = Some(Subject { blueprint, number });
             let is_owner = self.exprs().equal_to(owner, number);
-            let mark = self.reads.as_ref().map_or(0, Vec::len);
-            let holds = self.assuming(is_owner, |context| {
+            self.assuming(is_owner, |context| {
                 context.expanding(condition, span, |context, body| context.clause(body, Some(&mut Vec::new())))
-            });
-            for (_, when) in self.reads.iter_mut().flatten().skip(mark) {
-                *when = self.compiler.model.exprs.and([*when, is_owner]);
-            }
-            holds
+            })
         }));
         (self.subject, self.frame, self.bound, self.outer_agents) = outer;
         let options = options?;

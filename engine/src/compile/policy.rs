@@ -3,6 +3,7 @@
 use super::context::{Access, Home, Subject, Text};
 use super::{Checked, Compiler};
 use crate::diagnostic::{Diagnostic, Place, Severity};
+use crate::floor::service_refusal;
 use crate::model::{ActionId, AgentId, Bounds, ExprId, Fairness, Formula, MoveId, Timing};
 use crate::project::{Element, Field, Machine, Setting};
 use crate::syntax::{self, Kind, Sentence, WAIT};
@@ -51,6 +52,9 @@ impl Compiler<'_> {
             return Err(self.report(error.with_remedy("draw a transition that stays in its state, and configure that")));
         }
         let actions = self.actions_named(blueprint, subject_text(&setting.action))?;
+        if self.is_service(blueprint, &actions) {
+            return Err(self.report(service_refusal(Place::Setting(index, 0..0))));
+        }
         let agents = (numbers.low..=numbers.high).map(|number| self.blueprints[blueprint].agent(number));
         self.model.scopes.insert(setting, agents.collect(), actions.clone());
         let text = Text { content: &setting.guard, home: Home::SettingGuard(index) };

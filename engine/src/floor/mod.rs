@@ -32,7 +32,7 @@ pub use problems::problems;
 
 pub use scene::{Collision, Scene, Spot, Standing, Wait};
 pub use signs::{Sign, as_rule, signs};
-pub(crate) use signs::{adopt_rules, is_for_vehicles, is_traffic_rule};
+pub(crate) use signs::{adopt_rules, is_traffic_rule};
 pub use traffic::{Traffic, traffic};
 
 /// The actions of a vehicle, besides `wait`.
@@ -118,6 +118,7 @@ fn global_names(project: &Project) -> impl Iterator<Item = &String> {
         .chain(definitions.map(|definition| &definition.name))
 }
 
+/// A vehicle that is never served would stay at its station, and so meet each of the floor's properties.
 pub(crate) fn service_refusal(place: Place) -> Diagnostic {
     Diagnostic::error(place, format!("a vehicle's \"{SERVE}\" cannot have a setting"))
         .with_remedy("to keep a vehicle at a station, give the lanes that leave it a rule")

@@ -81,12 +81,8 @@ pub(crate) fn adopt_rules(project: &Project, settings: &[Setting]) -> Result<(Pr
 }
 
 pub(crate) fn is_traffic_rule(floor: &Floor, setting: &Setting) -> bool {
-    is_for_vehicles(floor, setting) && as_rule(setting).is_some()
-}
-
-pub(crate) fn is_for_vehicles(floor: &Floor, setting: &Setting) -> bool {
     let name = setting.agent.split('[').next().unwrap_or_default().trim();
-    floor.fleets.iter().any(|fleet| fleet.name == name)
+    floor.fleets.iter().any(|fleet| fleet.name == name) && as_rule(setting).is_some()
 }
 
 impl Reader<'_> {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{ActionId, AgentId, Model};
+use super::{ActionId, AgentId, Model, MoveId, State};
 use crate::floor::{MOVE, as_rule};
 use crate::project::Setting;
 
@@ -38,6 +38,14 @@ impl Model {
             }
             None => self.lanes(setting).unwrap_or_default(),
         }
+    }
+
+    /// Whether one of the settings in force has a say in an agent's move in a state.
+    pub fn governs(&self, setting: &Setting, state: &State, agent: AgentId, picked: MoveId) -> bool {
+        let ((agents, subjects), action) = (self.subjects(setting), self.agents[agent].moves[picked].action);
+        let here = self.floor.as_ref().and_then(|plant| plant.vehicle(agent)).map(|vehicle| vehicle.position(state));
+        let applies = |subject: &Subject| subject.action == action && [None, here].contains(&subject.position);
+        agents.contains(&agent) && subjects.iter().any(applies)
     }
 
     /// The compiler reads a traffic rule's vehicles as those of a setting for all their moves.

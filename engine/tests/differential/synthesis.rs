@@ -148,7 +148,7 @@ fn assert_is_permissive(case: &Case, solution: &Solution, mut others: impl Itera
 fn assert_survives_as_guards(case: &Case, solution: &Solution, properties: &[PropertyId], open_environment: bool) {
     let Source::Project(project) = &case.source else { return };
     let settings = Vec::from_iter(solution.settings.iter().map(|setting| setting.text.clone()));
-    let Ok(applied) = apply_settings(project, &settings) else { return };
+    let Ok(applied) = apply_settings(project, &settings, &Control::default()) else { return };
     let model = Source::Project(Box::new(applied)).compile(&Options::default()).unwrap();
     let states = |model| Graph::new(model, Table::new()).states;
     assert_eq!(states(&model), states(&solution.model), "{settings:?} in {case}");

@@ -20,7 +20,7 @@ use crate::floor::plant::Variables;
 use crate::floor::problems::problems_of;
 use crate::floor::roster::{Routes, dispatch};
 use crate::floor::{Plant, Vehicle, at};
-use crate::model::{self, Domain, ENVIRONMENT, ExprId, Fairness, Model, MoveId, Seen, State, Timing, VarId};
+use crate::model::{self, ActionId, Domain, ENVIRONMENT, ExprId, Fairness, Model, MoveId, Seen, State, Timing, VarId};
 use crate::project::floor::{Floor, Part};
 use crate::project::{Element, Field, Project, Setting};
 use crate::source::Options;
@@ -110,6 +110,13 @@ impl Compiler<'_> {
         self.check_size(&at(Part::Whole))?;
         self.lower_traffic_rules();
         Ok(())
+    }
+
+    /// Whether one of a machine's actions is a vehicle's `serve`.
+    pub(super) fn is_service(&self, blueprint: usize, actions: &[ActionId]) -> bool {
+        let agent = self.blueprints[blueprint].first_agent;
+        let vehicle = self.floor.as_ref().and_then(|site| site.plant.vehicle(agent));
+        vehicle.is_some_and(|vehicle| actions.contains(&self.model.agents[agent].moves[vehicle.serve()].action))
     }
 
     fn enlist(&mut self, site: &mut Site, template: &Template) -> Checked<()> {

@@ -6,10 +6,10 @@ use crate::diagnostic::{Diagnostic, Place};
 use crate::floor::network::MAX_SENSED;
 use crate::floor::plant::Duty;
 use crate::floor::roster::patterns;
-use crate::floor::{self, MOVE, Plant, SERVE, at, is_for_vehicles, is_traffic_rule, unused_name};
+use crate::floor::{self, MOVE, Plant, SERVE, at, is_traffic_rule, unused_name};
 use crate::model::Model;
 use crate::project::floor::{Fleet, Floor, Part};
-use crate::project::{Element, Field, Machine, MachineId, Outcome, Project, Setting, State, Transition, Variable};
+use crate::project::{Element, Field, Machine, MachineId, Outcome, Project, State, Transition, Variable};
 use crate::source::Options;
 
 pub const PLACE: &str = "place";
@@ -60,7 +60,6 @@ impl Staging {
         if let Some(template) = templates.first().filter(|_| floor.places.is_empty()) {
             return Err(vec![error(template.fleet, "there is no place for these vehicles to start at".to_owned())]);
         }
-        refuse_settings_for_service(floor, &options.settings)?;
         let (mut staged, mut options) = (Project { floor: None, ..project.clone() }, options.clone());
         let (can_meet, exit) = (can_meet(floor, plant, &templates), unused_name(project, "exit"));
         staged.templates.extend(templates.iter().map(|template| template.machine(floor, plant, can_meet, &exit)));
@@ -116,12 +115,6 @@ fn is_delivery(text: &str) -> bool {
 
 fn error(fleet: usize, message: String) -> Diagnostic {
     Diagnostic::error(at(Part::Fleet(fleet)), message)
-}
-
-/// A vehicle that is never served would stay at its station, and so meet each of the floor's properties.
-fn refuse_settings_for_service(floor: &Floor, settings: &[Setting]) -> Result<(), Vec<Diagnostic>> {
-    let found = settings.iter().position(|setting| setting.action.trim() == SERVE && is_for_vehicles(floor, setting));
-    found.map_or(Ok(()), |index| Err(vec![floor::service_refusal(Place::Setting(index, 0..0))]))
 }
 
 /// Gives the number of sensors that the fleet needs.

@@ -33,7 +33,7 @@ fn formulas_read_nested_states() {
 #[test]
 fn a_setting_for_a_network_is_written_into_its_guard() {
     let setting = Setting { agent: "R".into(), action: "flip".into(), guard: "state == work and n == 0".into() };
-    let configured = apply_settings(&sketch(NESTED), &[setting]).unwrap();
+    let configured = apply_settings(&sketch(NESTED), &[setting], &Control::default()).unwrap();
     assert_eq!(configured.templates[2].transitions[1].guard, "state == work and n == 0");
 }
 

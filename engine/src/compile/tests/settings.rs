@@ -1,4 +1,5 @@
 use super::*;
+use crate::control::Control;
 use crate::model::Formula;
 use crate::project::{Setting, apply_settings};
 
@@ -39,7 +40,8 @@ fn settings_on_mail_are_spelt_out_in_formulas() {
     project.templates[1].may_wait = true;
     project.properties.push(project::Property { formula: "EF allowed(Hub.step)".into(), ..Default::default() });
     let guard = "inbox(R[2]) == bid and inbox(R[1])[2].bid.n > 1 or s.state == x and Quiet or has no from R[1] and bid";
-    let configured = apply_settings(&project, &in_force(&[["Hub", "step", guard]]).settings).unwrap();
+    let configured =
+        apply_settings(&project, &in_force(&[["Hub", "step", guard]]).settings, &Control::default()).unwrap();
     assert_eq!(
         configured.properties[0].formula,
         "EF (Hub.inbox(R[2]) == bid and Hub.inbox(R[1])[2].bid.n > 1 or Hub.s.state == x and Hub.Quiet \
@@ -50,7 +52,9 @@ fn settings_on_mail_are_spelt_out_in_formulas() {
 #[test]
 fn a_setting_for_one_sender_is_written_into_the_guard() {
     let auction = project::read(samples::AUCTION).unwrap();
-    let written = |action| apply_settings(&auction, &in_force(&[["Auctioneer", action, "best == 0"]]).settings);
+    let written = |action| {
+        apply_settings(&auction, &in_force(&[["Auctioneer", action, "best == 0"]]).settings, &Control::default())
+    };
     let guard = &written("compare(Bidder[2])").unwrap().templates[0].transitions[1].guard;
     assert_eq!(guard, "GetsProposal and (b != Bidder[2] or best == 0)");
     assert!(written("note(Bidder[2])").is_err(), "a guard cannot test a sender without a name");
@@ -96,7 +100,7 @@ fn applied_settings_give_the_same_steps_and_the_same_permissions() {
         asked.map(|action| project::Property { formula: format!("allowed({action})"), ..Default::default() }),
     );
     let configured = compile(&project, &options).unwrap();
-    let applied = apply_settings(&project, &std::mem::take(&mut options.settings)).unwrap();
+    let applied = apply_settings(&project, &std::mem::take(&mut options.settings), &Control::default()).unwrap();
     let guards = Vec::from_iter(applied.templates[0].transitions.iter().map(|transition| transition.guard.as_str()));
     assert_eq!(guards, ["self != Receiver[2]", "", "not go", "go", "self == Receiver[1]", ""]);
     let applied = compile(&applied, &options).unwrap();
@@ -122,7 +126,7 @@ fn holds(model: &Model, formula: &Formula, state: &State) -> bool {
 /// The guards of the last template, once the settings are in them. Nothing else may have changed.
 fn written_guards(project: &Project, settings: &[[&str; 3]]) -> Vec<String> {
     let options = in_force(settings);
-    let applied = apply_settings(project, &options.settings).unwrap();
+    let applied = apply_settings(project, &options.settings, &Control::default()).unwrap();
     let (before, after) = (compile(project, &options).unwrap(), compile(&applied, &Options::default()).unwrap());
     assert_eq!(explore(&before), explore(&after), "{settings:?}");
     assert!(after.properties.iter().all(|property| property.formula.is_ok()), "{settings:?}");

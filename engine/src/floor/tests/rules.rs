@@ -1,6 +1,6 @@
 //! Traffic rules, from synthesis to sentences.
 
-use super::{checked, corridor, drawn, floor_of, model_of, row, verdicts};
+use super::{SHUTTLE, checked, compile, corridor, drawn, floor_of, model_of, row, verdicts};
 use crate::check::{Engine, Question};
 use crate::control::Control;
 use crate::floor::signs;
@@ -33,7 +33,10 @@ fn the_corridor_gets_shared_rules_none_of_which_can_be_spared() {
         signs(project.floor.as_ref().unwrap(), &rules).into_iter().map(|it| it.sentence).collect();
     assert!(sentences.iter().any(|it| it.ends_with("enter the west aisle only when both of its places are free")));
     let verdicts_with = |rules: &[Setting]| {
-        verdicts(&checked(&model_of(&apply_settings(&project, rules).unwrap(), &[]), Engine::Explicit))
+        verdicts(&checked(
+            &model_of(&apply_settings(&project, rules, &Control::default()).unwrap(), &[]),
+            Engine::Explicit,
+        ))
     };
     assert_eq!(verdicts_with(&rules), ["holds"; 3]);
     for spared in 0..rules.len() {
@@ -71,7 +74,8 @@ fn rules_speak_of_long_lanes_and_roomy_places() {
     let mut project = corridor();
     let floor = floor_of(&mut project);
     (floor.lanes[0].rounds, floor.places[3].capacity, floor.fleets[0].range) = (Amount(2), Amount(2), Amount(3));
-    let configured = apply_settings(&project, &rules_for(&project, Engine::Explicit).unwrap()).unwrap();
+    let configured =
+        apply_settings(&project, &rules_for(&project, Engine::Explicit).unwrap(), &Control::default()).unwrap();
     assert_eq!(verdicts(&checked(&model_of(&configured, &[]), Engine::Explicit)), ["holds"; 3]);
     assert_eq!(signs(configured.floor.as_ref().unwrap(), &[]).len(), configured.floor.unwrap().rules.len());
 }
@@ -99,7 +103,7 @@ fn guards_are_read_as_sentences() {
 
 #[test]
 fn a_vehicle_cannot_be_kept_from_being_served() {
-    let [agent, action, guard] = ["Vehicle[1]", "serve", "false"].map(str::to_owned);
+    let [agent, action, guard] = ["(Vehicle[1])", "(serve)", "false"].map(str::to_owned);
     let options = Options { settings: vec![Setting { agent, action, guard }], ..Options::default() };
     let (source, task) = task(&corridor(), Engine::Explicit);
     let task = Task { configure: vec!["Vehicle.serve".to_owned()], ..task };
@@ -120,4 +124,20 @@ fn a_rule_that_a_vehicle_cannot_obey_is_marked() {
     floor_of(&mut project).fleets[0].vehicles[1].range = Some(1);
     let expected = "\"east\" is out of the range of Vehicle[2], which takes it for empty in this rule";
     assert_eq!(model_of(&project, &[]).warnings[0].message, expected);
+}
+
+#[test]
+fn a_rule_governs_only_the_move_along_its_lane() {
+    let rule = |from: &str, to: &str| Setting {
+        agent: "V".to_owned(),
+        action: format!("move({from}, {to})"),
+        guard: "false".to_owned(),
+    };
+    let options = Options { settings: vec![rule("a", "b"), rule("b", "a")], ..Options::default() };
+    let model = compile(&drawn(&row(3, "two_way: true", SHUTTLE), ""), &options).unwrap();
+    let vehicle = &model.floor.as_ref().unwrap().vehicles[0];
+    // Each of the two lanes is the first out of its place, and the vehicle is at a.
+    let state = vec![0; model.variables.len()].into();
+    let governs = |setting| model.governs(setting, &state, vehicle.agent, crate::model::MoveId::new(0));
+    assert_eq!(Vec::from_iter(options.settings.iter().map(governs)), [true, false]);
 }

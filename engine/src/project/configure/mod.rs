@@ -10,13 +10,14 @@ mod tests;
 
 use super::condition::{Condition, Grip};
 use super::{Element, Machine, MachineId, Project, Setting, Transition};
+use crate::control::Control;
 use crate::diagnostic::{Diagnostic, Place, Span};
 use crate::syntax::{self, Binding, Domain, DomainKind, Kind, Node};
 
 /// The project in which each setting is part of its action's guards, and in which formulas spell
 /// out what `allowed(…)` meant. It is refused unless every guard and formula is shown to mean what
 /// it did under the settings, and that they never leave an agent without a legal action.
-pub fn apply_settings(project: &Project, settings: &[Setting]) -> Result<Project, Vec<Diagnostic>> {
+pub fn apply_settings(project: &Project, settings: &[Setting], control: &Control) -> Result<Project, Vec<Diagnostic>> {
     let (project, settings) = &crate::floor::adopt_rules(project, settings)?;
     if settings.is_empty() {
         return Ok(project.clone());
@@ -44,7 +45,7 @@ pub fn apply_settings(project: &Project, settings: &[Setting]) -> Result<Project
         configured = written(true);
     }
     meaning::confirm(project, settings, &configured)?;
-    stranding::rule_out(model).map(|()| configured)
+    stranding::rule_out(model, control).map(|()| configured)
 }
 
 /// With `keeps_mailboxes`, what is added to the guard of a transition that sends has no bearing on which mailboxes exist.

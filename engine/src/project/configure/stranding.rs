@@ -11,14 +11,14 @@ use crate::space::{Engine, Job, Space, StateSet, run};
 /// Finds the first of the agents that has no legal action in some reachable state.
 struct Search(Vec<AgentId>);
 
-pub(super) fn rule_out(mut model: Model) -> Result<(), Vec<Diagnostic>> {
+pub(super) fn rule_out(mut model: Model, control: &Control) -> Result<(), Vec<Diagnostic>> {
     let agents = model.agents.indices().collect::<Vec<_>>().into_iter();
     let at_risk = Vec::from_iter(agents.filter(|agent| is_at_risk(&mut model, *agent)));
     if at_risk.is_empty() {
         return Ok(());
     }
     let model = Arc::new(model);
-    let (message, remedy) = match run(&model, Engine::Automatic, &Control::default(), Search(at_risk), |()| {}) {
+    let (message, remedy) = match run(&model, Engine::Automatic, control, Search(at_risk), |()| {}) {
         Ok(None) => return Ok(()),
         Ok(Some(agent)) => (
             format!(

@@ -1,5 +1,6 @@
 use super::{apply_settings, meaning};
 use crate::compile::sketch::sketch;
+use crate::control::Control;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::project::{Element, MachineId, Project, Property, Setting, read};
 
@@ -46,7 +47,8 @@ fn allowed_is_spelt_out_with_its_meaning() {
         ("set(false)", "red", "allowed(R[1].set(not true))", "((not true) != false or R[1].red)"),
         ("a", "x != 0 and 1 / x == 1", "allowed(R[1].a)", "(R[1].x != 0 and 1 / R[1].x == 1)"),
     ] {
-        let configured = apply_settings(&project(formula), &setting(action, guard)).expect(formula);
+        let configured =
+            apply_settings(&project(formula), &setting(action, guard), &Control::default()).expect(formula);
         assert_eq!(configured.properties[0].formula, expected);
     }
 }
@@ -56,10 +58,16 @@ fn a_formula_that_would_divide_by_zero_is_refused_wherever_it_stands() {
     let (mut project, settings) = (project("AG allowed(R[1].a)"), setting("a", "1 / (1 - x) == 1"));
     for off in [false, true] {
         project.properties[0].off = off;
-        assert_eq!(refused_at(apply_settings(&project, &settings)), Place::Element(Element::Property(0)));
+        assert_eq!(
+            refused_at(apply_settings(&project, &settings, &Control::default())),
+            Place::Element(Element::Property(0))
+        );
     }
     (project.properties, project.fairness) = (vec![], vec!["true".into(), "for each i in R: allowed(i.a)".into()]);
-    assert_eq!(refused_at(apply_settings(&project, &settings)), Place::Element(Element::Fairness(1)));
+    assert_eq!(
+        refused_at(apply_settings(&project, &settings, &Control::default())),
+        Place::Element(Element::Fairness(1))
+    );
 }
 
 #[test]
@@ -86,9 +94,13 @@ fn settings_that_leave_an_agent_no_action_are_refused() {
         let lamp = sketch(&format!(
             "{timing}\ntemplate R\nvar x | bool\ndark > light ||| lit || x := true\nlit > glow ||| lit"
         ));
-        let refusal = apply_settings(&lamp, &setting("glow", "not x")).unwrap_err().remove(0);
+        let refusal = apply_settings(&lamp, &setting("glow", "not x"), &Control::default()).unwrap_err().remove(0);
         assert_eq!(refusal.message, "these settings leave R without a legal action, which guards would hide");
         // It is never lit without `x`.
-        assert_eq!(apply_settings(&lamp, &setting("glow", "x")).unwrap().templates[0].transitions[1].guard, "x");
+        assert_eq!(
+            apply_settings(&lamp, &setting("glow", "x"), &Control::default()).unwrap().templates[0].transitions[1]
+                .guard,
+            "x"
+        );
     }
 }
