@@ -21,8 +21,10 @@ const HEAD_START: usize = 1_000;
 const FLOOR_HEAD_START_BYTES: usize = 256 << 20;
 /// What listing may use beyond the memory of the decision diagrams that it races.
 const LISTING_ALLOWANCE: usize = 12 << 20;
-/// How that grows while listing has found more states than they have.
+/// How that grows while listing has found more states than they have, or has theirs within reach.
 const LEAD_ALLOWANCE_PER_MS: usize = 48 << 10;
+/// States are within reach if listing them would take at most this much memory.
+const REACH_BYTES: f64 = (512 << 20) as f64;
 const POLL: Duration = Duration::from_millis(20);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -132,8 +134,9 @@ impl<J: Job> Race<J> {
             }
             let progress = self.control.progress();
             let rival = progress.nodes * symbolic::NODE_BYTES;
-            let is_ahead = progress.states <= effort.states.into();
-            let earned = if is_ahead { started.elapsed().as_millis() as usize * LEAD_ALLOWANCE_PER_MS } else { 0 };
+            let lag = progress.states / f64::from(effort.states.max(1));
+            let may_win = lag <= 1.0 || lag * effort.bytes as f64 <= REACH_BYTES;
+            let earned = if may_win { started.elapsed().as_millis() as usize * LEAD_ALLOWANCE_PER_MS } else { 0 };
             if effort.bytes
                 <= (LISTING_ALLOWANCE + rival + earned).min(self.control.memory_limit().saturating_sub(rival))
             {

@@ -3,15 +3,16 @@
 //! Factors are multiplied out for as long as the product stays small, and the bits of a choice are
 //! quantified as soon as one cluster holds all that reads them. What remains is applied cluster by
 //! cluster with early quantification (Burch, Clarke and Long, "Symbolic Model Checking with
-//! Partitioned Transition Relations", 1991).
+//! Partitioned Transition Relations", 1991), until it turns out that the clusters can be joined after all.
 
+use std::cell::{Cell, OnceCell};
 use std::cmp::Reverse;
 
-use super::kernel::{Bdd, FIRST_SLICE, Kernel, Level};
+use super::kernel::{Bdd, FIRST_SLICE, Kernel, Level, NODE_BYTES};
 use super::layout::Layout;
 use super::recursion::Direction;
 use crate::control::Stoppable;
-use crate::space::{StateSet, grow};
+use crate::space::StateSet;
 
 /// Up to this many nodes, any product of factors is kept.
 const CLUSTER_NODES: usize = 100_000;
@@ -19,6 +20,8 @@ const CLUSTER_NODES: usize = 100_000;
 /// be ruinous for their product.
 const REVIEWED_PRODUCT: usize = 20_000;
 const LARGEST_CLUSTER: usize = 1_000_000;
+/// The work that each try at joining a relation's clusters may take.
+const JOINING_STEPS: [usize; 2] = [1_000_000, 8_000_000];
 
 /// One condition on a round, with the levels that it may read.
 #[derive(Clone)]
@@ -29,13 +32,20 @@ pub struct Factor {
     takes_turns: bool,
 }
 
-pub enum Relation {
+pub struct Relation {
     /// Reads no choice bits.
-    Whole(Bdd),
-    Clustered {
-        forward: Schedule,
-        backward: Schedule,
-    },
+    whole: OnceCell<Bdd>,
+    clusters: Option<Clusters>,
+}
+
+struct Clusters {
+    forward: Schedule,
+    backward: Schedule,
+    /// Hides only the choices.
+    joined: Schedule,
+    /// The work that images have taken.
+    spent: Cell<usize>,
+    joins_tried: Cell<usize>,
 }
 
 /// Each cluster with the levels that nothing after it reads.
@@ -65,26 +75,35 @@ impl Factor {
 
 impl Relation {
     pub fn new(kernel: &Kernel, layout: &Layout, factors: Vec<Factor>) -> Stoppable<Self> {
-        let mut clusters = cluster(kernel, layout, factors, |level| layout.is_choice(level))?;
+        Self::of_clusters(kernel, layout, cluster(kernel, layout, factors, |level| layout.is_choice(level))?)
+    }
+
+    fn of_clusters(kernel: &Kernel, layout: &Layout, mut clusters: Vec<Factor>) -> Stoppable<Self> {
         if clusters.len() == 1 {
-            return Ok(Self::Whole(clusters.remove(0).bdd));
+            return Ok(Self { whole: clusters.remove(0).bdd.into(), clusters: None });
         }
         let is_next = |level: Level| level % 2 == 1;
-        Ok(Self::Clustered {
+        let clusters = Clusters {
             forward: Schedule::new(kernel, layout, &clusters, |level| !is_next(level))?,
             backward: Schedule::new(kernel, layout, &clusters, |level| is_next(level) || layout.is_choice(level))?,
-        })
+            joined: Schedule::new(kernel, layout, &clusters, |level| layout.is_choice(level))?,
+            spent: Cell::new(0),
+            joins_tried: Cell::new(0),
+        };
+        Ok(Self { whole: OnceCell::new(), clusters: Some(clusters) })
     }
 
     pub fn image(&self, kernel: &Kernel, direction: Direction, set: &Bdd, within: &Bdd) -> Stoppable<Bdd> {
-        match (self, direction) {
-            (Self::Whole(relation), _) => kernel.image(direction, set, relation, within),
-            (Self::Clustered { forward, .. }, Direction::Forward) => {
-                kernel.swap_now_and_next(&forward.apply(kernel, set.clone())?)?.and(within)
+        match (self.whole.get(), &self.clusters) {
+            (Some(relation), _) => kernel.image(direction, set, relation, within),
+            (None, Some(clusters)) => {
+                let image = clusters.image(kernel, direction, set)?.and(within)?;
+                if let Some(whole) = clusters.join_if_due(kernel)? {
+                    self.whole.get_or_init(|| whole);
+                }
+                Ok(image)
             }
-            (Self::Clustered { backward, .. }, Direction::Backward) => {
-                backward.apply(kernel, kernel.swap_now_and_next(set)?)?.and(within)
-            }
+            (None, None) => unreachable!("a relation is whole or has clusters"),
         }
     }
 
@@ -97,25 +116,55 @@ impl Relation {
         within: &Bdd,
         on_progress: &dyn Fn(&Bdd) -> Stoppable<()>,
     ) -> Stoppable<Bdd> {
-        if let Self::Whole(relation) = self {
-            return kernel.closure(direction, set, relation, within, on_progress);
-        }
-        let (mut reached, mut next_report) = (set.clone(), kernel.work() + FIRST_SLICE);
-        grow(kernel.control(), set, None, |frontier| {
-            reached = reached.or(frontier)?;
+        let (mut reached, mut frontier, mut next_report) = (set.clone(), set.clone(), kernel.work() + FIRST_SLICE);
+        while self.whole.get().is_none() && !frontier.is_empty() {
+            kernel.control().proceed()?;
             if kernel.work() > next_report {
                 next_report = kernel.work() + kernel.work() / 4;
                 on_progress(&reached)?;
             }
-            self.image(kernel, direction, frontier, within)
-        })
+            frontier = self.image(kernel, direction, &frontier, within)?.minus(&reached)?;
+            reached = reached.or(&frontier)?;
+        }
+        match self.whole.get() {
+            Some(relation) => kernel.closure(direction, &reached, relation, within, on_progress),
+            None => Ok(reached),
+        }
     }
 
     pub fn diagrams(&self) -> Vec<Bdd> {
-        match self {
-            Self::Whole(relation) => vec![relation.clone()],
-            Self::Clustered { forward, .. } => forward.0.iter().map(|(cluster, _)| cluster.clone()).collect(),
+        let clusters = self.clusters.iter().flat_map(|clusters| &clusters.forward.0).map(|(cluster, _)| cluster);
+        clusters.chain(self.whole.get()).cloned().collect()
+    }
+}
+
+impl Clusters {
+    fn image(&self, kernel: &Kernel, direction: Direction, set: &Bdd) -> Stoppable<Bdd> {
+        let before = kernel.work();
+        let image = match direction {
+            Direction::Forward => kernel.swap_now_and_next(&self.forward.apply(kernel, set.clone())?),
+            Direction::Backward => self.backward.apply(kernel, kernel.swap_now_and_next(set)?),
+        };
+        self.spent.update(|spent| spent + kernel.work() - before);
+        image
+    }
+
+    /// Clusters that are large only for the choices that they share have a small product. Finding that out
+    /// can be costly, so it waits until images have cost about as much.
+    fn join_if_due(&self, kernel: &Kernel) -> Stoppable<Option<Bdd>> {
+        let room = kernel.control().memory_limit() / (16 * NODE_BYTES);
+        let steps = JOINING_STEPS.get(self.joins_tried.get());
+        let Some(&steps) = steps.filter(|steps| **steps <= room.min(2 * self.spent.get())) else { return Ok(None) };
+        self.joins_tried.update(|count| count + 1);
+        let (mut product, last_step) = (kernel.constant(true), kernel.work() + steps);
+        for (cluster, finished) in &self.joined.0 {
+            match kernel.try_and_exists(&product, cluster, finished, last_step.saturating_sub(kernel.work()))? {
+                Some(larger) => product = larger,
+                None => return Ok(None),
+            }
         }
+        self.joins_tried.set(JOINING_STEPS.len());
+        Ok((product.size() <= CLUSTER_NODES).then_some(product))
     }
 }
 
@@ -210,4 +259,38 @@ pub fn cluster(
     }
     clusters.push(Factor::new(product));
     Ok(clusters)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Direction, JOINING_STEPS, Relation};
+    use crate::control::Control;
+    use crate::source::Options;
+    use crate::space::symbolic::{SymbolicSpace, with_space};
+    use crate::space::{Graph, Via};
+
+    #[test]
+    fn a_search_finds_the_same_states_whether_or_not_its_clusters_are_joined_on_the_way() {
+        let project = crate::project::read(include_str!("../../../../sample-projects/distributor.ron")).unwrap();
+        let model = crate::compile::compile(&project, &Options::default()).unwrap();
+        let compare = |space: &mut SymbolicSpace| {
+            let (kernel, all, start) = (space.kernel(), &space.reachable, &space.initial);
+            for (direction, expected) in
+                [(Direction::Forward, all.clone()), (Direction::Backward, space.until(all, start)?)]
+            {
+                for spent in [0, JOINING_STEPS[0]] {
+                    let factors = space.rounds.steps(&space.encoder, &Via::Any)?;
+                    let relation = Relation::of_clusters(kernel, space.encoder.layout, factors)?;
+                    relation.clusters.as_ref().unwrap().spent.set(spent);
+                    assert!(relation.closure(kernel, direction, start, all, &|_| Ok(()))? == expected);
+                    assert_eq!(relation.whole.get().is_some(), spent > 0);
+                    assert!(
+                        relation.image(kernel, Direction::Forward, start, all)? == space.post(start, &Via::Any, all)?
+                    );
+                }
+            }
+            Ok(())
+        };
+        with_space(&model, &Control::default(), &|_, _| Ok(()), compare, Result::unwrap);
+    }
 }
