@@ -1,8 +1,10 @@
 //! `cellwright check --sweep`.
 
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use cellwright_engine::check::Verdict;
+use cellwright_engine::model::shortened;
 use cellwright_engine::sweep::{Row, Sweep, Table, figure, summary};
 use serde_json::{Value, json};
 
@@ -97,14 +99,23 @@ fn to_lines(table: &Table) -> Vec<String> {
         Vec::from_iter(columns.iter().map(|cells| cells[index].as_str())).join("  ").trim_end().to_owned()
     };
     let mut lines = Vec::from_iter((0..=table.rows.len()).map(line));
-    for answer in table.rows.iter().flat_map(|row| &row.answers) {
-        let reason =
-            if let Verdict::Unknown(reason) = &answer.verdict { Some(format!("unknown: {reason}")) } else { None };
-        for note in reason.into_iter().chain(answer.warnings.iter().map(|warning| format!("warning: {warning}"))) {
-            lines.extend((!lines[table.rows.len() + 1..].contains(&note)).then_some(note));
+    lines.extend(notes(table));
+    lines
+}
+
+/// Each reason and warning once, with the values that it is for.
+fn notes(table: &Table) -> impl Iterator<Item = String> {
+    let mut notes: BTreeMap<(&str, &str), Vec<i64>> = BTreeMap::new();
+    for (row, answer) in table.rows.iter().flat_map(|row| row.answers.iter().map(move |answer| (row, answer))) {
+        let reason = if let Verdict::Unknown(reason) = &answer.verdict { Some(("unknown", reason)) } else { None };
+        for (kind, text) in reason.into_iter().chain(answer.warnings.iter().map(|warning| ("warning", warning))) {
+            notes.entry((kind, text)).or_default().push(row.value);
         }
     }
-    lines
+    notes.into_iter().map(|((kind, text), mut values)| {
+        values.dedup();
+        format!("{kind} for {} = {}: {text}", table.constant, shortened(values.iter().map(i64::to_string), ", "))
+    })
 }
 
 fn padded(cells: Vec<String>) -> Vec<String> {

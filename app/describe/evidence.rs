@@ -1,7 +1,9 @@
 //! Evidence, as text and as JSON.
 
+use std::collections::BTreeSet;
+
 use cellwright_engine::check::{Evidence, Pairing, Reason, Run, Steps};
-use cellwright_engine::model::Model;
+use cellwright_engine::model::{ENVIRONMENT, Model, MoveId};
 use serde_json::{Value, json};
 
 use super::traces;
@@ -71,8 +73,10 @@ fn reason_to_json(reason: &Reason) -> Value {
 pub fn run_to_json(model: &Model, run: &Run) -> Value {
     let mut value = traces::to_json(model, &run.trace);
     value["caption"] = run.caption.as_str().into();
+    let environment = &model.agents[ENVIRONMENT];
+    let name = |withheld: &MoveId| format!("{}.{}", environment.name, environment.action_of(*withheld).label());
     let withheld =
-        |(step, moves): &(usize, Vec<_>)| json!({"step": step, "actions": traces::withheld_actions(model, moves)});
+        |(step, moves): &(usize, Vec<_>)| json!({"step": step, "actions": BTreeSet::from_iter(moves.iter().map(name))});
     value["withheld"] = run.withheld.iter().map(withheld).collect();
     if let Some(link) = &run.lookalike {
         value["lookalike"] = json!({

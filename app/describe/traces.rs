@@ -57,10 +57,7 @@ fn ending_lines(model: &Model, course: &impl Course) -> Vec<String> {
 
 pub fn withheld_actions(model: &Model, moves: &[MoveId]) -> Vec<String> {
     let environment = &model.agents[ENVIRONMENT];
-    let name = |withheld: &MoveId| format!("{}.{}", environment.name, environment.action_of(*withheld).label());
-    let mut names: Vec<String> = moves.iter().map(name).collect();
-    names.dedup();
-    names
+    environment.describe_moves(moves).iter().map(|action| format!("{}.{action}", environment.name)).collect()
 }
 
 fn round_lines(model: &Model, before: &State, round: &Round) -> Vec<String> {

@@ -6,7 +6,7 @@ mod steps;
 
 use std::sync::Arc;
 
-use cellwright_engine::check::{Answer, Evidence, Report, Run, Verdict};
+use cellwright_engine::check::{Answer, Evidence, FaultFound, Report, Run, Verdict};
 use cellwright_engine::diagnostic::{Diagnostic, Place};
 use cellwright_engine::model::Model;
 use cellwright_engine::project::{Project, Property, Setting};
@@ -72,11 +72,12 @@ impl Dossier {
             let description = "The agents never get stuck for good.".to_owned();
             self.cases.push(Case { description, ..self.case("deadlock", "no deadlock", "", answer.clone()) });
         }
-        // Otherwise the fault is the error of every case.
-        if let (Some(fault), []) = (&report.fault, &self.cases[..]) {
-            let evidence = fault.trace.clone().map(|trace| Evidence::of(Run::new(trace, fault.diagnostic.to_string())));
-            let answer = Answer { evidence, ..Verdict::Error(fault.diagnostic.clone()).into() };
-            self.cases.push(self.case("faults", "no model fault", "", answer));
+        // Otherwise every case tells of the fault, or of the search that did not end.
+        if self.cases.is_empty() {
+            let unfinished = || Verdict::Unknown("the search of the states did not finish".to_owned()).into();
+            let answer = report.fault.as_ref().map(FaultFound::answer);
+            let answer = answer.or_else(|| report.reachable_states.is_none().then(unfinished));
+            self.cases.extend(answer.map(|answer| self.case("faults", "no model fault", "", answer)));
         }
     }
 

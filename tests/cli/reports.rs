@@ -37,6 +37,10 @@ fn junit_counts_failures_and_lets_no_unfinished_check_pass() {
     assert!(found.contains(&"property Reachable states 106".to_owned()));
     assert_eq!(folder.run("check distributor.ron --junit out.xml --timeout 0").status, 3);
     assert_eq!(elements(&folder.read("out.xml"))[0], "testsuites 6 0 6");
+    // Not even the properties are known before an ISPL file has been read.
+    assert_eq!(folder.run("convert distributor.ron slow.ispl --set N=30").status, 0);
+    assert_eq!(folder.run("check slow.ispl --junit out.xml --timeout 0").status, 3);
+    assert!(!elements(&folder.read("out.xml"))[0].ends_with(" 0"));
 }
 
 #[test]

@@ -90,8 +90,7 @@ fn step_row(ui: &mut Ui, session: &Session, player: &Player, step: usize, reques
         }
     };
     let environment = &simulator.model().agents[ENVIRONMENT];
-    let withheld: Vec<String> =
-        player.withheld(step).iter().map(|offer| environment.action_of(*offer).label()).collect();
+    let withheld = environment.describe_moves(player.withheld(step));
     let withheld =
         (!withheld.is_empty()).then(|| format!("then {} withholds {}", environment.name, withheld.join(", ")));
     let spoken = [Some(format!("Step {step}: {text}")), withheld.clone()].into_iter().flatten().collect::<Vec<_>>();

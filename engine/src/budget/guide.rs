@@ -95,8 +95,29 @@ impl History {
         self.bytes += gain.len() * (self.width + 1) * size_of::<i64>();
     }
 
-    fn of(&self, state: usize) -> impl Iterator<Item = (u32, &[i64])> {
-        self.entries[state].chunks_exact(self.width + 1).map(|entry| (entry[0] as u32, &entry[1..]))
+    /// All that the racer secures within some rounds.
+    fn within(&self, state: usize, rounds: u32) -> Antichain {
+        if let Some(improvements) = self.improvements(state) {
+            let in_time = improvements.partition_point(|[needed, _]| *needed <= rounds.into());
+            return Antichain::above(1, improvements[..in_time].last().map_or(&[], |best| &best[1..]));
+        }
+        let in_time = self.of(state, 0).take_while(|(needed, _)| *needed <= rounds);
+        Antichain::above(self.width, &Vec::from_iter(in_time.flat_map(|(_, point)| point).copied()))
+    }
+
+    /// The first point that is at most the given one, after the rounds that it needs.
+    fn earliest(&self, state: usize, own: &[i64]) -> Option<(u32, &[i64])> {
+        let too_high = self.improvements(state).map_or(0, |all| all.partition_point(|[_, point]| *point > own[0]));
+        self.of(state, too_high).find(|(_, point)| is_at_most(point, own))
+    }
+
+    /// With one amount, each entry is below all before it, so they can be bisected.
+    fn improvements(&self, state: usize) -> Option<&[[i64; 2]]> {
+        (self.width == 1).then(|| self.entries[state].as_chunks().0)
+    }
+
+    fn of(&self, state: usize, skipped: usize) -> impl Iterator<Item = (u32, &[i64])> {
+        self.entries[state].chunks_exact(self.width + 1).skip(skipped).map(|entry| (entry[0] as u32, &entry[1..]))
     }
 }
 
@@ -111,11 +132,7 @@ impl BudgetGuide<'_, '_> {
         match rounds_left {
             None if self.winner == Side::Coalition => self.solved.sufficient[state].clone(),
             None => self.contest.rest(&self.solved.sufficient[state]),
-            Some(left) => {
-                let in_time = self.history.of(state).take_while(|(rounds, _)| *rounds <= left);
-                let cells = Vec::from_iter(in_time.flat_map(|(_, point)| point).copied());
-                self.contest.rest(&Antichain::above(self.contest.width(), &cells))
-            }
+            Some(left) => self.contest.rest(&self.history.within(state, left)),
         }
     }
 
@@ -141,7 +158,7 @@ impl Guide for BudgetGuide<'_, '_> {
         let Some(state) = self.space.number(state).map(|state| state as usize) else { return Ok(None) };
         let own = as_point(self.winner, levels);
         let found = if self.contest.racer == self.winner {
-            let earliest = self.history.of(state).find(|(_, point)| is_at_most(point, &own));
+            let earliest = self.history.earliest(state, &own);
             earliest
                 .filter(|(rank, _)| from.is_none_or(|from| *rank < from.rank))
                 .map(|(rank, point)| (rank, point.to_vec()))

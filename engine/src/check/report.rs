@@ -62,6 +62,14 @@ pub struct FaultFound {
     pub trace: Option<Trace>,
 }
 
+impl FaultFound {
+    /// What every question about the model gets.
+    pub fn answer(&self) -> Answer {
+        let evidence = self.trace.clone().map(|trace| Evidence::of(Run::new(trace, self.diagnostic.to_string())));
+        Answer { evidence, ..Verdict::Error(self.diagnostic.clone()).into() }
+    }
+}
+
 /// Runs that the stepper has replayed. The first is the main one; the others back up a step of an
 /// earlier one.
 #[derive(Clone, Debug, Default, PartialEq)]

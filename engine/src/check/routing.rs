@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Answer, Question, Report, Verdict, check_on_sets};
+use super::{Answer, FaultFound, Question, Report, Verdict, check_on_sets};
 use crate::control::Control;
 use crate::model::{Formula, Model, PropertyId};
 use crate::{budget, chance, floor};
@@ -44,9 +44,9 @@ pub fn check(
         answers.insert(id, answer);
     };
     let closed_only = "budgets and probabilities cannot be combined with an open environment";
-    let obstacle = report.fault.as_ref().map(|fault| Verdict::Error(fault.diagnostic.clone()));
-    match obstacle.or(question.open_environment.then(|| Verdict::Unknown(closed_only.to_owned()))) {
-        Some(verdict) => budgets.iter().chain(&chances).for_each(|id| note(*id, verdict.clone().into())),
+    let obstacle = report.fault.as_ref().map(FaultFound::answer);
+    match obstacle.or(question.open_environment.then(|| Verdict::Unknown(closed_only.to_owned()).into())) {
+        Some(answer) => budgets.iter().chain(&chances).for_each(|id| note(*id, answer.clone())),
         None => {
             let is_sound = is_searched || model.faults.is_empty() && !model.has_settings();
             budget::check(model, &budgets, control, &mut |id, answer| note(id, trusted(answer, is_sound)));

@@ -136,6 +136,16 @@ fn an_open_environment_withholds_what_the_walker_needs() {
 }
 
 #[test]
+fn an_action_that_is_withheld_only_in_part_is_named_so() {
+    let coin = crate::compile::sketch::sketch("environment\nvar x | bool\nz > flip ||| z || x := true\nz > flip ||| z");
+    let options = Options { formulas: vec!["EF x".to_owned()], ..Options::default() };
+    let model = Arc::new(crate::compile::compile(&coin, &options).unwrap());
+    let report = ask(&model, Question { open_environment: true, ..Question::default() }, &Control::default());
+    let caption = &report.properties[0].1.evidence.as_ref().unwrap().runs[0].caption;
+    assert!(caption.ends_with("withholding flip (1 of its 2 transitions) at step 0."), "{caption}");
+}
+
+#[test]
 fn a_premise_that_is_never_reached_is_pointed_out() {
     answer(
         GATE,
@@ -145,6 +155,11 @@ fn a_premise_that_is_never_reached_is_pointed_out() {
         holds
         a premise is never reached, so what follows from it was not tested: through and not open"#]],
     );
+}
+
+#[test]
+fn a_premise_that_only_a_pruning_makes_true_is_not_pointed_out() {
+    answer(GATE, "AG(AG !open -> EX !open)", true, expect!["holds"]);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Warnings for properties that hold for no good reason.
 
+use crate::budget::takes_remaining;
 use crate::control::Stoppable;
 use crate::logic::{Claim, Logic};
 use crate::model::{Formula, shortened};
@@ -23,23 +24,28 @@ pub fn of_model<S: Space>(logic: &Logic<S>) -> Stoppable<Vec<String>> {
 pub fn of_formula<'s, S: Space>(logic: &Logic<'s, S>, formula: &'s Formula) -> Stoppable<Vec<String>> {
     let model = logic.space.model();
     let mut unreached = Vec::new();
-    let mut pending = vec![Claim::new(formula, true)];
-    while let Some(claim) = pending.pop() {
+    // Each with whether it is read under an open environment's prunings, and not in the model as it is.
+    let mut pending = vec![(Claim::new(formula, true), false)];
+    while let Some((claim, is_pruned)) = pending.pop() {
         // A premise such as `i != j` is false on purpose for some agents.
         let is_constant = |formula: &Formula| matches!(formula, Formula::Atom(condition, _) if model.exprs.as_constant(*condition).is_some());
         let is_linear = |formula: &Formula| matches!(formula, Formula::Linear(_));
-        match (claim.formula, claim.alternatives()) {
+        let has_states = |premise: &Formula| {
+            premise.is_plain() || !(is_pruned || premise.contains(&is_linear) || takes_remaining(premise))
+        };
+        let parts = match (claim.formula, claim.alternatives()) {
             (Formula::Implies(premise, _), _)
-                if claim.value && !premise.contains(&is_linear) && logic.states(premise)?.is_empty() =>
+                if claim.value && has_states(premise) && logic.states(premise)?.is_empty() =>
             {
                 unreached.extend((!premise.contains(&is_constant)).then(|| model.describe(premise)));
+                continue;
             }
-            (Formula::Iff(..), _) => {}
-            (_, Some(alternatives)) => pending.extend(alternatives.into_iter().flatten().rev()),
-            (formula, None) => {
-                pending.extend(formula.operands().into_iter().rev().map(|operand| Claim::new(operand, claim.value)))
-            }
-        }
+            (Formula::Iff(..), _) => continue,
+            (_, Some(alternatives)) => Vec::from_iter(alternatives.into_iter().flatten()),
+            (formula, None) => formula.operands().into_iter().map(|operand| Claim::new(operand, claim.value)).collect(),
+        };
+        let is_pruned = is_pruned || matches!(claim.formula, Formula::Robust(_));
+        pending.extend(parts.into_iter().rev().map(|part| (part, is_pruned)));
     }
     let premises = shortened(unreached.into_iter(), "; ");
     Ok(Vec::from_iter(

@@ -122,7 +122,7 @@ impl Model {
 }
 
 /// Joins the first few parts, and marks that there are more.
-pub(crate) fn shortened(parts: impl Iterator<Item = String>, separator: &str) -> String {
+pub fn shortened(parts: impl Iterator<Item = String>, separator: &str) -> String {
     let mut parts: Vec<String> = parts.take(SHOWN_PARTS + 1).collect();
     if let Some(surplus) = parts.get_mut(SHOWN_PARTS) {
         *surplus = "…".to_owned();

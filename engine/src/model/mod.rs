@@ -21,7 +21,7 @@ use index_vec::{IndexVec, define_index_type};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::project::MachineId;
 pub use crate::project::Timing;
-pub(crate) use describe::shortened;
+pub use describe::shortened;
 pub use expr::{Arithmetic, Bounds, Expr, ExprId, Exprs, Reads};
 pub use formula::{Amount, Budget, Formula, Knowledge, Odds, Quantifier, Query, Relation, Size, Temporal};
 pub use mail::{Fate, MailSlot, Mailbox, MailboxId, Mailboxes, Sending, Traffic};
@@ -270,6 +270,17 @@ impl Agent {
 
     pub fn moves_of(&self, action: ActionId) -> Vec<MoveId> {
         self.moves.indices().filter(|candidate| self.moves[*candidate].action == action).collect()
+    }
+
+    /// The actions of some moves, each once, saying so if it has other moves too.
+    pub fn describe_moves(&self, moves: &[MoveId]) -> Vec<String> {
+        let mut counts: BTreeMap<ActionId, usize> = BTreeMap::new();
+        moves.iter().for_each(|own| *counts.entry(self.moves[*own].action).or_default() += 1);
+        let describe = |(action, count): (ActionId, usize)| match self.moves_of(action).len() {
+            all if all > count => format!("{} ({count} of its {all} transitions)", self.actions[action].label()),
+            _ => self.actions[action].label(),
+        };
+        counts.into_iter().map(describe).collect()
     }
 
     pub fn seen_variables(&self) -> Vec<VarId> {

@@ -6,6 +6,8 @@ use crate::diagnostic::{Diagnostic, Place};
 use crate::model::{ActionId, AgentId, Domain, ENVIRONMENT, Model, MoveId, State, VarId};
 
 const ENVIRONMENT_ALIAS: &str = "Environment";
+const ACTION_EXAMPLE: &str = "Robot[2].pass(1)";
+const VALUE_EXAMPLE: &str = "Coin.face == heads";
 
 pub(super) struct Names<'m> {
     model: &'m Model,
@@ -26,7 +28,7 @@ impl<'m> Names<'m> {
 
     /// Reads a text like `Robot[2].pass(1)`. What a vehicle's `move(dock)` is depends on the state.
     pub fn action(&self, text: &str, state: &State) -> Result<(AgentId, ActionId), String> {
-        let (id, label) = self.member(text, "Robot[2].pass(1)")?;
+        let (id, label) = self.member(text, ACTION_EXAMPLE)?;
         let agent = &self.model.agents[id];
         if let Some(found) = self.model.floor.as_ref().and_then(|plant| plant.labelled(state, id, &label)) {
             return found.map(|action| (id, action)).map_err(|cause| format!("{} cannot move: {cause}", agent.name));
@@ -37,11 +39,13 @@ impl<'m> Names<'m> {
         Ok((id, found.ok_or_else(|| unknown(format!("{} has no action \"{label}\"", agent.name), &label, known))?))
     }
 
-    /// Reads a text like `Coin.face == heads`.
+    /// Reads a text like `Coin.face == heads`. A name without an agent is the environment's.
     pub fn value(&self, text: &str) -> Result<(VarId, i64), String> {
-        let (model, example) = (self.model, "Coin.face == heads");
+        let (model, example) = (self.model, VALUE_EXAMPLE);
         let (subject, spelt) = text.split_once("==").ok_or_else(|| misshapen(text, example))?;
-        let ((owner, name), spelt) = (self.member(subject, example)?, squeezed(spelt));
+        let (owner, name) =
+            if subject.contains('.') { self.member(subject, example)? } else { (ENVIRONMENT, squeezed(subject)) };
+        let spelt = squeezed(spelt);
         let variable = *self.variables.get(&(owner, name.clone())).ok_or_else(|| {
             let known = model.variables.iter().filter(|other| other.owner == owner).map(|other| other.name.clone());
             unknown(format!("{} has no variable \"{name}\"", model.agents[owner].name), &name, known)
@@ -61,6 +65,12 @@ impl<'m> Names<'m> {
             self.agents.get(agent).ok_or_else(|| unknown(format!("there is no agent \"{agent}\""), agent, known))?;
         Ok((*id, member.to_owned()))
     }
+}
+
+/// What is wrong with the first of the texts that could mean nothing in any model.
+pub(super) fn first_misshapen(actions: &[String], values: &[String]) -> Option<String> {
+    let action = actions.iter().find(|text| !text.contains('.')).map(|text| misshapen(text, ACTION_EXAMPLE));
+    action.or_else(|| values.iter().find(|text| !text.contains("==")).map(|text| misshapen(text, VALUE_EXAMPLE)))
 }
 
 pub(super) fn action_text(model: &Model, state: &State, agent: AgentId, picked: MoveId) -> String {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use index_vec::index_vec;
 
 use super::fitting::{Misfit, Offers, fit};
-use super::names::{Names, value_text};
+use super::names::{Names, first_misshapen, value_text};
 use super::{Flaw, Replay, Standing};
 use crate::control::Control;
 use crate::model::{ActionId, AgentId, FaultId, Model, MoveId, State, Timing, shortened};
@@ -49,6 +49,7 @@ pub(super) fn play(model: &Arc<Model>, expectations: &[String], scenario: &Scena
 
 /// The least initial state that has the values.
 fn start(model: &Model, names: &Names, values: &[String]) -> Checked<State> {
+    check_shapes(&[], values)?;
     let wanted = values.iter().map(|text| names.value(text)).collect::<Result<Vec<_>, _>>().map_err(fails)?;
     let mut initial = InitialStates::with_values(model, &wanted);
     initial.search(|| false).ok_or_else(|| match initial.is_finished() {
@@ -65,6 +66,11 @@ pub(super) fn moves_of(walk: &Walk, agent: AgentId, action: ActionId) -> Vec<Mov
 
 pub(super) fn is_wait(model: &Model, agent: AgentId, picked: MoveId) -> bool {
     model.agents[agent].action_of(picked).name == "wait"
+}
+
+/// A text of the wrong shape is the scenario's mistake, and no failure of the system.
+fn check_shapes(actions: &[String], values: &[String]) -> Checked<()> {
+    first_misshapen(actions, values).map_or(Ok(()), |mistake| Err((Standing::Error, mistake)))
 }
 
 fn fails(reason: String) -> (Standing, String) {
@@ -103,6 +109,7 @@ impl Replayer<'_> {
 
     fn play_round(&mut self, step: &Step) -> Checked<()> {
         self.begin_step()?;
+        check_shapes(&step.does, &step.gives)?;
         let offers = self.offers(&step.does).map_err(fails)?;
         let wanted =
             step.gives.iter().map(|text| self.names.value(text)).collect::<Result<Vec<_>, _>>().map_err(fails)?;

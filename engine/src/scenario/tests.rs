@@ -76,7 +76,8 @@ fn a_scenario_that_no_longer_replays_says_where_and_why() {
         "fails at step 1: no outcome gives Environment.total == 5",
     );
     check(r#"start: ["Environment.total == 1"]"#, "fails at step 0: no initial state has Environment.total == 1");
-    check(r#"start: ["Die[1].face"]"#, "fails at step 0: \"Die[1].face\" must read like \"Coin.face == heads\"");
+    check(r#"start: ["Die[1].face"]"#, "error at step 0: \"Die[1].face\" must read like \"Coin.face == heads\"");
+    check(r#"start: ["total == 1"]"#, "fails at step 0: no initial state has total == 1");
     check(
         &format!(r#"steps: [{both_roll}], expect: ["Die[1].rolling and Die[2].face > 1"]"#),
         "fails at step 1: expected Die[1].rolling and Die[2].face > 1, but Die[2].face is 1",

@@ -13,10 +13,12 @@ use crate::check::{Engine, Verdict};
 use crate::control::{Control, Stoppable, Stopped};
 use crate::logic::{Claim, Course, Goal, Logic, Path, Way, shortest_path};
 use crate::model::{AgentId, Amount, Budget, Formula, Model, PropertyId, Quantifier, Size, Temporal};
-use crate::space::{ExplicitSpace, Job, Space, StateSet, run, with_listed};
+use crate::space::{ExplicitSpace, Graph, Job, Space, StateSet, run, with_listed};
 
 const MOST_GAMES: usize = 8;
 const MOST_STARTS: usize = 32;
+/// An estimate of what a position takes, with the text or JSON that is made of it.
+const POSITION_BYTES: usize = 2_000;
 
 #[derive(Clone, Debug)]
 pub struct Request {
@@ -60,7 +62,8 @@ pub fn find(model: &Arc<Model>, request: &Request, control: &Control) -> Result<
         Verdict::Unknown(reason) => reason,
         _ => String::new(),
     };
-    let mut search = Search { formula: admitted(model, property).map_err(reason)?, effort: request.effort };
+    let effort = Effort { positions: request.effort.positions.min(most_positions(control)), ..request.effort };
+    let mut search = Search { formula: admitted(model, property).map_err(reason)?, effort };
     if let Some(budget) = asking(&search.formula).filter(|_| !request.amounts.is_empty()) {
         search.formula = with_amounts(budget, &request.amounts).ok_or("a strategy needs a number for each amount")?;
     }
@@ -87,6 +90,10 @@ pub fn find(model: &Arc<Model>, request: &Request, control: &Control) -> Result<
         }
         None => Err("internal error: a strategy failed its recheck; please report this, with the model".to_owned()),
     }
+}
+
+fn most_positions(control: &Control) -> usize {
+    control.memory_limit() / POSITION_BYTES
 }
 
 fn asking(formula: &Formula) -> Option<&Budget> {
@@ -141,7 +148,7 @@ impl Search {
         let budgets = &Vec::from_iter(formulas.iter().map(|formula| given_amounts(parts(formula).2)));
         let victory = Victory { winner: Side::Coalition, start: space.initial(), budgets };
         with_guide(logic, budget, victory, self.most_rounds(), |guide| {
-            let mut room = MOST_GAMES * self.effort.positions;
+            let mut room = most_positions(space.control()).min(MOST_GAMES * self.effort.positions);
             let strategy = |formula| {
                 let game = (Claim::new(formula, true), Path::at(space.initial().clone()));
                 let found = self.strategy(space, &game, guide)?;

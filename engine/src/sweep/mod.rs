@@ -43,7 +43,7 @@ pub struct Table {
 pub struct Row {
     pub value: i64,
     pub reachable_states: Option<String>,
-    /// One for each column.
+    /// One for each column, with the warnings of the whole check among its own.
     pub answers: Vec<Answer>,
 }
 
@@ -82,8 +82,10 @@ impl Sweep {
                     // The race between the state spaces reads the progress, which must therefore start afresh.
                     control.report(|progress| *progress = Default::default());
                     let report = check(&model, &question, control, |_, _| {});
-                    let answers =
-                        report.properties.iter().map(|(_, answer)| Answer { evidence: None, ..answer.clone() });
+                    let answers = report.properties.iter().map(|(_, answer)| {
+                        let warnings = [&report.warnings[..], &answer.warnings].concat();
+                        Answer { evidence: None, warnings, ..answer.clone() }
+                    });
                     let row =
                         Row { value, reachable_states: report.reachable_states.clone(), answers: answers.collect() };
                     on_row(row, Some((&model, &report)));

@@ -60,7 +60,7 @@ fn reason(answer: &Answer) -> String {
         (Verdict::Error(mistake), _) => mistake.to_string(),
         (_, Some(Detail::Budget(finding))) if finding.budgets.is_empty() => super::summary(answer),
         (_, Some(Detail::Delivery(time))) if time.worst.is_none() => time.to_string(),
-        _ => String::new(),
+        _ => answer.warnings.join("; "),
     }
 }
 

@@ -68,3 +68,17 @@ fn a_delivery_has_its_times_in_the_table() {
     assert_eq!(summary(&table.rows[0].answers[0]), "3 rounds at best, 3 rounds at worst");
     assert!(table.csv().contains("rounds at best,rounds at worst") && table.csv().contains(",3,3,"));
 }
+
+#[test]
+fn a_row_keeps_the_warnings_of_its_check() {
+    let project = read(
+        r#"(version: 1, constants: [(name: "N", value: 1)], fairness: ["x < N"], properties: [(name: "low", formula: "x < N")],
+        environment: (variables: [(name: "x", domain: "0..1", initial: "any")]))"#,
+    );
+    let (constant, options) = ("N".to_owned(), Options::default());
+    let sweep = Sweep { constant, range: 1..=2, only: None, open_environment: false, engine: Engine::Automatic };
+    let mut table = sweep.table(&project, &options).unwrap();
+    sweep.run(&project, &options, &Control::default(), &mut |row, _| table.rows.push(row));
+    let expected = ["1,low,holds,2,\"some initial states have no fair run, and were not checked\"", "2,low,holds,2,"];
+    assert_eq!(Vec::from_iter(table.csv().lines().skip(1)), expected);
+}

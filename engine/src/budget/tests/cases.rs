@@ -213,3 +213,19 @@ fn the_ispl_export_unfolds_a_budget_and_keeps_its_verdict() {
     );
     assert!(export(SHUTTLE, "AG <Shuttle : energy=3> F done").unwrap_err().contains("a budget inside another"));
 }
+
+#[test]
+fn a_premise_may_take_what_remains() {
+    let later = "<Shuttle : remaining> F done";
+    for goal in [format!("!{later} -> done"), format!("{later} or done")] {
+        assert_eq!(told(SHUTTLE, &format!("<Shuttle : energy=12> F ({goal})"), &[]), "holds");
+    }
+}
+
+#[test]
+fn a_fault_comes_with_its_run() {
+    let counter = r#"(version: 1, resources: [(name: "e")], templates: [(name: "M", variables: [(name: "n", domain: "0..2")],
+        states: [(name: "a", initial: true)], transitions: [(from: "a", action: "go", outcomes: [(to: "a", effects: "n += 1")])])])"#;
+    let answer = ask(&compile(read(counter), "<M : e=?> F M.n == 2", &[]));
+    assert_eq!((answer.verdict.name(), answer.evidence.unwrap().runs[0].trace.rounds.len()), ("error", 2));
+}

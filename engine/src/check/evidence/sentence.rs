@@ -128,7 +128,7 @@ impl Teller<'_> {
         let (environment, enforced) = (&self.model.agents[ENVIRONMENT], Claim::new(claim.formula.operands()[0], false));
         let first = self.runs[at.run].withheld.iter().find(|(step, _)| *step >= at.step);
         let means = first.map_or(String::new(), |(step, moves)| {
-            let names = shortened(moves.iter().map(|withheld| environment.action_of(*withheld).label()), ", ");
+            let names = shortened(environment.describe_moves(moves).into_iter(), ", ");
             format!(", beginning by withholding {names} at step {step}")
         });
         self.named = None;
