@@ -147,7 +147,8 @@ fn a_setting_whose_action_reads_the_size_is_refused() {
 #[test]
 fn a_capacity_or_a_fair_action_that_reads_the_size_is_refused() {
     assert_eq!(any(&sketch(GATE), GATE_OPENS).verdict, Verdict::Holds);
-    let changes: [(fn(&mut Project), &str); 3] = [
+    type Change = fn(&mut Project);
+    let changes: [(Change, &str); 3] = [
         (
             |it| it.resources.push(Resource { name: "fuel".into(), capacity: "6 - N".into(), by_maximum: false }),
             "the capacity of \"fuel\" reads N",
