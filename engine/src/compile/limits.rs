@@ -23,7 +23,7 @@ const MAX_DEPTH: u32 = 1_000;
 #[derive(Default)]
 pub(super) struct Usage {
     steps: u64,
-    is_exhausted: bool,
+    pub is_exhausted: bool,
     /// The count of steps at which optional work is given up.
     ration: Option<u64>,
     /// The depth of each expression that has been measured.

@@ -31,6 +31,8 @@ struct Arrow<'p> {
     cost: Cost<'p>,
     outcomes: Vec<(Option<i64>, Consequence<'p>)>,
     probabilities: Vec<Probability<'p>>,
+    /// The scout reads a weaker guard than is written, so it can find mistakes where evaluation never gets.
+    is_switched_on: bool,
 }
 
 /// The agent for which a text is lowered, and the values of the names that are bound around it.
@@ -64,6 +66,7 @@ impl<'p> Compiler<'p> {
                 let arrow = self.parse_transition(blueprint, drawn);
                 let start = moves.partition_point(|(_, other)| other.is_some_and(|other| other < index));
                 let own: Vec<MoveId> = moves[start..].iter().take_while(|m| m.1 == Some(index)).map(|m| m.0).collect();
+                let reported = self.diagnostics.len();
                 for number in 1..=self.blueprints[blueprint].count {
                     for picked in &own {
                         let Ok(occasion) = self.occasion(Subject { blueprint, number }, *picked, own.len()) else {
@@ -71,6 +74,9 @@ impl<'p> Compiler<'p> {
                         };
                         self.lower_move(&arrow, &occasion, *picked);
                     }
+                }
+                if arrow.is_switched_on && !self.usage.is_exhausted {
+                    self.diagnostics.truncate(reported);
                 }
             }
             (1..=self.blueprints[blueprint].count).for_each(|number| self.lower_wait(Subject { blueprint, number }));
@@ -167,7 +173,9 @@ impl<'p> Compiler<'p> {
         }
         let guard = Text::field(element, Field::Guard, &transition.guard);
         let node = self.parse_optional(guard, syntax::expression);
-        let guard = (guard, if self.post.is_scouting { node.map(|node| node.and_then(switched_on)) } else { node });
+        let scouted = node.as_ref().ok().filter(|_| self.post.is_scouting).map(|it| it.clone().and_then(switched_on));
+        let is_switched_on = scouted.is_some() && scouted.as_ref() != node.as_ref().ok();
+        let guard = (guard, scouted.map_or(node, Ok));
         let parse_outcome = |(position, outcome): (usize, &'p Outcome)| {
             let element = Element::Outcome(id, index, position);
             let to = self.state_named(blueprint, frame, Text::field(element, Field::To, &outcome.to));
@@ -176,7 +184,7 @@ impl<'p> Compiler<'p> {
         let outcomes = transition.outcomes.iter().enumerate().map(parse_outcome).collect();
         let (cost, probabilities) =
             (self.parse_cost(element, transition), self.parse_probabilities(id, index, transition));
-        Arrow { from, guard, cost, outcomes, probabilities }
+        Arrow { from, guard, cost, outcomes, probabilities, is_switched_on }
     }
 
     fn state_named(&mut self, blueprint: usize, frame: usize, name: Text) -> Option<i64> {

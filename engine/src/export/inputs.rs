@@ -1,5 +1,7 @@
 //! What a controller must know to look a setting up, under names that mean something on the shop floor.
 
+use rustc_hash::FxHashMap;
+
 use crate::floor::as_rule;
 use crate::model::{Domain, Model, VarId};
 use crate::synthesis::FoundSetting;
@@ -13,8 +15,11 @@ pub struct Input {
 
 /// The agent's view. A traffic rule is for one place, so it needs no input for that, and names what is sensed there.
 pub fn inputs(model: &Model, setting: &FoundSetting) -> Vec<Input> {
-    let view = model.agents[setting.agents[0]].view.iter().zip(&setting.columns).enumerate();
-    let all = view.map(|(column, (seen, name))| Input { column, variable: seen.variable, name: name.clone() });
+    // Synthesis may have put the columns in another order than the view's.
+    let view = model.agents[setting.agents[0]].view.iter();
+    let variables = FxHashMap::from_iter(view.map(|seen| (&seen.spelling, seen.variable)));
+    let all = setting.columns.iter().enumerate();
+    let all = all.map(|(column, name)| Input { column, variable: variables[name], name: name.clone() });
     let at_lane = model.floor.as_deref().filter(|plant| plant.is_rule(setting)).and_then(|plant| {
         Some((plant, plant.vehicle(setting.agents[0])?, plant.network.number(&as_rule(&setting.text)?.from)?))
     });

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use index_vec::index_vec;
 
+use super::faults::rule_out_faults;
 use crate::control::{Control, Stoppable, Stopped};
 use crate::floor::MOVE;
 use crate::model::{ActionId, AgentId, Domain, Model, State, Subject};
@@ -30,7 +31,8 @@ struct Member<'s> {
 struct Survey(Vec<(AgentId, ActionId)>);
 
 /// The tables that controllers need, and the model that they are about: those of the options' settings, and those
-/// of the floor's own rules. A vehicle's controller knows of no rule but by its table. The error is a reason.
+/// of the floor's own rules. A vehicle's controller knows of no rule but by its table. The error is a reason,
+/// such as a reachable fault.
 pub fn controller_tables(
     source: &Source,
     options: &Options,
@@ -43,6 +45,11 @@ pub fn controller_tables(
     }
     let compiled = source.compile_within(&options, control).map_err(|stopped| stopped.to_string())?;
     let model = Arc::new(compiled.map_err(|mistakes| mistakes[0].to_string())?);
+    if let Some(doubt) =
+        rule_out_faults("a table", &model, [].into_iter(), control).map_err(|fault| fault.to_string())?
+    {
+        return Err(doubt);
+    }
     let tables = tabulate(&model, &options.settings, control).map_err(|stopped| stopped.to_string())?;
     Ok((model, tables))
 }

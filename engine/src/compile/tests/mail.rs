@@ -187,3 +187,12 @@ fn a_formula_may_range_over_a_mailbox_that_nobody_sends_to() {
     assert!(compiles("exists j in P: EF P[1].inbox(j).bid.price == 2"));
     assert!(!compiles("exists j in P: EF P[1].inbox(j).bid.price == 3"));
 }
+
+#[test]
+fn a_transition_that_is_switched_off_may_name_a_missing_agent() {
+    let compiles = |guard: &str| {
+        let lines = format!("message m\ntemplate R 2\nvar x | R\ns > a || {guard} | t || x := R[3]");
+        compile(&sketch(&lines), &Options::default()).is_ok()
+    };
+    assert_eq!(["false", "1 > 2 or false", "2 > 1 or false"].map(compiles), [true, true, false]);
+}

@@ -8,7 +8,7 @@ use iecst::{BinaryOp, Expr, ExprKind, Pou, Stmt, StmtKind, TypeKind, UnaryOp};
 
 use super::*;
 use crate::compile::sketch::sketch;
-use crate::export::{csv, is_table_of, structured_text, tabulate};
+use crate::export::{controller_tables, csv, is_table_of, structured_text, tabulate};
 use crate::model::Model;
 use crate::synthesis::FoundSetting;
 
@@ -220,5 +220,36 @@ fn a_setting_has_its_table_however_it_is_spelt() {
     for typed in [setting("M[1 + 1]", "work", "true"), setting("Cart[2 - 1]", "move(a, b)", "true")] {
         let (model, tables) = tables(row("", ""), std::slice::from_ref(&typed));
         assert!(matches!(&tables[..], [only] if only.text.guard == "true" && is_table_of(&model, &typed, only)));
+    }
+}
+
+/// Synthesis lists what the robot has a say in, `mine`, after `light`.
+#[test]
+fn the_inputs_of_an_ispl_agent_keep_their_own_types() {
+    let text = "
+        Agent Environment Obsvars: mine : boolean; light : {red, amber, green}; end Obsvars Actions = {tick};
+          Protocol: Other : {tick}; end Protocol Evolution: mine = true if R.Action = go; end Evolution end Agent
+        Agent R Vars: on : boolean; end Vars Actions = {go, stay};
+          Protocol: Other : {go, stay}; end Protocol Evolution: on = true if on = true; end Evolution end Agent
+        Evaluation mine if Environment.mine = true; green if Environment.light = green; end Evaluation
+        InitStates Environment.mine = false and R.on = true; end InitStates
+        Formulae AG(mine -> green); green -> EF mine; end Formulae";
+    let found = solution(&Source::Ispl(text.to_owned()), &task(&["R.go"], &[0, 1]));
+    let program = structured_text(&found.model, &found.settings);
+    for declaration in ["in_Environment_light : INT;", "in_Environment_mine : BOOL;"] {
+        assert!(program.contains(declaration), "{program}");
+    }
+}
+
+#[test]
+fn settings_that_fault_or_strand_an_agent_get_no_tables() {
+    let counter = source(sketch("template R\nvar n | 0..2\ns > up ||| s || n := (n + 1) % 3"));
+    let tables = |guard| {
+        let options = Options { settings: vec![setting("R", "up", guard)], ..Options::default() };
+        controller_tables(&counter, &options, &Control::default()).map(|(_, tables)| tables.len())
+    };
+    assert_eq!(tables("n < 3"), Ok(1));
+    for guard in ["n < 2", "2 / n > 0"] {
+        assert!(tables(guard).unwrap_err().starts_with("a table cannot express a model fault"), "{guard}");
     }
 }

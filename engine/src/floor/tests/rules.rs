@@ -141,3 +141,10 @@ fn a_rule_governs_only_the_move_along_its_lane() {
     let governs = |setting| model.governs(setting, &state, vehicle.agent, crate::model::MoveId::new(0));
     assert_eq!(Vec::from_iter(options.settings.iter().map(governs)), [true, false]);
 }
+
+#[test]
+fn a_setting_for_all_moves_says_why_it_cannot_join_the_floor() {
+    let [agent, action, guard] = ["Vehicle", "move", "goal == Dock"].map(str::to_owned);
+    let refusal = apply_settings(&corridor(), &[Setting { agent, action, guard }], &Control::default()).unwrap_err();
+    assert!(refusal[0].message.contains("Vehicle.move is for no one lane"), "{refusal:?}");
+}

@@ -30,6 +30,15 @@ pub fn apply_settings(project: &Project, settings: &[Setting], control: &Control
         return Err(vec![error.with_remedy("keep the settings as a named configuration")]);
     }
     let model = meaning::compile_part(project, settings, &[])?;
+    let is_vehicle = |agent: &_| model.floor.iter().any(|plant| plant.vehicle(*agent).is_some());
+    if let Some(Setting { agent, action, .. }) = settings.iter().find(|it| model.subjects(it).0.iter().any(is_vehicle))
+    {
+        let message =
+            format!("the setting for {agent}.{action} is for no one lane, so it cannot join the floor's rules");
+        let remedy =
+            "write one for each lane, as in \"move(dock, aisle)\", or keep the settings as a named configuration";
+        return Err(vec![Diagnostic::error(Place::Whole, message).with_remedy(remedy)]);
+    }
     let restrictions: Vec<Restriction> =
         settings.iter().filter_map(|setting| Restriction::new(project, setting)).collect();
     let written = |keeps_mailboxes| {
