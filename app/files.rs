@@ -9,12 +9,14 @@ use std::time::{Duration, Instant};
 
 use atomic_write_file::AtomicWriteFile;
 use cellwright_engine::diagnostic::{Diagnostic, Place, line_and_column};
-use cellwright_engine::project;
+use cellwright_engine::project::{self, Project};
 use cellwright_engine::source::Source;
 use encoding_rs::{Encoding, UTF_8};
 use serde::{Deserialize, Serialize};
 
 const MAX_FILE_MEGABYTES: u64 = 64;
+/// As many as Linux follows.
+const MAX_LINKS: usize = 40;
 /// A save holds its folder's lock only for a moment. Whoever keeps it longer is doing something else.
 const LOCK_PATIENCE: Duration = Duration::from_secs(5);
 
@@ -144,7 +146,7 @@ pub fn write_atomically(path: &Path, contents: &[u8]) -> io::Result<()> {
 /// As [`write_atomically`], if the condition holds. No other save comes between the condition and the replacement.
 /// Returns whether it was written.
 pub fn write_if(path: &Path, contents: &[u8], condition: impl FnOnce() -> bool) -> io::Result<bool> {
-    let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let target = follow_links(path)?;
     // Renaming over a file needs no permission to write it, so that is not checked for us.
     if target.metadata().is_ok_and(|metadata| metadata.permissions().readonly()) {
         return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
@@ -155,6 +157,17 @@ pub fn write_if(path: &Path, contents: &[u8], condition: impl FnOnce() -> bool) 
     file.sync_all()?;
     let _lock = lock_folder_of(&target);
     if condition() { file.commit().map(|()| true) } else { file.discard().map(|()| false) }
+}
+
+/// Unlike `canonicalize`, this also follows a link whose target does not exist yet.
+fn follow_links(path: &Path) -> io::Result<PathBuf> {
+    let mut path = path.to_owned();
+    for _ in 0..=MAX_LINKS {
+        let Ok(target) = path.read_link() else { return Ok(path) };
+        path.pop();
+        path.push(target);
+    }
+    Err(io::Error::other("its symbolic links form a loop"))
 }
 
 /// The folder is locked because the file may not exist yet, and a replacement would leave its lock behind. Nothing
@@ -174,7 +187,33 @@ fn lock_folder_of(file: &Path) -> Option<File> {
 
 /// As [`write_atomically`], with a failure that names the file.
 pub fn save(path: &Path, contents: &[u8]) -> Result<(), FileError> {
-    write_atomically(path, contents).map_err(|error| FileError::about(path, format!("cannot write the file: {error}")))
+    save_if(path, contents, || true).map(drop)
+}
+
+/// As [`write_if`], with a failure that names the file.
+pub fn save_if(path: &Path, contents: &[u8], condition: impl FnOnce() -> bool) -> Result<bool, FileError> {
+    write_if(path, contents, condition)
+        .map_err(|error| FileError::about(path, format!("cannot write the file: {error}")))
+}
+
+/// As [`save`], but refuses to replace a file.
+pub fn save_new(path: &Path, contents: &[u8]) -> Result<(), FileError> {
+    let is_written = save_if(path, contents, || !path.exists())?;
+    if is_written { Ok(()) } else { Err(FileError::about(path, "this file exists already; name another")) }
+}
+
+/// Whether both paths lead to one file that exists.
+pub fn is_same(one: &Path, other: &Path) -> bool {
+    one.canonicalize().is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
+}
+
+/// Refuses to write over the picture that a project links to, of which the project holds no copy.
+pub fn spare_floor_plan(project: &Project, project_file: Option<&Path>, out: &Path) -> Result<(), FileError> {
+    let folder = project_file.and_then(Path::parent).unwrap_or(Path::new(""));
+    if project.floor.iter().flat_map(|floor| &floor.picture).any(|plan| is_same(&folder.join(&plan.path), out)) {
+        return Err(FileError::about(out, "this file is the project's floor plan; name another"));
+    }
+    Ok(())
 }
 
 impl FileError {

@@ -1,6 +1,6 @@
 //! The files that `convert` and `synthesize` write.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -16,7 +16,7 @@ use cellwright_engine::{export, ispl};
 use super::input::Input;
 use super::messages::{Texts, tell};
 use super::{Refusal, progress};
-use crate::files::{self, FileError, Format};
+use crate::files::{self, FileError, Fingerprint, Format};
 use crate::text::Text;
 
 /// A model that is too large to search for faults can still be written, with a warning.
@@ -26,6 +26,8 @@ const REPLACEABLE: &str = "// Each export replaces this file. Delete this line t
 pub struct Destination<'a> {
     path: &'a Path,
     kind: Kind,
+    /// What the file held before the work began.
+    known: Option<Fingerprint>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -64,7 +66,8 @@ fn check_writable(path: &Path) -> Result<(), Refusal> {
 }
 
 impl<'a> Destination<'a> {
-    /// Refuses, before any work is done, a file that could not be written afterwards.
+    /// Refuses, before any work is done, a file that could not be written afterwards. Call it before the input is
+    /// read, which may be the same file.
     pub fn new(input: &Path, path: &'a Path) -> Result<Self, Refusal> {
         let refuse = |obstacle: &str| Err(FileError::about(path, obstacle).into());
         let kind = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
@@ -77,7 +80,7 @@ impl<'a> Destination<'a> {
         };
         match (Format::of(input)?, kind) {
             (Format::Ispl, Kind::Ron) => refuse("an ISPL file cannot be written as a project"),
-            _ => check_writable(path).map(|()| Self { path, kind }),
+            _ => check_writable(path).map(|()| Self { path, kind, known: fingerprint(path) }),
         }
     }
 
@@ -92,30 +95,62 @@ impl<'a> Destination<'a> {
 
     pub fn write(&self, configured: &Configured) -> Result<(), Refusal> {
         let input = configured.input;
-        let text = match (self.kind, input.project_to_save()) {
-            (Kind::Csv, _) => configured.tables(self.path, export::csv)?,
-            (Kind::StructuredText, _) => configured.tables(self.path, export::structured_text)?,
+        let mut prism_properties = None;
+        let bytes = match (self.kind, input.project_to_save()) {
+            (Kind::Csv, _) => configured.tables(self.path, export::csv)?.into_bytes(),
+            (Kind::StructuredText, _) => configured.tables(self.path, export::structured_text)?.into_bytes(),
             (Kind::Prism, _) => {
                 let export::Prism { model, properties, warnings } = configured.exported(export::prism)?;
                 configured.warn(warnings);
-                save_prism_properties(&self.path.with_extension("props"), &properties)?;
-                model
+                prism_properties = Some(properties);
+                model.into_bytes()
             }
-            (Kind::Ron, Some(project)) => project::write(&configured.project(project)?, Some(&input.text)),
+            (Kind::Ron, Some(project)) => project::write(&configured.project(project)?, Some(&input.text)).into_bytes(),
             (Kind::Ispl, Some(_)) => {
                 let written = configured.exported(export::ispl)?;
                 configured.warn(written.warnings);
-                written.text
+                written.text.into_bytes()
             }
             // MCMAS does not read a byte-order mark.
-            (_, None) => return self.save(configured.edited_ispl()?.bytes_after_mark()),
+            (_, None) => configured.edited_ispl()?.bytes_after_mark().to_vec(),
         };
-        self.save(text.as_bytes())
+        let written = self.save(&bytes)?;
+        if let Some(properties) = prism_properties {
+            save_prism_properties(&written.with_extension("props"), &properties)?;
+        }
+        if written != self.path {
+            let message = format!(
+                "this file changed while the command ran, so it was left as it is; the result is in {}",
+                written.display()
+            );
+            return Err(FileError::about(self.path, message).into());
+        }
+        Ok(())
     }
 
-    fn save(&self, contents: &[u8]) -> Result<(), Refusal> {
-        Ok(files::save(self.path, contents)?)
+    /// Returns where the contents went: beside the file, if someone has saved to it in the meantime.
+    fn save(&self, contents: &[u8]) -> Result<PathBuf, FileError> {
+        let loses_nothing = || [None, self.known, Some(Fingerprint::of(contents))].contains(&fingerprint(self.path));
+        if files::save_if(self.path, contents, loses_nothing)? {
+            return Ok(self.path.to_owned());
+        }
+        let mut number = 2;
+        loop {
+            let mut name = self.path.file_stem().unwrap_or_default().to_owned();
+            name.push(format!("-{number}"));
+            let beside = self.path.with_file_name(name).with_added_extension(self.path.extension().unwrap_or_default());
+            let is_free = || beside.symlink_metadata().is_err();
+            if is_free() && files::save_if(&beside, contents, is_free)? {
+                return Ok(beside);
+            }
+            number += 1;
+        }
     }
+}
+
+/// Reading anything but a plain file could wait for ever.
+fn fingerprint(path: &Path) -> Option<Fingerprint> {
+    path.is_file().then(|| Fingerprint::of_file(path)).flatten()
 }
 
 /// Nobody has named this file, and people add properties of their own to it.

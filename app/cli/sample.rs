@@ -6,7 +6,7 @@ use cellwright_engine::diagnostic::{Diagnostic, Place};
 
 use super::arguments::Sample;
 use super::{Outcome, Output, Refusal, Status};
-use crate::files::{self, FileError};
+use crate::files;
 use crate::samples::SAMPLES;
 
 pub fn run(arguments: &Sample) -> Result<Outcome, Refusal> {
@@ -23,9 +23,6 @@ fn write(name: &str, out: Option<PathBuf>) -> Result<String, Refusal> {
         return Err(Refusal::new(mistake.suggesting(name, SAMPLES.iter().map(|sample| sample.file))));
     };
     let out = out.unwrap_or_else(|| format!("{name}.ron").into());
-    if out.exists() {
-        return Err(FileError::about(&out, "this file exists already; name another").into());
-    }
-    files::save(&out, sample.text.as_bytes())?;
+    files::save_new(&out, sample.text.as_bytes())?;
     Ok(format!("Wrote {}", out.display()))
 }

@@ -74,6 +74,8 @@ impl Case<'_> {
     }
 
     pub fn command(&self) -> Command {
+        // An import refuses to replace the project of an earlier run.
+        std::fs::remove_file(self.scratch.path().join("OUT.ron")).ok();
         self.with_words(self.row.command)
     }
 

@@ -57,3 +57,44 @@ fn tabs_and_a_comment_in_an_old_encoding_make_no_difference() {
         assert_eq!(folder.run(&format!("check {saved}")).stdout, folder.run(&format!("check {clean}")).stdout);
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn saving_follows_links_to_a_file_that_does_not_exist_yet() {
+    use std::os::unix::fs::symlink;
+
+    let folder = Folder::new();
+    std::fs::create_dir(folder.path("sub")).unwrap();
+    for (link, target) in [("link.ron", "sub/next.ron"), ("sub/next.ron", "new.ron"), ("loop.ron", "loop.ron")] {
+        symlink(target, folder.path(link)).unwrap();
+    }
+    assert_eq!(folder.run("convert distributor.ron link.ron").status, 0);
+    assert_eq!(folder.read("sub/new.ron"), DISTRIBUTOR);
+    let permissions = |name| folder.path(name).metadata().unwrap().permissions();
+    assert_eq!(permissions("sub/new.ron"), permissions("distributor.ron"));
+    assert_eq!(folder.run("convert distributor.ron loop.ron").status, 2);
+    assert!(["link.ron", "sub/next.ron", "loop.ron"].iter().all(|link| folder.path(link).is_symlink()));
+}
+
+#[test]
+fn a_refused_prism_export_writes_no_properties() {
+    let folder = Folder::new();
+    folder.write("kept.prism", "kept");
+    let mut permissions = folder.path("kept.prism").metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    std::fs::set_permissions(folder.path("kept.prism"), permissions).unwrap();
+    let ran = folder.run("convert distributor.ron kept.prism");
+    assert!(ran.status == 2 && ran.stderr.contains("read-only"), "{ran:?}");
+    assert!(!folder.path("kept.props").exists());
+}
+
+#[test]
+fn a_layout_replaces_neither_a_project_nor_itself() {
+    let folder = Folder::new();
+    folder.write("row.map", "height 1\nwidth 2\nmap\n..\n");
+    let ran = folder.run("convert row.map distributor.ron");
+    assert!(ran.status == 2 && ran.stderr.contains("this file exists already"), "{ran:?}");
+    assert_eq!(folder.read("distributor.ron"), DISTRIBUTOR);
+    let statuses = ["row.map row.lif", "row.map row.lif", "row.lif ./row.lif"];
+    assert_eq!(statuses.map(|files| folder.run(&format!("convert {files}")).status), [0, 0, 2]);
+}

@@ -52,3 +52,33 @@ fn a_result_that_cannot_be_written_is_no_success() {
     assert_eq!(output.status.code(), Some(2));
     assert!(String::from_utf8_lossy(&output.stderr).contains("cannot write the result"));
 }
+
+#[test]
+fn an_edit_saved_while_a_command_runs_is_kept_and_the_result_goes_beside_it() {
+    for (words, result) in [
+        ("convert distributor.ron distributor.ron --set N=3", "value: 3"),
+        (
+            "synthesize distributor.ron --configure Receiver.collect,Receiver.stay --save-as rules --output distributor.ron",
+            "name: \"rules\"",
+        ),
+    ] {
+        let folder = Folder::new();
+        folder.write("distributor-2.ron", "taken");
+        let files = || std::fs::read_dir(folder.path("")).unwrap().count();
+        // The command waits for this lock with its result in a temporary file.
+        let (lock, before) = (std::fs::File::open(folder.path("")).unwrap(), files());
+        lock.lock().unwrap();
+        let mut child = folder.command(words).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+        while files() == before && child.try_wait().unwrap().is_none() {
+            std::thread::sleep(std::time::Duration::from_millis(2));
+        }
+        let edited = format!("// An edit.\n{DISTRIBUTOR}");
+        folder.write("distributor.ron", &edited);
+        lock.unlock().unwrap();
+        let output = child.wait_with_output().unwrap();
+        assert!(folder.read("distributor.ron") == edited && folder.read("distributor-2.ron") == "taken", "{words}");
+        assert!(folder.read("distributor-3.ron").contains(result));
+        assert!(String::from_utf8_lossy(&output.stderr).contains("the result is in distributor-3.ron"));
+        assert_eq!(output.status.code(), Some(2));
+    }
+}

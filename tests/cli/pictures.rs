@@ -38,3 +38,18 @@ fn a_png_has_a_coloured_state_where_the_svg_has_it() {
     assert_eq!(format!("#{red:02x}{green:02x}{blue:02x}"), attribute("fill"));
     assert!(red > green);
 }
+
+#[test]
+fn a_picture_does_not_replace_the_floor_plan() {
+    let folder = Folder::new();
+    std::fs::create_dir(folder.path("site")).unwrap();
+    folder.write(
+        "site/hall.ron",
+        DISTRIBUTOR.replace("version: 1,", r#"version: 1, floor: (picture: (path: "hall.png")),"#),
+    );
+    folder.write("site/hall.png", "the plan");
+    let ran = folder.run("convert site/hall.ron site/../site/hall.png");
+    assert!(ran.status == 2 && ran.stderr.contains("the project's floor plan"), "{ran:?}");
+    assert_eq!(folder.read("site/hall.png"), "the plan");
+    assert_eq!(folder.run("convert site/hall.ron hall.png").status, 0);
+}

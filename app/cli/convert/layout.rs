@@ -20,6 +20,9 @@ pub fn run(arguments: &Convert) -> Result<Outcome, Refusal> {
             FileError::about(out, "a layout can be written as a .ron project, or as LIF in .json or .lif").into()
         );
     }
+    if files::is_same(file, out) {
+        return Err(FileError::about(out, "this file is the layout that is being read; name another").into());
+    }
     if arguments.common.configuration.is_some() {
         return Err(Refusal::new("a layout has no place for settings, so --configuration does not apply"));
     }
@@ -38,7 +41,9 @@ pub fn run(arguments: &Convert) -> Result<Outcome, Refusal> {
     } else {
         (project::write(&project, None), Vec::new())
     };
-    files::save(out, text.as_bytes())?;
+    // A project holds much that a layout cannot bring back.
+    let save = if layouts::is_lif(out) { files::save } else { files::save_new };
+    save(out, text.as_bytes())?;
     notes.extend(losses);
     notes.iter().for_each(|note| tell(&format!("{}: note: {}\n", file.display(), printable(note))));
     tell(&texts.describe(&warnings));
