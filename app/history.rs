@@ -35,6 +35,10 @@ impl<Step> History<Step> {
         }
     }
 
+    pub fn steps_mut(&mut self) -> impl Iterator<Item = &mut Step> {
+        self.past.iter_mut().chain(&mut self.future)
+    }
+
     pub fn forget_future(&mut self) {
         self.future.clear();
     }

@@ -306,3 +306,19 @@ fn the_settings_in_hand_and_the_watches_follow_a_rename_and_its_undoing() {
     user.fill("Action", "linger");
     user.expect(&["Setting of Receiver.stay"]);
 }
+
+#[test]
+fn the_settings_in_hand_follow_an_action_that_is_erased_and_typed_anew() {
+    let mut user = with_settings();
+    let guard = value(&user, COLLECT);
+    user.click("Arrow collect from trying");
+    user.click("Action");
+    user.press(Modifiers::NONE, Key::End);
+    "collect".chars().for_each(|_| user.press(Modifiers::NONE, Key::Backspace));
+    ["t", "a", "k", "e"].iter().for_each(|letter| user.type_text(letter));
+    assert_eq!(value(&user, "Setting of Receiver.take"), guard);
+    user.command(Key::Z);
+    assert_eq!(value(&user, COLLECT), guard);
+    user.press(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z);
+    assert_eq!(value(&user, "Setting of Receiver.take"), guard);
+}

@@ -3,6 +3,7 @@
 use std::convert::identity;
 use std::mem::{replace, swap};
 
+use cellwright_engine::project::floor::Picture;
 use cellwright_engine::project::{
     Configuration, Constant, Definition, Element, Machine, MachineId, Note, Outcome, Project, Property, Reaction,
     Resource, Route, Scenario, State, Timing, Transition, Variable,
@@ -86,6 +87,15 @@ impl Change {
             Self::Remove(element) => {
                 Self::Insert(element, splice(project, element, true, None).expect("a part was taken"))
             }
+        }
+    }
+
+    /// The floor plan that it puts in.
+    pub fn plan_mut(&mut self) -> Option<&mut Picture> {
+        match self {
+            Self::Floor(floor::edit::Change::Whole(floor)) => floor.as_mut()?.picture.as_mut(),
+            Self::Floor(floor::edit::Change::Parts(edit)) => edit.traits.as_mut()?.picture.as_mut(),
+            _ => None,
         }
     }
 

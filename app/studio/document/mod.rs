@@ -79,6 +79,25 @@ impl Document {
         self.revision
     }
 
+    /// Of the version that undo leads to.
+    pub fn previous_revision(&self) -> Option<Revision> {
+        self.history.past.last().map(|step| step.revision)
+    }
+
+    /// Rewrites the floor plan's path in every version. This is no undo step, as the file stays in its new folder.
+    pub fn relink_plan(&mut self, moved: impl Fn(&str) -> String) {
+        let changes = self.history.steps_mut().flat_map(|step| &mut step.changes);
+        changes.filter_map(Change::plan_mut).for_each(|plan| plan.path = moved(&plan.path));
+        if let Some(plan) = self.project.floor.as_mut().and_then(|floor| floor.picture.as_mut())
+            && moved(&plan.path) != plan.path
+        {
+            plan.path = moved(&plan.path);
+            // Whatever is being made from the project as it was would bring the old path back.
+            self.gesture = None;
+            self.advance(Impact::File);
+        }
+    }
+
     /// Shows states without a position at these places. This is not an edit.
     pub fn suggest(&mut self, positions: Positions) {
         self.suggested = positions;

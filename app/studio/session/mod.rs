@@ -93,8 +93,8 @@ pub struct Session {
     pub layouts: u64,
     /// An ISPL file has no place for its configurable actions, which are named with their agent.
     ispl_ticks: BTreeSet<(String, String)>,
-    /// The project in whose names the settings in hand and the watches are written.
-    spelt_for: Option<(Revision, Project)>,
+    /// In whose names the settings in hand and the watches are written.
+    spellings: Option<renames::Spellings>,
     applied: Option<Applied>,
     applying: Option<Job<Application>>,
     /// Counts what changes the drawing without being an edit.
@@ -138,7 +138,7 @@ impl Session {
             results_tab: ResultsTab::Properties,
             wants_focus: false,
             ispl_ticks: opened.extras.setup.ispl_ticks.into_iter().collect(),
-            spelt_for: None,
+            spellings: None,
             applied: None,
             applying: None,
             redraws: 0,

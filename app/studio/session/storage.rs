@@ -1,6 +1,6 @@
 //! Where a project came from, and the copies of it that go to disk.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use cellwright_engine::diagnostic::{Diagnostic, Place, line_and_column};
 use cellwright_engine::project::{self, Project};
@@ -13,7 +13,6 @@ use super::draft::Line;
 use crate::files::{self, Fingerprint, Format};
 use crate::layouts;
 use crate::samples::Sample;
-use crate::studio::document::Command;
 use crate::studio::floor;
 use crate::text::Text;
 
@@ -65,8 +64,6 @@ pub struct Setup {
 pub struct Edition {
     version: u64,
     content: Content,
-    /// The floor plan's path from the file's new folder, if that differs.
-    moved_plan: Option<String>,
 }
 
 enum Content {
@@ -78,7 +75,6 @@ enum Content {
 pub struct Saved {
     path: PathBuf,
     version: u64,
-    moved_plan: Option<String>,
     bytes: Vec<u8>,
 }
 
@@ -167,7 +163,7 @@ impl Edition {
             Content::Ron { project, previous } => project::write(&project, previous.as_deref()).into_bytes(),
             Content::Ispl(bytes) => bytes,
         };
-        Saved { path, version: self.version, moved_plan: self.moved_plan, bytes }
+        Saved { path, version: self.version, bytes }
     }
 }
 
@@ -190,30 +186,32 @@ impl Session {
             Some(text) => Content::Ispl(text.bytes().to_vec()),
             None => Content::Ron { project: Box::new(self.project().clone()), previous: self.storage.ron.clone() },
         };
-        Edition { version: self.revision().file, content, moved_plan: None }
+        Edition { version: self.revision().file, content }
     }
 
     /// Typing that goes on is a new step, so that undo can return to what was saved.
     pub fn edition_to_save(&mut self, path: &Path) -> Edition {
         self.document.end_gesture();
         self.storage.ispl.iter_mut().for_each(Text::end_typing);
-        let mut edition = Edition { moved_plan: self.plan_seen_from(path), ..self.edition() };
-        if let (Content::Ron { project, .. }, Some(plan)) = (&mut edition.content, &edition.moved_plan) {
-            link_plan(project, plan);
+        let mut edition = self.edition();
+        if let Content::Ron { project, .. } = &mut edition.content {
+            for plan in project.floor.iter_mut().flat_map(|floor| &mut floor.picture) {
+                plan.path = moved_plan(&plan.path, self.storage.path.as_deref(), path);
+            }
         }
         edition
     }
 
     /// The project follows the file to its new folder only now, as a save can fail or be declined.
     pub fn note_saved(&mut self, saved: Saved) {
-        if let Some(plan) = &saved.moved_plan {
-            let (mut project, is_as_saved) = (self.project().clone(), saved.version == self.revision().file);
-            link_plan(&mut project, plan);
-            self.document.apply(Command::Become(Box::new(project)), None);
-            self.storage.saved_version = is_as_saved.then_some(self.revision().file);
-        } else {
-            self.storage.saved_version = Some(saved.version);
+        let is_as_saved = saved.version == self.revision().file;
+        if self.storage.path.as_ref() != Some(&saved.path) {
+            // Renames are recognised against copies of the project, which have the old path.
+            self.follow_renames();
+            self.document.relink_plan(|plan| moved_plan(plan, self.storage.path.as_deref(), &saved.path));
+            self.spellings = None;
         }
+        self.storage.saved_version = Some(if is_as_saved { self.revision().file } else { saved.version });
         let storage = &mut self.storage;
         (storage.path, storage.is_missing) = (Some(saved.path), false);
         storage.on_disk = Some(Fingerprint::of(&saved.bytes));
@@ -229,15 +227,21 @@ impl Session {
             (self.ispl_ticks.iter().cloned().collect(), self.simulation.watching.watches.clone());
         Setup { ispl_ticks, is_open: self.is_open, watches, tab: self.tab.name(self.project()).to_owned() }
     }
-
-    /// The floor plan's path as another file would have to name it, if that is not as it stands.
-    fn plan_seen_from(&self, file: &Path) -> Option<String> {
-        let (own, plan) = (self.storage.path.as_deref(), &self.project().floor.as_ref()?.picture.as_ref()?.path);
-        let moved = floor::backdrop::relative(&floor::backdrop::folder(own).join(plan), Some(file));
-        (own != Some(file) && !plan.is_empty() && moved != *plan).then_some(moved)
-    }
 }
 
-fn link_plan(project: &mut Project, path: &str) {
-    project.floor.iter_mut().flat_map(|floor| &mut floor.picture).for_each(|plan| path.clone_into(&mut plan.path));
+/// A floor plan's path as the project must name it once it has gone from one file to another.
+fn moved_plan(plan: &str, from: Option<&Path>, to: &Path) -> String {
+    if plan.is_empty() || from == Some(to) {
+        return plan.to_owned();
+    }
+    // A way into the old folder and out again would break once that folder is deleted.
+    let mut direct = PathBuf::new();
+    for part in floor::backdrop::folder(from).join(plan).components() {
+        if part == Component::ParentDir && direct.file_name().is_some() && !direct.is_symlink() {
+            direct.pop();
+        } else {
+            direct.push(part);
+        }
+    }
+    floor::backdrop::relative(&direct, Some(to))
 }
