@@ -276,7 +276,7 @@ fn the_floor_plan_follows_the_project_and_is_not_needed_to_open_it() {
     user.click("Choose a picture…");
     user.click("Use picture");
     user.expect(&["The picture could not be used", "is not a file"]);
-    user.click("OK");
+    user.click("Cancel");
     assert_eq!(user.widget("Floor plan").value().as_deref(), Some("plan.png"));
     let plan = user.rect("Floor plan picture");
     assert!((plan.aspect_ratio() - 2.0).abs() < 0.01);

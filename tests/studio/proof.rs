@@ -26,6 +26,7 @@ fn the_lock_is_proved_with_its_cases_on_the_arrows_and_a_certificate() {
     let mut user = proving("Sample Lock");
     user.expect(&["exclusive: proved", "Case base: holds", "Case Robot.take: holds", "Holds on take", "Holds on idle"]);
     user.expect(&["Robot[i].working -> owner == i"]);
+    user.expect(&["exclusive: not checked", "Proved for any N, as drawn"]);
     let folder = tempfile::tempdir().unwrap();
     user.click("Certificate…");
     user.answer_with_path(&folder.path().join("lock.smt2"));
@@ -35,7 +36,7 @@ fn the_lock_is_proved_with_its_cases_on_the_arrows_and_a_certificate() {
     user.click("Keep lemma 1 in the project");
     assert_eq!(user.project().lemmas[0].text, "forall i in Robot: Robot[i].working -> owner == i");
     user.expect(&["exclusive: proved, out of date"]);
-    assert!(!user.sees("Holds on take"));
+    assert!(!user.sees("Holds on take") && !user.sees("Proved for any N"));
     user.expect_rest();
 }
 

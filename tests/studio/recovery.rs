@@ -79,6 +79,21 @@ fn the_copy_is_offered_on_opening_the_file_even_if_that_is_broken() {
 }
 
 #[test]
+fn the_offer_says_whether_the_file_has_changed_since() {
+    let (folder, path) = file("cell.ron", SAMPLES[0].text);
+    drop(editing(folder.path(), &path, "Rescued"));
+    for (text, has_changed) in [(SAMPLES[0].text.to_owned(), false), (format!("// Later.\n{}", SAMPLES[0].text), true)]
+    {
+        fs::write(&path, text).unwrap();
+        let mut user = User::with_home(folder.path());
+        assert_eq!(user.sees("has changed since"), has_changed);
+        user.open(&path);
+        user.expect(&["Recover unsaved work on cell.ron?"]);
+        assert_eq!(user.sees("has changed since"), has_changed);
+    }
+}
+
+#[test]
 fn two_windows_keep_their_copies_apart_and_settings_are_in_them() {
     let (folder, path) = file("cell.ron", SAMPLES[0].text);
     let mut first = editing(folder.path(), &path, "First");

@@ -187,7 +187,8 @@ fn colour(session: &mut Session) {
             let (formulas, settings) = (vec![formula], shown.basis.settings().to_vec());
             let (options, source) = (Options { formulas, settings, ..Options::default() }, session.source());
             Work::start(&session.window, "Colouring", move |line| {
-                let model = Arc::new(source.compile(&options).map_err(first_mistake)?);
+                let compiled = source.compile_within(&options, &line.control).map_err(|stopped| stopped.to_string())?;
+                let model = Arc::new(compiled.map_err(first_mistake)?);
                 Colouring::new(&model, model.properties.last_idx(), is_open, Engine::Automatic, &line.control)
             })
         }

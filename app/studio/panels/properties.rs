@@ -11,6 +11,7 @@ use crate::studio::canvas::label::around;
 use crate::studio::document::{Command, Part};
 use crate::studio::elements;
 use crate::studio::floor;
+use crate::studio::proof;
 use crate::studio::request::Request;
 use crate::studio::session::{Addition, Session, Tab, Verdicts};
 use crate::studio::theme::Palette;
@@ -64,7 +65,10 @@ pub fn show(ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
         properties()
             .filter(|(_, property)| !property.off)
             .for_each(|(index, property)| property_line(ui, session, index, property, name_width, requests));
-        if let Some(answer) = verdicts.and_then(|verdicts| session.deadlock_answer(verdicts)) {
+        let is_asked = session.is_editable() && !session.project().allow_deadlocks;
+        let failure = verdicts.and_then(|verdicts| verdicts.failure.clone()).filter(|_| is_asked);
+        let unfinished = failure.map(|reason| Answer::from(Verdict::Unknown(reason)));
+        if let Some(answer) = verdicts.and_then(|verdicts| session.deadlock_answer(verdicts)).or(unfinished.as_ref()) {
             let about = "The agents never get stuck for good.";
             let entry = Entry {
                 name: "no deadlock",
@@ -210,6 +214,8 @@ fn property_line(
     });
     if let Some((answer, true)) = answer {
         VIEWS.iter().for_each(|view| (view.below_verdict)(ui, session, index, answer, requests));
+    } else if !is_checking(session) {
+        proof::below_unchecked(ui, session, index);
     }
     if is_generated {
         requests.extend(floor::switch(session.project(), &property.name, on).filter(|_| on == property.off));

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use cellwright_engine::check::Verdict;
-use cellwright_engine::compile::compile;
+use cellwright_engine::compile::compile_within;
 use cellwright_engine::proof::{self, Conclusion, Finding, Report, Subject, Task};
 use cellwright_engine::source::Options;
 
@@ -23,9 +23,12 @@ impl Attempt {
         let options = Options { settings, ..Options::default() };
         let task = Arc::new(Task::whole(session.project().clone(), options, constants));
         let own = Arc::clone(&task);
-        let work = Work::start(&session.window, "Proving", move |line| match compile(&own.project, &own.options) {
-            Ok(_) => Ok(proof::prove(&own, &line.control)),
-            Err(mistakes) => Err(format!("the model or its settings have an error: {}", first_mistake(mistakes))),
+        let work = Work::start(&session.window, "Proving", move |line| {
+            let compiled = compile_within(&own.project, &own.options, &line.control);
+            match compiled.map_err(|stopped| stopped.to_string())?.map(drop) {
+                Ok(()) => Ok(proof::prove(&own, &line.control)),
+                Err(mistakes) => Err(format!("the model or its settings have an error: {}", first_mistake(mistakes))),
+            }
         });
         Self { meaning: session.revision().meaning, task, work }
     }

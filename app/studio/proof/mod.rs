@@ -99,6 +99,19 @@ pub fn offer_for_settings(ui: &mut Ui, session: &Session, requests: &mut Vec<Req
     }
 }
 
+/// A proof gives no verdict to the list of properties, which would otherwise seem to contradict it.
+pub fn below_unchecked(ui: &mut Ui, session: &Session, index: usize) {
+    let Some(attempt) = session.proof.attempt.as_ref().filter(|it| it.outdated_by(session).is_none()) else { return };
+    let conclusion = attempt.conclusion(Subject::Property(index.into()));
+    if conclusion.is_some_and(|conclusion| conclusion.answer.verdict == Verdict::Holds) {
+        let manner = if attempt.has_settings() { "with settings" } else { "as drawn" };
+        let sizes = attempt.task.constants.join(" and ");
+        let text =
+            format!("Proved for any {sizes}, {manner}: see the Proof pane. This list shows only what Check finds.");
+        parts::below_verdict(ui, |ui| parts::footnote(ui, &text));
+    }
+}
+
 pub fn handle(session: &mut Session, request: ProofRequest) {
     match request {
         ProofRequest::Prove { with_settings } => start(session, with_settings),

@@ -32,8 +32,7 @@ pub enum Dialog {
         purpose: Purpose,
         typed: String,
         recent: Vec<PathBuf>,
-        /// Browsing gave no path, because it was cancelled or because the system has no such window.
-        browsed_in_vain: bool,
+        setback: Option<Setback>,
     },
     Overwrite {
         purpose: Purpose,
@@ -54,6 +53,13 @@ pub enum Dialog {
     Delete(Leftover),
 }
 
+/// Why a path is still being asked for.
+pub enum Setback {
+    /// Browsing was cancelled, or the system has no such window.
+    NothingPicked,
+    Refused(String),
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Reply {
     Confirm,
@@ -64,6 +70,10 @@ pub enum Reply {
 }
 
 const LIST_HEIGHT: f32 = 260.0;
+const NOTHING_PICKED: &str =
+    "Nothing was picked. If no window opened, type the path, or install a desktop portal or zenity.";
+const FILE_CHANGED: &str = "The file has changed since then. The recovered work lacks those changes, and saving it \
+                            asks before it overwrites them.";
 const CANCEL: (&str, Reply) = ("Cancel", Reply::Cancel);
 const DISCARD: (&str, Reply) = ("Discard", Reply::Discard);
 const OK: (&str, Reply) = ("OK", Reply::Cancel);
@@ -98,10 +108,14 @@ impl Dialog {
                 ui.label("An ISPL file has no place for them. The Settings tab can export them or apply them.");
                 buttons(ui, &[CANCEL, DISCARD])
             }
-            Self::Path { purpose, typed, recent, browsed_in_vain } => {
+            Self::Path { purpose, typed, recent, setback } => {
                 let reply = path_question(ui, purpose, typed, recent);
-                if *browsed_in_vain {
-                    ui.weak("Nothing was picked. If no window opened, type the path, or install a desktop portal or zenity.");
+                match setback {
+                    Some(Setback::NothingPicked) => drop(ui.weak(NOTHING_PICKED)),
+                    Some(Setback::Refused(reason)) => {
+                        widgets::remark(ui, Palette::of(ui).bad, egui_phosphor::regular::X_CIRCLE, reason)
+                    }
+                    None => {}
                 }
                 reply
             }
@@ -126,6 +140,9 @@ impl Dialog {
             Self::Recover(leftover) => {
                 ui.heading(format!("Recover unsaved work on {}?", leftover.about.title));
                 ui.label(format!("A window ended without saving it, {}.", leftover.age()));
+                if leftover.has_file_changed {
+                    caution(ui, FILE_CHANGED);
+                }
                 buttons(ui, &[RECOVER, ("Delete it", Reply::Discard), ("Not now", Reply::Cancel)])
             }
             Self::Delete(leftover) => {

@@ -3,11 +3,12 @@
 
 mod writing;
 
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use egui::{Context, Ui, ViewportCommand};
 
-use super::dialog::{Dialog, Purpose, Reply};
+use super::dialog::{Dialog, Purpose, Reply, Setback};
 use super::home::Home;
 use super::notices;
 use super::recovery::{Leftover, Shelter};
@@ -104,7 +105,13 @@ impl Filing {
         });
         let typed = folder.join(name.unwrap_or_default()).display().to_string();
         self.dialog =
-            Some(Dialog::Path { purpose, typed, recent: self.home.preferences.recent.clone(), browsed_in_vain: false });
+            Some(Dialog::Path { purpose, typed, recent: self.home.preferences.recent.clone(), setback: None });
+    }
+
+    /// The path stays in its field, to be corrected.
+    fn ask_again(&mut self, purpose: Purpose, path: &Path, reason: String) {
+        let (typed, recent) = (path.display().to_string(), self.home.preferences.recent.clone());
+        self.dialog = Some(Dialog::Path { purpose, typed, recent, setback: Some(Setback::Refused(reason)) });
     }
 
     pub fn ask_to_delete(&mut self, leftover: Leftover) {
@@ -135,12 +142,12 @@ impl Filing {
         }
         self.poll_opening(workspace);
         self.poll_writing(workspace);
-        if let (Some(picked), Some(Dialog::Path { purpose, browsed_in_vain, .. })) =
+        if let (Some(picked), Some(Dialog::Path { purpose, setback, .. })) =
             (Job::poll(&mut self.browsing), &mut self.dialog)
         {
             match (picked.ok().flatten(), purpose.clone()) {
                 (Some(path), purpose) => self.use_path(purpose, path, workspace),
-                (None, _) => *browsed_in_vain = true,
+                (None, _) => *setback = Some(Setback::NothingPicked),
             }
         }
     }
@@ -174,7 +181,7 @@ impl Filing {
             }
             (Some(Dialog::Path { purpose, typed, recent, .. }), Reply::Browse) => {
                 self.browse(&purpose, session(workspace).as_deref(), PathBuf::from(&typed));
-                self.dialog = Some(Dialog::Path { purpose, typed, recent, browsed_in_vain: false });
+                self.dialog = Some(Dialog::Path { purpose, typed, recent, setback: None });
             }
             (Some(Dialog::Overwrite { path, purpose, .. }), Reply::Confirm) => {
                 self.write(purpose, path, true, workspace)
@@ -202,14 +209,13 @@ impl Filing {
         let fits = |wanted: &&str| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(wanted));
         match (&purpose, extensions.first()) {
             (Purpose::Open, _) => self.leave(Departure::File(path), workspace),
-            (Purpose::Picture, _) if !path.is_file() => {
-                let cause = format!("{} is not a file.", path.display());
-                self.dialog = Some(Dialog::Failure { title: "The picture could not be used", cause, leftover: None });
-            }
-            (Purpose::Picture, _) => {
-                self.dialog = None;
-                session(workspace).into_iter().for_each(|session| floor::link_picture(session, &path));
-            }
+            (Purpose::Picture, _) => match check_picture(&path) {
+                Ok(()) => {
+                    self.dialog = None;
+                    session(workspace).into_iter().for_each(|session| floor::link_picture(session, &path));
+                }
+                Err(reason) => self.ask_again(purpose, &path, reason),
+            },
             (_, Some(usual)) if !path.is_dir() && !extensions.iter().any(fits) => {
                 self.write(purpose, path.with_added_extension(usual), false, workspace)
             }
@@ -288,6 +294,19 @@ impl Filing {
             })
         });
     }
+}
+
+/// Only the header is read, which tells whether this is a picture at all.
+fn check_picture(path: &Path) -> Result<(), String> {
+    let fault = match path.is_file().then(|| image::image_dimensions(path)) {
+        None => "is not a file".to_owned(),
+        Some(Ok(_)) => return Ok(()),
+        Some(Err(image::ImageError::IoError(error))) if error.kind() != ErrorKind::UnexpectedEof => {
+            format!("cannot be read: {error}")
+        }
+        Some(Err(_)) => "is not a PNG or JPEG picture with a name that ends in .png, .jpg or .jpeg to match".to_owned(),
+    };
+    Err(format!("The picture could not be used: {} {fault}.", path.display()))
 }
 
 fn session(workspace: &mut Option<Workspace>) -> Option<&mut Session> {

@@ -38,6 +38,8 @@ pub struct Shelter {
 pub struct Leftover {
     folder: PathBuf,
     pub about: About,
+    /// The file holds something else than what the work started from.
+    pub has_file_changed: bool,
 }
 
 impl About {
@@ -75,8 +77,10 @@ pub fn shelter(home: &Path, own: &mut Option<Shelter>, work: Edition, about: &Ab
 pub fn leftovers(home: &Path) -> Vec<Leftover> {
     let folders = fs::read_dir(home.join(FOLDER)).into_iter().flatten().flatten().map(|entry| entry.path());
     let found = folders.filter_map(|folder| {
-        let about = serde_json::from_slice(&fs::read(folder.join(ABOUT)).ok()?).ok()?;
-        Shelter::claim(folder).ok().map(|free| Leftover { folder: free.folder, about })
+        let about: About = serde_json::from_slice(&fs::read(folder.join(ABOUT)).ok()?).ok()?;
+        let folder = Shelter::claim(folder).ok()?.folder;
+        let now = about.path.as_deref().filter(|path| path.is_file()).and_then(Fingerprint::of_file);
+        Some(Leftover { folder, has_file_changed: now.is_some() && now != about.on_disk, about })
     });
     let mut found: Vec<Leftover> = found.collect();
     found.sort_by_key(|leftover| std::cmp::Reverse(leftover.about.written));

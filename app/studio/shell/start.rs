@@ -84,7 +84,8 @@ fn offer(ui: &mut Ui, leftover: &Leftover, requests: &mut Vec<Request>) {
                 let recover = widgets::named(ui.add(widgets::primary(ui, "Recover")), &format!("Recover {title}"));
                 requests
                     .extend(recover.clicked().then(|| Request::Leave(Departure::Recover(Box::new(leftover.clone())))));
-                let text = format!("{} Unsaved work on {title}, {}", icon::LIFEBUOY, leftover.age());
+                let change = if leftover.has_file_changed { ". The file has changed since" } else { "" };
+                let text = format!("{} Unsaved work on {title}, {}{change}", icon::LIFEBUOY, leftover.age());
                 let rest = egui::Layout::left_to_right(egui::Align::Center);
                 ui.with_layout(rest, |ui| widgets::line(ui, RichText::new(text).color(color)));
             });

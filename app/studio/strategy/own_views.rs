@@ -26,8 +26,9 @@ impl Inquiry {
         let (formulas, settings) = (vec![question.formula.clone()], subject.basis.settings().to_vec());
         let (options, configure) = (Options { formulas, settings, ..Options::default() }, question.configure);
         let work = Work::start(window, "Synthesizing", move |line| {
+            let compiled = source.compile_within(&options, &line.control).map_err(|stopped| stopped.to_string())?;
             // Properties may have come or gone since the check, so its model cannot tell the goal's number.
-            let goal = source.compile(&options).map_err(first_mistake)?.properties.last_idx();
+            let goal = compiled.map_err(first_mistake)?.properties.last_idx();
             let task = Task { configure, properties: vec![goal], ..Task::default() };
             match synthesize(&source, &options, &task, &line.control).map_err(first_mistake)? {
                 Synthesis::Configurable(found) => Ok(Some(found.settings.into_iter().map(|it| it.text).collect())),

@@ -66,7 +66,7 @@ impl Tenant {
         self.control.cancel();
     }
 
-    /// Only the engine's searches report progress, so a save is never ended.
+    /// Only the engine's compiler and searches report progress, so a save is never ended.
     fn size(&self) -> Option<usize> {
         let progress = self.control.progress();
         (progress != Progress::default() && self.control.proceed().is_ok()).then_some(progress.memory)

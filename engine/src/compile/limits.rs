@@ -17,6 +17,8 @@ const MAX_STEPS: u64 = 60_000_000;
 const MAX_STEPS_WHEN_OFF: u64 = 200_000;
 /// A few milliseconds of work.
 const STEPS_BETWEEN_LOOKS: u64 = 20_000;
+/// A rough measure, with its share of the tables that refer to it.
+const BYTES_PER_EXPRESSION: usize = 128;
 /// Evaluation recurses this far.
 const MAX_DEPTH: u32 = 1_000;
 
@@ -44,13 +46,16 @@ impl Usage {
         Self { control: control.cloned(), ..Self::default() }
     }
 
-    fn is_stopped_after(&mut self, steps: u64) -> bool {
+    fn is_stopped_after(&mut self, steps: u64, expressions: usize) -> bool {
         self.unwatched = self.unwatched.saturating_add(steps);
         if self.unwatched < STEPS_BETWEEN_LOOKS {
             return false;
         }
         self.unwatched = 0;
-        self.control.as_ref().is_some_and(|control| control.proceed().is_err())
+        let Some(control) = &self.control else { return false };
+        // Whoever watches the memory of several jobs picks the one to stop by this.
+        control.report(|progress| progress.memory = progress.memory.max(expressions * BYTES_PER_EXPRESSION));
+        control.proceed().is_err()
     }
 }
 
@@ -67,7 +72,7 @@ impl Compiler<'_> {
         // A job that is stopped ends like one that is too large, and its caller drops the result.
         self.usage.is_exhausted = self.usage.steps > MAX_STEPS
             || self.model.exprs.count() > MAX_EXPRESSIONS
-            || self.usage.is_stopped_after(steps);
+            || self.usage.is_stopped_after(steps, self.model.exprs.count());
         if self.usage.is_exhausted {
             return Err(self.error(place(), too_large()));
         }
