@@ -3,7 +3,7 @@
 //! Factors are multiplied out for as long as the product stays small, and the bits of a choice are
 //! quantified as soon as one cluster holds all that reads them. What remains is applied cluster by
 //! cluster with early quantification (Burch, Clarke and Long, "Symbolic Model Checking with
-//! Partitioned Transition Relations", 1991), until it turns out that the clusters can be joined after all.
+//! Partitioned Transition Relations", 1991), unless the clusters can be joined after all.
 
 use std::cell::{Cell, OnceCell};
 use std::cmp::Reverse;
@@ -20,8 +20,10 @@ const CLUSTER_NODES: usize = 100_000;
 /// be ruinous for their product.
 const REVIEWED_PRODUCT: usize = 20_000;
 const LARGEST_CLUSTER: usize = 1_000_000;
-/// The work that each try at joining a relation's clusters may take.
-const JOINING_STEPS: [usize; 2] = [1_000_000, 8_000_000];
+/// The first try at joining clusters may take this many times the work that made them.
+const FIRST_JOIN: usize = 4;
+/// The second waits until images have taken this many times that work, and may take as much.
+const SECOND_JOIN: usize = 32;
 
 /// One condition on a round, with the levels that it may read.
 #[derive(Clone)]
@@ -45,7 +47,8 @@ struct Clusters {
     joined: Schedule,
     /// The work that images have taken.
     spent: Cell<usize>,
-    joins_tried: Cell<usize>,
+    /// The work after which another try at joining them is due.
+    next_join: Cell<Option<usize>>,
 }
 
 /// Each cluster with the levels that nothing after it reads.
@@ -75,7 +78,11 @@ impl Factor {
 
 impl Relation {
     pub fn new(kernel: &Kernel, layout: &Layout, factors: Vec<Factor>) -> Stoppable<Self> {
-        Self::of_clusters(kernel, layout, cluster(kernel, layout, factors, |level| layout.is_choice(level))?)
+        let before = kernel.work();
+        let clusters = cluster(kernel, layout, factors, |level| layout.is_choice(level))?;
+        let (work, relation) = (kernel.work() - before, Self::of_clusters(kernel, layout, clusters)?);
+        relation.join(kernel, FIRST_JOIN * work, Some(SECOND_JOIN * work))?;
+        Ok(relation)
     }
 
     fn of_clusters(kernel: &Kernel, layout: &Layout, mut clusters: Vec<Factor>) -> Stoppable<Self> {
@@ -88,7 +95,7 @@ impl Relation {
             backward: Schedule::new(kernel, layout, &clusters, |level| is_next(level) || layout.is_choice(level))?,
             joined: Schedule::new(kernel, layout, &clusters, |level| layout.is_choice(level))?,
             spent: Cell::new(0),
-            joins_tried: Cell::new(0),
+            next_join: Cell::new(None),
         };
         Ok(Self { whole: OnceCell::new(), clusters: Some(clusters) })
     }
@@ -98,8 +105,8 @@ impl Relation {
             (Some(relation), _) => kernel.image(direction, set, relation, within),
             (None, Some(clusters)) => {
                 let image = clusters.image(kernel, direction, set)?.and(within)?;
-                if let Some(whole) = clusters.join_if_due(kernel)? {
-                    self.whole.get_or_init(|| whole);
+                if let Some(steps) = clusters.next_join.get().filter(|due| *due <= clusters.spent.get()) {
+                    self.join(kernel, steps, None)?;
                 }
                 Ok(image)
             }
@@ -134,7 +141,20 @@ impl Relation {
 
     pub fn diagrams(&self) -> Vec<Bdd> {
         let clusters = self.clusters.iter().flat_map(|clusters| &clusters.forward.0).map(|(cluster, _)| cluster);
-        clusters.chain(self.whole.get()).cloned().collect()
+        self.whole.get().map_or_else(|| clusters.cloned().collect(), |whole| vec![whole.clone()])
+    }
+
+    /// Clusters that are large only for the choices that they share have a small product. If `steps` are too few
+    /// to find out, there is another try once images have taken the work `next_join`.
+    fn join(&self, kernel: &Kernel, steps: usize, next_join: Option<usize>) -> Stoppable<()> {
+        let Some(clusters) = &self.clusters else { return Ok(()) };
+        let room = kernel.control().memory_limit() / (16 * NODE_BYTES);
+        let product = clusters.joined.apply_within(kernel, steps.min(room))?;
+        clusters.next_join.set(next_join.filter(|_| product.is_none()));
+        if let Some(whole) = product.filter(|product| product.size() <= CLUSTER_NODES) {
+            self.whole.get_or_init(|| whole);
+        }
+        Ok(())
     }
 }
 
@@ -147,24 +167,6 @@ impl Clusters {
         };
         self.spent.update(|spent| spent + kernel.work() - before);
         image
-    }
-
-    /// Clusters that are large only for the choices that they share have a small product. Finding that out
-    /// can be costly, so it waits until images have cost about as much.
-    fn join_if_due(&self, kernel: &Kernel) -> Stoppable<Option<Bdd>> {
-        let room = kernel.control().memory_limit() / (16 * NODE_BYTES);
-        let steps = JOINING_STEPS.get(self.joins_tried.get());
-        let Some(&steps) = steps.filter(|steps| **steps <= room.min(2 * self.spent.get())) else { return Ok(None) };
-        self.joins_tried.update(|count| count + 1);
-        let (mut product, last_step) = (kernel.constant(true), kernel.work() + steps);
-        for (cluster, finished) in &self.joined.0 {
-            match kernel.try_and_exists(&product, cluster, finished, last_step.saturating_sub(kernel.work()))? {
-                Some(larger) => product = larger,
-                None => return Ok(None),
-            }
-        }
-        self.joins_tried.set(JOINING_STEPS.len());
-        Ok((product.size() <= CLUSTER_NODES).then_some(product))
     }
 }
 
@@ -191,6 +193,18 @@ impl Schedule {
 
     pub fn apply(&self, kernel: &Kernel, set: Bdd) -> Stoppable<Bdd> {
         self.0.iter().try_fold(set, |product, (cluster, finished)| kernel.and_exists(&product, cluster, finished))
+    }
+
+    /// The product of the clusters alone, or `None` once it has taken `steps` steps.
+    fn apply_within(&self, kernel: &Kernel, steps: usize) -> Stoppable<Option<Bdd>> {
+        let (mut product, last_step) = (kernel.constant(true), kernel.work() + steps);
+        for (cluster, finished) in &self.0 {
+            match kernel.try_and_exists(&product, cluster, finished, last_step.saturating_sub(kernel.work()))? {
+                Some(larger) => product = larger,
+                None => return Ok(None),
+            }
+        }
+        Ok(Some(product))
     }
 }
 
@@ -263,7 +277,7 @@ pub fn cluster(
 
 #[cfg(test)]
 mod tests {
-    use super::{Direction, JOINING_STEPS, Relation};
+    use super::{Direction, Relation};
     use crate::control::Control;
     use crate::source::Options;
     use crate::space::symbolic::{SymbolicSpace, with_space};
@@ -278,12 +292,14 @@ mod tests {
             for (direction, expected) in
                 [(Direction::Forward, all.clone()), (Direction::Backward, space.until(all, start)?)]
             {
-                for spent in [0, JOINING_STEPS[0]] {
+                for next_join in [None, Some(1_000_000)] {
                     let factors = space.rounds.steps(&space.encoder, &Via::Any)?;
                     let relation = Relation::of_clusters(kernel, space.encoder.layout, factors)?;
-                    relation.clusters.as_ref().unwrap().spent.set(spent);
+                    let clusters = relation.clusters.as_ref().unwrap();
+                    clusters.next_join.set(next_join);
+                    clusters.spent.set(1_000_000);
                     assert!(relation.closure(kernel, direction, start, all, &|_| Ok(()))? == expected);
-                    assert_eq!(relation.whole.get().is_some(), spent > 0);
+                    assert_eq!(relation.whole.get().is_some(), next_join.is_some());
                     assert!(
                         relation.image(kernel, Direction::Forward, start, all)? == space.post(start, &Via::Any, all)?
                     );
