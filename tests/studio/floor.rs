@@ -1,8 +1,8 @@
-//! The floor: drawing it, checking it, its runs, its rules and its files.
+//! The floor: drawing it, checking it, and its runs.
 
 use cellwright::samples::SAMPLES;
+use cellwright_engine::project::Point;
 use cellwright_engine::project::floor::Floor;
-use cellwright_engine::project::{self, Point};
 use egui::{Key, Modifiers, Pos2, vec2};
 
 use crate::user::{User, file};
@@ -17,14 +17,14 @@ impl User {
         user
     }
 
-    fn with_corridor() -> Self {
+    pub fn with_corridor() -> Self {
         let mut user = Self::at_start();
         user.click("Samples");
         user.click("Corridor");
         user
     }
 
-    fn floor(&self) -> &Floor {
+    pub fn floor(&self) -> &Floor {
         self.project().floor.as_ref().expect("the project has a floor")
     }
 
@@ -38,7 +38,7 @@ impl User {
         self.drag(at, at);
     }
 
-    fn key(&mut self, key: Key) {
+    pub fn key(&mut self, key: Key) {
         self.press(Modifiers::NONE, key);
     }
 
@@ -60,7 +60,7 @@ impl User {
     }
 }
 
-fn corridor() -> &'static str {
+pub fn corridor() -> &'static str {
     SAMPLES.iter().find(|sample| sample.file == "corridor").expect("the corridor is a sample").text
 }
 
@@ -92,26 +92,10 @@ fn a_drawn_corridor_has_a_collision_until_its_traffic_rules_are_synthesised() {
 
     user.click("Settings tab");
     user.expect(&["Rule 1: "]);
-    user.widget("Apply to guards").scroll_to_me();
-    user.wait(1);
     user.click("Apply to guards");
     user.click("Check");
     user.expect(&["Verdicts as drawn", "no_collision: holds", "no_gridlock: holds", "Sign 1"]);
     assert!(!user.floor().rules.is_empty());
-}
-
-#[test]
-fn blind_vehicles_get_rules_once_the_suggested_range_is_applied() {
-    let mut user = User::with_corridor();
-    user.click("all_delivered is on");
-    user.click("Fleet Vehicle in the tree");
-    user.enter_in("Senses", "0");
-    user.click("Synthesize");
-    user.expect(&["Impossible: no settings for Vehicle.move", "all_delivered: off"]);
-    user.click("Suggest a change");
-    user.click("Give Vehicle a sensing range of 1");
-    assert_eq!(user.floor().fleets[0].range.0, 1);
-    user.expect(&["no_collision: holds", "no_gridlock: holds", "Sensed: west"]);
 }
 
 #[test]
@@ -249,84 +233,6 @@ fn a_station_is_bound_to_an_agent_and_a_vehicle_gets_another_start_and_cycle() {
 }
 
 #[test]
-fn no_sign_covers_the_name_of_a_place() {
-    let mut user = User::with_text("corridor.ron", corridor());
-    user.click("Synthesize");
-    let (canvas, signs) = (user.rect("Canvas"), [1, 2, 3, 4].map(|number| user.rect(&format!("Sign {number}"))));
-    for place in &user.floor().places {
-        let written = user.harness.output().shapes.iter().find_map(|clipped| match &clipped.shape {
-            egui::Shape::Text(text) if text.galley.text() == place.name && canvas.contains(text.pos) => {
-                Some(text.visual_bounding_rect())
-            }
-            _ => None,
-        });
-        let name = written.expect("each place shows its name");
-        assert!(signs.iter().all(|sign| name.distance_to_pos(sign.center()) > sign.width() / 2.0), "{}", place.name);
-    }
-}
-
-#[test]
-fn the_floor_plan_follows_the_project_and_is_not_needed_to_open_it() {
-    let (folder, path) = file("corridor.ron", corridor());
-    let picture = folder.path().join("plan.png");
-    image::RgbImage::from_pixel(40, 20, image::Rgb([255, 0, 255])).save(&picture).unwrap();
-    let mut user = User::with_file(&path);
-    user.click("Choose a picture…");
-    user.answer_with_path(&picture);
-    user.click("Choose a picture…");
-    user.click("Use picture");
-    user.expect(&["The picture could not be used", "is not a file"]);
-    user.click("Cancel");
-    assert_eq!(user.widget("Floor plan").value().as_deref(), Some("plan.png"));
-    let plan = user.rect("Floor plan picture");
-    assert!((plan.aspect_ratio() - 2.0).abs() < 0.01);
-    user.click("Measure with the ruler");
-    user.drag(plan.left_top() + vec2(0.0, 20.0), plan.center_top() + vec2(0.0, 20.0));
-    user.enter_in("True length", "15");
-    user.click("Scale the plan");
-    assert!((user.floor().picture.as_ref().unwrap().width.0 - 30.0).abs() < 0.1);
-
-    let exported = folder.path().join("floor.png");
-    user.command(Key::E);
-    user.answer_with_path(&exported);
-    let is_magenta = |pixel: &image::Rgb<u8>| pixel[0].min(pixel[2]).saturating_sub(pixel[1]) > 120;
-    assert!(image::open(exported).unwrap().into_rgb8().pixels().any(is_magenta));
-
-    let moved = folder.path().join("deeper").join("moved.ron");
-    std::fs::create_dir(moved.parent().unwrap()).unwrap();
-    user.save_as(&moved);
-    let saved = project::read(&std::fs::read_to_string(&moved).unwrap()).unwrap();
-    assert_eq!(saved.floor.unwrap().picture.unwrap().path, "../plan.png");
-    user.expect(&["Floor plan picture"]);
-    std::fs::remove_file(picture).unwrap();
-    user.open(&moved);
-    user.expect(&["The floor plan is not shown", "Place bay"]);
-}
-
-#[test]
-fn a_map_is_imported_with_its_notes_and_survives_lif() {
-    let (folder, path) = file("yard.map", "type octile\nheight 2\nwidth 3\nmap\n..W\n.@@\n");
-    let mut user = User::at_start();
-    user.command(Key::I);
-    user.answer_with_path(&path);
-    user.expect(&["Imported. This was dropped, changed or is ignored"]);
-    let imported = cellwright_engine::floor::counts(user.floor());
-    assert_eq!((imported.places, imported.lanes), (3, 4));
-    user.click("Close the import's notes");
-    assert!(!user.sees("Imported."));
-    let lif = folder.path().join("yard.json");
-    user.run("export the floor as LIF");
-    user.answer_with_path(&lif);
-    user.click("OK");
-    user.open(&lif);
-    assert_eq!(cellwright_engine::floor::counts(user.floor()), imported);
-
-    let (_folder, ragged) = file("ragged.map", "height 2\nwidth 3\nmap\n...\n..\n");
-    user.open(&ragged);
-    user.expect(&["The file could not be opened", "ragged.map:5"]);
-}
-
-#[test]
 fn stray_places_are_marked_before_any_check() {
     let text = r#"(version: 1, floor: (
         places: [(name: "a", at: (0, 0)), (name: "b", at: (2, 0)), (name: "twin", at: (0, 0)),
@@ -371,18 +277,6 @@ fn a_lanes_direction_and_a_places_capacity_bind_the_simulator_and_the_checker() 
     assert!(!user.sees("Collision"));
 }
 
-#[test]
-fn an_imported_restriction_is_labelled_as_ignored() {
-    let text = r#"{"metaInformation": {"lifVersion": "1.0.0"}, "layouts": [{"layoutId": "hall", "stations": [],
-        "nodes": [{"nodeId": "a", "nodePosition": {"x": 0, "y": 0}}, {"nodeId": "b", "nodePosition": {"x": 2, "y": 0}}],
-        "edges": [{"edgeId": "e", "startNodeId": "a", "endNodeId": "b",
-            "vehicleTypeEdgeProperties": [{"vehicleTypeId": "tug", "maxHeight": 1.5}]}]}]}"#;
-    let mut user = User::with_text("hall.json", text);
-    user.expect(&["Imported. This was dropped, changed or is ignored"]);
-    user.click("Lane a → b");
-    user.expect(&["IMPORTED, AND IGNORED", "maxHeight"]);
-}
-
 /// The drag holds the place by its position in the list, where its neighbour would move up.
 #[test]
 fn delete_in_mid_drag_overwrites_no_other_place() {
@@ -393,18 +287,4 @@ fn delete_in_mid_drag_overwrites_no_other_place() {
     user.harness.hover_at(user.spot(-1.0, 2.0));
     user.wait(1);
     assert!(user.floor().places.iter().any(|place| place.name == "p3"));
-}
-
-#[test]
-fn a_hundred_vehicles_roam_on_an_imported_map() {
-    let rows = format!("{}\n", ".".repeat(40)).repeat(30);
-    let (_folder, path) = file("hall.map", &format!("height 30\nwidth 40\nmap\n{rows}"));
-    let mut user = User::with_file(&path);
-    user.click("Add a roaming fleet");
-    user.enter_in("Count", "100");
-    let whereabouts = |user: &User| Vec::from_iter(user.texts().into_iter().filter(|text| text.contains("] at ")));
-    let before = whereabouts(&user);
-    user.key(Key::F10);
-    let moved = whereabouts(&user).iter().zip(&before).filter(|(now, then)| now != then).count();
-    assert!(before.len() == 100 && moved > 10, "{moved} of {} moved", before.len());
 }

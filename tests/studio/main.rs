@@ -10,6 +10,8 @@ mod evidence;
 mod explorer;
 mod files;
 mod floor;
+mod floor_files;
+mod floor_rules;
 mod from_scratch;
 mod inspector;
 mod ispl;

@@ -52,7 +52,10 @@ impl Command {
             Self::SetTraits(id, traits) => vec![Change::Traits(id, traits)],
             Self::Add(element, part) => vec![Change::Insert(element, part)],
             Self::Set(element, part) => set(document, element, part),
-            Self::Floor(edit) => vec![Change::Floor(edit::Change::Parts(edit))],
+            Self::Floor(edit) => {
+                let (change, configurations) = edit::Change::editing(project, edit);
+                [Change::Floor(change)].into_iter().chain(configurations.map(Change::Configurations)).collect()
+            }
             Self::Become(new) => super::difference::between(project, &pinned(document, *new)),
             Self::Restyle(parts) => parts.into_iter().map(|(element, part)| Change::Replace(element, part)).collect(),
             Self::Arrange(moves) => {
@@ -182,7 +185,8 @@ fn carry_marks(id: MachineId, machine: &Machine, transition: usize, new_name: &s
 }
 
 fn delete(project: &Project, mut doomed: BTreeSet<Element>) -> Vec<Change> {
-    let mut changes = Vec::from_iter(edit::Change::deleting(project, &doomed).map(Change::Floor));
+    let on_floor = edit::Change::deleting(project, &doomed).into_iter();
+    let mut changes = Vec::from_iter(on_floor.flat_map(|(it, kept)| [Change::Floor(it), Change::Configurations(kept)]));
     doomed.retain(|element| *element != Element::Machine(MachineId::Environment));
     doomed.retain(|element| Part::at(project, *element).is_some());
     for (id, machine) in project.machines() {

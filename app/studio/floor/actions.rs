@@ -9,7 +9,8 @@ use egui::{Key, Modifiers};
 use egui_phosphor::regular as icon;
 
 use super::edit::adding::Builder;
-use super::edit::{Edit, Splice, clipboard, moving};
+use super::edit::clipboard::{self, Clip};
+use super::edit::{Edit, Splice, moving, pasting};
 use super::parts::{self, selected};
 use super::tool::Mode;
 use super::{FloorRequest, traffic};
@@ -145,16 +146,20 @@ pub fn lif(project: &Project) -> Option<Export> {
     Some(Export::new("Export the floor as LIF", "json", make))
 }
 
-pub fn copy(session: &Session) -> Option<Floor> {
+pub fn copy(session: &Session) -> Option<Clip> {
     clipboard::copy(session.project().floor.as_ref()?, &session.selection)
 }
 
+pub fn cut(session: &Session) -> Option<Clip> {
+    clipboard::cut(session.project(), &session.selection)
+}
+
 /// In a project without a floor, what was copied becomes the floor.
-pub fn paste(session: &Session, clip: Floor, around: Option<Point>) -> Vec<Request> {
-    let Some(floor) = &session.project().floor else { return with_floor(session.project(), clip) };
-    let edit = clipboard::paste(session.project(), floor, clip, around);
-    let added = edit.elements();
-    vec![edit.request(None), Request::ShowTab(Tab::Floor), Request::Select(added)]
+pub fn paste(session: &Session, clip: Clip, around: Option<Point>) -> Vec<Request> {
+    let project = session.project();
+    let Some(floor) = &project.floor else { return with_floor(project, pasting::alone(clip.floor)) };
+    let (pasted, added) = pasting::paste(project, floor, clip, around);
+    vec![Request::Edit(Command::Become(Box::new(pasted)), None), Request::ShowTab(Tab::Floor), Request::Select(added)]
 }
 
 /// The context menu's commands for the selection.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use cellwright_engine::project::Element;
-use cellwright_engine::project::floor::{Fleet, Floor, Lane, Part, Rule, StationKind};
+use cellwright_engine::project::floor::{Fleet, Floor, Part, StationKind};
 use egui_phosphor::regular as icon;
 
 pub const STATION_KINDS: [StationKind; 4] =
@@ -85,15 +85,10 @@ pub fn vehicle_name(fleet: &Fleet, index: usize) -> String {
 }
 
 /// The fleet that a rule is for, and the vehicle's position in it if the rule is for one alone.
-pub fn ruled(rule: &Rule) -> (&str, Option<usize>) {
-    let (fleet, rest) = rule.vehicles.split_once('[').unwrap_or((&rule.vehicles, ""));
+pub fn ruled(vehicles: &str) -> (&str, Option<usize>) {
+    let (fleet, rest) = vehicles.split_once('[').unwrap_or((vehicles, ""));
     let number = rest.trim_end().trim_end_matches(']').trim().parse::<usize>().ok();
     (fleet.trim(), number.and_then(|number| number.checked_sub(1)))
-}
-
-/// The directions in which a lane can be driven, each from one place to another.
-pub fn ways(lane: &Lane) -> impl Iterator<Item = (&String, &String)> {
-    [(&lane.from, &lane.to)].into_iter().chain(lane.two_way.then_some((&lane.to, &lane.from)))
 }
 
 pub fn fleet_of(part: Part) -> Option<usize> {

@@ -170,6 +170,16 @@ impl Sheet<'_> {
         count
     }
 
+    /// Whether the edge of a lane is nearer than this.
+    pub fn has_lane_within(&self, point: Pos2, distance: f32) -> bool {
+        let (reach, mut is_near) = (distance + LANE_WIDTH / 2.0, false);
+        self.plan.index.near(Rect::from_pos(point).expand(reach) / self.scale, 0.0, |part| {
+            let ends = self.span(part).filter(|_| matches!(part, Part::Lane(_)));
+            is_near |= ends.is_some_and(|ends| distance_to_segment(point, ends) < reach);
+        });
+        is_near
+    }
+
     /// Whether no place, lane or wall is there.
     fn is_clear(&self, area: Rect) -> bool {
         let mut is_clear = true;

@@ -20,7 +20,7 @@ pub const TRAIL_STEPS: usize = 4;
 const MOST_TRAILS: usize = 12;
 /// Red is left for collisions.
 const COLOURS: [Colour; 5] = [Colour::Blue, Colour::Green, Colour::Pink, Colour::Teal, Colour::Yellow];
-/// How far along its lane a sign stands at most.
+/// How far along its lane a sign stands, if there is room.
 const SIGN_DISTANCE: f32 = 30.0;
 
 #[derive(Default)]
@@ -221,16 +221,29 @@ fn spread(sheet: &Sheet, scene: &Scene, earlier: &Scene) -> Option<Vec<Pos2>> {
     Some(positions)
 }
 
-/// A sign stands on the driver's right. Further ones for the same lane stand further out.
+/// A sign stands on the driver's right, and further ones for the same lane further out. Where it would be on another
+/// lane it crosses to the left, or else moves on along its own.
 fn posts(sheet: &Sheet, signs: &[Sign]) -> Vec<Option<Pos2>> {
     let mut counts: BTreeMap<(usize, usize, u32), f32> = BTreeMap::new();
-    let post = |sign: &Sign| {
+    let spots = |sign: &Sign| {
         let (from, to) = (sheet.place(sign.from)?, sheet.place(sign.to)?);
         let (way, count) =
             ((to - from).normalized(), counts.entry((sign.from, sign.to, sign.progress.to_bits())).or_default());
         *count += 1.0;
-        let aside = LANE_WIDTH / 2.0 + (2.0 * *count - 1.0) * (SIGN_RADIUS + 1.0);
-        Some(from.lerp(to, sign.progress) + way * SIGN_DISTANCE.min(from.distance(to) / 2.0) - way.rot90() * aside)
+        let aside = way.rot90() * (LANE_WIDTH / 2.0 + (2.0 * *count - 1.0) * (SIGN_RADIUS + 1.0));
+        let (start, furthest) = (from.lerp(to, sign.progress), from.distance(to) / 2.0);
+        let feet = [1.0, 1.5, 2.0].map(|times| start + way * furthest.min(SIGN_DISTANCE * times));
+        Some(feet.map(|foot| [foot - aside, foot + aside]))
     };
-    signs.iter().map(post).collect()
+    let spots = Vec::from_iter(signs.iter().map(spots));
+    let mut posts = Vec::from_iter(spots.iter().map(|spots| spots.map(|[[usual, _], ..]| usual)));
+    let is_clear = |spot: Pos2| !sheet.has_lane_within(spot, SIGN_RADIUS);
+    for (index, spots) in spots.iter().enumerate() {
+        if posts[index].is_some_and(|usual| !is_clear(usual)) {
+            let is_vacant = |spot: Pos2| posts.iter().flatten().all(|post| post.distance(spot) > 2.0 * SIGN_RADIUS);
+            let better = spots.iter().flatten().flatten().find(|spot| is_clear(**spot) && is_vacant(**spot));
+            posts[index] = better.copied().or(posts[index]);
+        }
+    }
+    posts
 }

@@ -6,6 +6,7 @@ use egui::{Button, Id, RichText, TextBuffer, TextEdit, TextStyle, Ui};
 use egui_phosphor::regular as icon;
 
 use super::ispl_editor::coloured;
+use crate::studio::floor;
 use crate::studio::request::Request;
 use crate::studio::session::{Draft, Line, Session, Tuning};
 use crate::studio::theme::Palette;
@@ -54,6 +55,7 @@ fn editor(
     {
         requests.push(Request::Tune(Tuning::Pin(index, !line.is_pinned)));
     }
+    floor::rules::number_of(ui, session, &line.setting(), requests);
     widgets::cell(ui, ui.available_width() * 0.45, RichText::new(&name).monospace());
     widgets::cell(ui, 58.0, RichText::new(if line.constant().is_some() { "" } else { "only when" }).small().weak());
     widgets::right_aligned(ui, |ui| {

@@ -37,11 +37,12 @@ pub fn show(ui: &mut Ui, session: &Session, requests: &mut Vec<Request>) {
         }
         floor::rules::ticks(ui, session, requests);
         summary::of_synthesis(ui, session, requests);
-        floor::rules::section(ui, session, requests);
+        // Above the lines, which can be many.
+        ui.horizontal_wrapped(|ui| commands(ui, session, requests));
         setting_lines::show(ui, session, requests);
         summary::of_settings(ui, session, requests);
-        ui.horizontal_wrapped(|ui| commands(ui, session, requests));
         proof::offer_for_settings(ui, session, requests);
+        floor::rules::own_section(ui, session, requests);
         let configurations = &session.project().configurations;
         if !configurations.is_empty() {
             widgets::caption(ui, "Configurations");

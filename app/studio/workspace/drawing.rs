@@ -11,6 +11,7 @@ use crate::studio::canvas::placing;
 use crate::studio::document::Command;
 use crate::studio::elements;
 use crate::studio::floor::actions as on_floor;
+use crate::studio::floor::edit::clipboard::Clip;
 use crate::studio::request::Request;
 use crate::studio::session::{Addition, Session, Tab};
 use crate::studio::shell::Action;
@@ -28,9 +29,9 @@ impl Workspace {
         let request = match action {
             Action::SelectAll => Request::Select(everything_drawn(session)),
             Action::Delete => edit(self.canvas.unlinking(session).unwrap_or_else(deletion)),
-            Action::Copy => return self.copy(),
+            Action::Copy => return self.copy(on_floor::copy(session)),
             Action::Cut => {
-                self.copy();
+                self.copy(on_floor::cut(session));
                 edit(deletion())
             }
             Action::Paste => {
@@ -73,9 +74,11 @@ impl Workspace {
         }
     }
 
-    fn copy(&self) {
+    fn copy(&self, of_floor: Option<Clip>) {
         let mut clip = clipboard::copy(&self.session.document, &self.session.selection);
-        clip.floor = on_floor::copy(&self.session);
+        if let Some(Clip { floor, configurations }) = of_floor {
+            (clip.floor, clip.configurations) = (Some(floor), configurations);
+        }
         self.window.copy_text(project::write(&clip, None));
     }
 
@@ -84,7 +87,8 @@ impl Workspace {
         let (machine, at) = self.target(spot);
         match project::read(text) {
             Ok(mut clip) => {
-                let floor = clip.floor.take();
+                let configurations = std::mem::take(&mut clip.configurations);
+                let floor = clip.floor.take().map(|floor| Clip { floor, configurations });
                 self.take_in(clipboard::paste(&self.session.document, clip, machine, at));
                 let spot = self.canvas.floor.spot.filter(|_| self.session.tab == Tab::Floor);
                 let requests = floor.map(|floor| on_floor::paste(&self.session, floor, spot));

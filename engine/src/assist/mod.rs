@@ -18,7 +18,9 @@ mod scope;
 mod site;
 #[cfg(test)]
 mod tests;
+mod vanished;
 mod walk;
+mod ways;
 mod words;
 
 pub use choices::{Choice, agents, choices, conditions, families, free_name, measures};
@@ -29,4 +31,6 @@ pub use highlight::{Highlight, highlight};
 pub use patterns::{BLANK, Draft, Pattern};
 pub use rename::{Target, Usage, rename, usages, values_of};
 pub use site::{ScenarioList, Site};
+pub use vanished::{Vanished, guard_without};
+pub use ways::{Succession, Way, Ways};
 pub use words::in_words;

@@ -22,6 +22,8 @@ pub struct Sign {
     pub vehicles: String,
     /// Its position among the floor's own rules. A config-setting has none.
     pub rule: Option<usize>,
+    /// Its position among the settings, if it is one.
+    pub setting: Option<usize>,
     /// Its guard is `false`.
     pub is_closed: bool,
     /// The places that the rule looks at.
@@ -39,13 +41,13 @@ struct Reader<'f> {
 
 /// The signs for the floor's own rules, then for those of the settings that are traffic rules.
 pub fn signs(floor: &Floor, settings: &[Setting]) -> Vec<Sign> {
-    let found: Vec<Rule> = settings.iter().filter_map(as_rule).collect();
+    let found = Vec::from_iter(settings.iter().enumerate().filter_map(|(index, it)| Some((index, as_rule(it)?))));
     if floor.rules.is_empty() && found.is_empty() {
         return Vec::new();
     }
     let plant = Plant::new(floor);
-    let own = floor.rules.iter().enumerate().map(|(index, rule)| (Some(index), rule));
-    let rules = own.chain(found.iter().map(|rule| (None, rule)));
+    let own = floor.rules.iter().enumerate().map(|(index, rule)| ([Some(index), None], rule));
+    let rules = own.chain(found.iter().map(|(index, rule)| ([None, Some(*index)], rule)));
     rules.flat_map(|(index, rule)| Reader { floor, plant: &plant, text: &rule.guard }.signs(index, rule)).collect()
 }
 
@@ -86,7 +88,7 @@ pub(crate) fn is_traffic_rule(floor: &Floor, setting: &Setting) -> bool {
 }
 
 impl Reader<'_> {
-    fn signs(&self, index: Option<usize>, rule: &Rule) -> Vec<Sign> {
+    fn signs(&self, [index, setting]: [Option<usize>; 2], rule: &Rule) -> Vec<Sign> {
         let network = &self.plant.network;
         let Some((from, to)) = network.number(&rule.from).zip(network.number(&rule.to)) else { return Vec::new() };
         let guard = syntax::expression(self.text).ok();
@@ -110,6 +112,7 @@ impl Reader<'_> {
                 progress: exit.driven as f32 / exit.rounds as f32,
                 vehicles: rule.vehicles.clone(),
                 rule: index,
+                setting,
                 is_closed,
                 watched: watched.clone(),
                 label,

@@ -1,170 +1,162 @@
-//! Copying and pasting parts of a floor. What is copied is a small floor.
+//! Copying and cutting parts of a floor. What is copied is a small floor.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
 
-use cellwright_engine::assist::{Highlight, highlight};
-use cellwright_engine::floor::adapt_copy;
-use cellwright_engine::project::floor::{Fleet, Floor, Part, Rule, Station};
-use cellwright_engine::project::{Element, Point, Project};
-use cellwright_engine::syntax::Dialect;
-use egui::{Rect, Vec2};
+use cellwright_engine::assist::Ways;
+use cellwright_engine::project::floor::{Fleet, Floor, Lane, Part, Station};
+use cellwright_engine::project::{Configuration, Element, Project};
 
-use super::adding::Builder;
-use super::moving::shift;
-use super::{Edit, Splice};
+use super::removal::Removal;
+use super::ruling::{self, Passage, Renamed, Ruling};
 use crate::studio::floor::parts::{self, selected};
-use crate::studio::floor::sheet::position;
 
-/// A paste that would cover places is moved on at most this often.
-const MOST_STAGGERS: usize = 20;
+/// In its rules, the vehicles that it has count from 1, and the rest of their fleet after them.
+#[derive(Clone, Default)]
+pub struct Clip {
+    /// Its lanes, vehicles and rules can name parts that stayed behind.
+    pub floor: Floor,
+    /// The settings that a cut took out of each.
+    pub configurations: Vec<Configuration>,
+}
 
-/// Lanes and stations bring their places. What a cut would take with it comes along: the lanes between selected
-/// places, the stations and vehicles on them, and the rules of the lanes.
-pub fn copy(floor: &Floor, selection: &BTreeSet<Element>) -> Option<Floor> {
+/// The parts that go into a clip.
+struct Choice<'a> {
+    floor: &'a Floor,
+    selection: &'a BTreeSet<Element>,
+    is_cut: bool,
+    lanes: Vec<usize>,
+    /// For each fleet.
+    vehicles: Vec<Vec<usize>>,
+    /// Without rules.
+    piece: Floor,
+}
+
+/// Lanes and stations bring their places. Places bring the lanes between them, and the stations and vehicles on them.
+/// Lanes bring their rules, and a vehicle that comes without its place brings its own.
+pub fn copy(floor: &Floor, selection: &BTreeSet<Element>) -> Option<Clip> {
     if parts::among(selection).next()? == Part::Whole {
-        return Some(Floor { picture: None, ..floor.clone() });
+        return Some(Clip { floor: Floor { picture: None, ..floor.clone() }, ..Clip::default() });
     }
-    let has = |part| selection.contains(&Element::Floor(part));
-    let own: HashSet<&String> =
-        selected!(selection, Place).filter_map(|at| Some(&floor.places.get(at)?.name)).collect();
-    let is_within = |station: &Station| !station.places.is_empty() && station.places.iter().all(|at| own.contains(at));
-    let stations = (0..floor.stations.len()).filter(|at| has(Part::Station(*at)) || is_within(&floor.stations[*at]));
-    let stations = picked(&floor.stations, stations);
-    let lanes = floor.lanes.iter().enumerate();
-    let lanes = lanes.filter(|(at, lane)| has(Part::Lane(*at)) || (own.contains(&lane.from) && own.contains(&lane.to)));
-    let lanes: Vec<_> = lanes.map(|(_, lane)| lane.clone()).collect();
-    let ways: HashSet<_> = lanes.iter().flat_map(parts::ways).collect();
-    let mut rules = Vec::from_iter(floor.rules.iter().filter(|rule| ways.contains(&(&rule.from, &rule.to))).cloned());
-    let mut fleets = Vec::new();
-    for (index, fleet) in floor.fleets.iter().enumerate() {
-        let is_copied = |at: &usize| has(Part::Vehicle(index, *at)) || own.contains(&fleet.vehicles[*at].start);
-        let listed = Vec::from_iter((0..fleet.vehicles.len()).filter(is_copied));
-        if has(Part::Fleet(index)) {
-            fleets.push(fleet.clone());
-        } else if !listed.is_empty() {
-            renumber(&mut rules, fleet, |old| listed.binary_search(&old).ok());
-            fleets.push(Fleet { vehicles: picked(&fleet.vehicles, listed.into_iter()), ..fleet.clone() });
-        }
-    }
-    let needed: HashSet<&String> = (lanes.iter().flat_map(|lane| [&lane.from, &lane.to]))
-        .chain(stations.iter().flat_map(|station| &station.places))
-        .chain(own.iter().copied())
-        .collect();
-    let places = floor.places.iter().filter(|place| needed.contains(&place.name)).cloned().collect();
-    let (walls, zones) =
-        (picked(&floor.walls, selected!(selection, Wall)), picked(&floor.zones, selected!(selection, Zone)));
-    Some(Floor { places, lanes, stations, walls, zones, fleets, rules, ..Floor::default() })
+    Some(Choice::new(floor, selection, false).into_clip(None))
 }
 
-/// Adds the parts under names of their own, around a point if there is one.
-pub fn paste(project: &Project, floor: &Floor, mut clip: Floor, around: Option<Point>) -> Edit {
-    let by = find_room(floor, &mut clip, around);
-    adapt_copy(&mut clip, floor, Point(by.x, by.y));
-    let mut builder = Builder::new(project, floor);
-    let places = rename(&mut builder, clip.places.iter_mut().map(|place| &mut place.name));
-    let stations = rename(&mut builder, clip.stations.iter_mut().map(|station| &mut station.name));
-    let zones = rename(&mut builder, clip.zones.iter_mut().map(|zone| &mut zone.name));
-    follow(&places, clip.lanes.iter_mut().flat_map(|lane| [&mut lane.from, &mut lane.to]));
-    follow(&places, clip.stations.iter_mut().flat_map(|station| &mut station.places));
-    follow(&places, clip.rules.iter_mut().flat_map(|rule| [&mut rule.from, &mut rule.to]));
-    let (mut fleets, mut renamed_fleets) = (floor.fleets.clone(), HashMap::new());
-    for mut fleet in std::mem::take(&mut clip.fleets) {
-        follow(&places, fleet.vehicles.iter_mut().map(|vehicle| &mut vehicle.start));
-        follow(&stations, fleet.vehicles.iter_mut().flat_map(|vehicle| &mut vehicle.cycle).chain(&mut fleet.cycle));
-        match fleets.iter_mut().find(|known| known.name == fleet.name) {
-            Some(known) => {
-                let (before, added) = (known.vehicles.len(), fleet.vehicles.len());
-                renumber(&mut clip.rules, known, |old| Some(if old < added { before + old } else { old }));
-                join(known, fleet);
+/// A cut also brings the lanes that it tears off, and every rule and setting that it removes or weakens.
+pub fn cut(project: &Project, selection: &BTreeSet<Element>) -> Option<Clip> {
+    let floor = project.floor.as_ref()?;
+    match parts::among(selection).next()? {
+        Part::Whole => copy(floor, selection),
+        _ => Some(Choice::new(floor, selection, true).into_clip(Some(project))),
+    }
+}
+
+impl<'a> Choice<'a> {
+    fn new(floor: &'a Floor, selection: &'a BTreeSet<Element>, is_cut: bool) -> Self {
+        let has = |part| selection.contains(&Element::Floor(part));
+        let own: HashSet<&String> =
+            selected!(selection, Place).filter_map(|at| Some(&floor.places.get(at)?.name)).collect();
+        let is_within = |it: &Station| !it.places.is_empty() && it.places.iter().all(|at| own.contains(at));
+        let stations =
+            (0..floor.stations.len()).filter(|at| has(Part::Station(*at)) || is_within(&floor.stations[*at]));
+        let stations = picked(&floor.stations, stations);
+        let is_tied = |lane: &Lane| match (own.contains(&lane.from), own.contains(&lane.to)) {
+            (true, true) => true,
+            (from, to) => is_cut && (from || to),
+        };
+        let lanes = (0..floor.lanes.len()).filter(|at| has(Part::Lane(*at)) || is_tied(&floor.lanes[*at]));
+        let lanes = Vec::from_iter(lanes);
+        let (mut fleets, mut vehicles) = (Vec::new(), Vec::new());
+        for (index, fleet) in floor.fleets.iter().enumerate() {
+            let is_whole = has(Part::Fleet(index));
+            let is_copied = |at: usize| has(Part::Vehicle(index, at)) || own.contains(&fleet.vehicles[at].start);
+            let listed = Vec::from_iter((0..fleet.vehicles.len()).filter(|at| is_whole || is_copied(*at)));
+            let is_taken = |name: &String| stations.iter().any(|station| station.name == *name);
+            let is_idled = fleet.vehicles.is_empty() && !fleet.cycle.is_empty() && fleet.cycle.iter().all(is_taken);
+            if is_whole || !listed.is_empty() || (is_cut && is_idled) {
+                fleets.push(Fleet { vehicles: picked(&fleet.vehicles, listed.iter().copied()), ..fleet.clone() });
             }
-            None => {
-                let name = builder.distinct(&fleet.name);
-                renamed_fleets.insert(std::mem::replace(&mut fleet.name, name.clone()), name);
-                fleets.push(fleet);
+            vehicles.push(listed);
+        }
+        let of_lanes = selected!(selection, Lane).filter_map(|at| floor.lanes.get(at));
+        let needed: HashSet<&String> = (of_lanes.flat_map(|lane| [&lane.from, &lane.to]))
+            .chain(stations.iter().flat_map(|station| &station.places))
+            .chain(own.iter().copied())
+            .collect();
+        let piece = Floor {
+            places: floor.places.iter().filter(|place| needed.contains(&place.name)).cloned().collect(),
+            lanes: picked(&floor.lanes, lanes.iter().copied()),
+            walls: picked(&floor.walls, selected!(selection, Wall)),
+            zones: picked(&floor.zones, selected!(selection, Zone)),
+            stations,
+            fleets,
+            ..Floor::default()
+        };
+        Self { floor, selection, is_cut, lanes, vehicles, piece }
+    }
+
+    /// The project is the one that is cut.
+    fn into_clip(self, project: Option<&Project>) -> Clip {
+        let (floor, same) = (self.floor, Renamed::new());
+        if project.map_or(floor.rules.is_empty(), |project| !ruling::has_any(project, floor)) {
+            return Clip { floor: self.piece, ..Clip::default() };
+        }
+        let [whole, clipped] = [floor, &self.piece].map(Ways::new);
+        let mut taken = Passage::new(&whole, &clipped, &same, |lane| self.lanes.binary_search(&lane).ok());
+        let doomed = parts::among(self.selection).collect();
+        let removal = self.is_cut.then(|| Removal::new(floor, &doomed));
+        let remainder = removal.as_ref().map(|removal| removal.remainder());
+        let left = removal.as_ref().zip(remainder.as_ref()).map(|(removal, rest)| removal.passage(&whole, rest, &same));
+        taken.renamed.extend(left.iter().flat_map(|left| left.renamed.clone()));
+        let rules = floor.rules.iter().enumerate();
+        let rules =
+            rules.flat_map(|(at, rule)| self.carry(rule, doomed.contains(&Part::Rule(at)), &taken, left.as_ref()));
+        let of_settings = |kept: &Configuration| {
+            let settings = kept.settings.iter().filter(|setting| ruling::is_for_vehicles(floor, setting));
+            let settings = Vec::from_iter(settings.flat_map(|it| self.carry(it, false, &taken, left.as_ref())));
+            (!settings.is_empty()).then(|| Configuration { name: kept.name.clone(), settings })
+        };
+        let configurations = project.iter().flat_map(|it| &it.configurations).filter_map(of_settings).collect();
+        Clip { configurations, floor: Floor { rules: rules.collect(), ..self.piece } }
+    }
+
+    /// What the clip has of a rule. `taken` leads into the clip, and `left` into what a cut leaves.
+    fn carry<R: Ruling>(&self, rule: &R, is_selected: bool, taken: &Passage, left: Option<&Passage>) -> Vec<R> {
+        let Some((vehicles, needs_all)) = self.vehicles(rule.vehicles()) else { return Vec::new() };
+        let way = rule.way();
+        let ways = |passage: &Passage| way.as_ref().and_then(|way| passage.lanes.ways(way));
+        let is_weakened = left.is_some_and(|left| ruling::without_names(rule, &left.vanished).as_ref() != Some(rule));
+        let guard = ruling::with_new_names(rule.guard(), &taken.renamed);
+        let mut carried = Vec::from_iter(ways(taken).into_iter().flatten().map(Some));
+        if is_selected || needs_all || is_weakened {
+            match left.and_then(ways) {
+                Some(staying) => carried.extend(staying.into_iter().map(Some)),
+                None => carried.extend(carried.is_empty().then_some(None)),
             }
         }
+        carried.into_iter().map(|way| rule.with(&vehicles, way, &guard)).collect()
     }
-    for rule in &mut clip.rules {
-        rule.vehicles = with_new_names(&rule.vehicles, &[&renamed_fleets]);
-        rule.guard = with_new_names(&rule.guard, &[&places, &stations, &zones]);
-    }
-    clip.rules.retain(|rule| fleets.iter().any(|fleet| fleet.name == parts::ruled(rule).0));
-    builder.new = clip;
-    Edit { fleets: Splice::between(&floor.fleets, &fleets), ..builder.edit() }
-}
 
-/// Vehicles go by their positions. A rule for one alone follows it to its new position, or is left behind with it.
-fn renumber(rules: &mut Vec<Rule>, fleet: &Fleet, new_position: impl Fn(usize) -> Option<usize>) {
-    rules.retain_mut(|rule| match parts::ruled(rule) {
-        (name, Some(old)) if name == fleet.name => {
-            new_position(old).map(|new| rule.vehicles = parts::vehicle_name(fleet, new)).is_some()
-        }
-        _ => true,
-    });
-}
-
-/// The vehicles keep the cycle that their own fleet gave them.
-fn join(known: &mut Fleet, pasted: Fleet) {
-    for mut vehicle in pasted.vehicles {
-        if vehicle.cycle.is_empty() && pasted.cycle != known.cycle {
-            vehicle.cycle.clone_from(&pasted.cycle);
-        }
-        known.vehicles.push(vehicle);
-    }
-}
-
-fn with_new_names(text: &str, renamed: &[&HashMap<String, String>]) -> String {
-    let mut new = text.to_owned();
-    for (span, _) in highlight(text, Dialect::Project).into_iter().rev().filter(|(_, kind)| *kind == Highlight::Name) {
-        let is_function = text[span.end..].trim_start().starts_with('(');
-        if let Some(name) = renamed.iter().find_map(|names| names.get(&text[span.clone()])).filter(|_| !is_function) {
-            new.replace_range(span, name);
+    /// What the clip calls some vehicles, and whether they need their rules for lanes that stay behind. A copy of some
+    /// vehicles leaves out the rules of the others.
+    fn vehicles(&self, text: &str) -> Option<(String, bool)> {
+        let (name, number) = parts::ruled(text);
+        let Some(index) = self.floor.fleets.iter().position(|fleet| fleet.name == name) else {
+            return Some((text.to_owned(), false));
+        };
+        let (fleet, listed) = (&self.floor.fleets[index], &self.vehicles[index]);
+        let is_whole = self.selection.contains(&Element::Floor(Part::Fleet(index)));
+        let is_emptied = !listed.is_empty() && listed.len() == fleet.vehicles.len() && fleet.count.trim().is_empty();
+        let Some(number) = number else { return Some((text.to_owned(), self.is_cut && (is_whole || is_emptied))) };
+        match listed.binary_search(&number) {
+            Ok(new) => {
+                let has_place = self.piece.places.iter().any(|place| place.name == fleet.vehicles[number].start);
+                Some((parts::vehicle_name(fleet, new), self.is_cut || !has_place))
+            }
+            Err(_) if !self.is_cut && !is_whole && !listed.is_empty() => None,
+            Err(gone) => Some((parts::vehicle_name(fleet, listed.len() + number - gone), self.is_cut && is_whole)),
         }
     }
-    new
 }
 
 fn picked<T: Clone>(list: &[T], positions: impl Iterator<Item = usize>) -> Vec<T> {
     positions.filter_map(|index| list.get(index).cloned()).collect()
-}
-
-/// Returns the new name for each old one.
-fn rename<'a>(builder: &mut Builder, names: impl Iterator<Item = &'a mut String>) -> HashMap<String, String> {
-    let pairs = names.map(|name| {
-        let new = builder.distinct(name);
-        (std::mem::replace(name, new.clone()), new)
-    });
-    pairs.collect()
-}
-
-fn follow<'a>(renamed: &HashMap<String, String>, uses: impl Iterator<Item = &'a mut String>) {
-    uses.for_each(|name| renamed.get(name).into_iter().for_each(|new| name.clone_from(new)));
-}
-
-/// The copy moves by whole grid steps, so that what was on the grid stays on it. Returns how far.
-fn find_room(floor: &Floor, clip: &mut Floor, around: Option<Point>) -> Vec2 {
-    let (step, spot) = (parts::grid(floor), |at: Point| (at.0.to_bits(), at.1.to_bits()));
-    let extent = Rect::from_points(&points(clip).map(|at| position(*at)).collect::<Vec<_>>());
-    let mut by = Vec2::ZERO;
-    if let Some(around) = around.filter(|_| extent.is_finite()) {
-        by = ((position(around) - extent.center()) / step).round() * step;
-        points(clip).for_each(|at| shift(at, by));
-    }
-    let corners = floor.walls.iter().map(|wall| wall.from).chain(floor.zones.iter().map(|zone| zone.from));
-    let taken: HashSet<_> = floor.places.iter().map(|place| place.at).chain(corners).map(spot).collect();
-    let below = Vec2::DOWN * ((extent.height() / step).floor() + 1.0) * step;
-    for _ in 0..MOST_STAGGERS {
-        if !points(clip).any(|at| taken.contains(&spot(*at))) {
-            break;
-        }
-        points(clip).for_each(|at| shift(at, below));
-        by += below;
-    }
-    by
-}
-
-fn points(floor: &mut Floor) -> impl Iterator<Item = &mut Point> {
-    (floor.places.iter_mut().map(|place| &mut place.at))
-        .chain(floor.walls.iter_mut().flat_map(|wall| [&mut wall.from, &mut wall.to]))
-        .chain(floor.zones.iter_mut().flat_map(|zone| [&mut zone.from, &mut zone.to]))
 }

@@ -3,17 +3,21 @@
 pub mod adding;
 pub mod clipboard;
 pub mod moving;
+pub mod pasting;
 mod removal;
+mod ruling;
 mod splice;
 
 use std::collections::BTreeSet;
 use std::mem::replace;
 
+use cellwright_engine::assist::Ways;
 use cellwright_engine::project::floor::{Fleet, Floor, Lane, Metres, Part, Picture, Place, Rule, Station, Wall, Zone};
-use cellwright_engine::project::{Element, Project};
+use cellwright_engine::project::{Configuration, Element, Project};
 
 use crate::studio::document::{Command, Gesture, Impact};
 use crate::studio::request::Request;
+use ruling::{Passage, Renamed};
 pub use splice::{Fate, Splice};
 
 #[derive(Clone, Debug)]
@@ -65,13 +69,28 @@ impl Change {
         }
     }
 
-    /// Removes the floor's parts among some elements, with all that cannot be without them.
-    pub fn deleting(project: &Project, elements: &BTreeSet<Element>) -> Option<Self> {
+    /// Removes the floor's parts among some elements, with all that cannot be without them. The configurations follow.
+    pub fn deleting(project: &Project, elements: &BTreeSet<Element>) -> Option<(Self, Vec<Configuration>)> {
         let (floor, doomed) = (project.floor.as_ref()?, super::parts::among(elements).collect::<BTreeSet<_>>());
-        match doomed.first()? {
-            Part::Whole => Some(Self::Whole(None)),
-            _ => Some(Self::Parts(Box::new(removal::without(floor, &doomed)))),
+        if *doomed.first()? == Part::Whole {
+            return Some((Self::Whole(None), project.configurations.clone()));
         }
+        let (edit, configurations) = removal::without(project, floor, &doomed);
+        Some((Self::Parts(Box::new(edit)), configurations))
+    }
+
+    /// An edit that changes lanes where they are, or adds some, takes along the rules and the configurations.
+    pub fn editing(project: &Project, mut edit: Box<Edit>) -> (Self, Option<Vec<Configuration>>) {
+        let concerns = |floor: &&Floor| {
+            for_all_lists!(edit, floor, fits) && edit.reshapes_lanes(floor) && ruling::has_any(project, floor)
+        };
+        let Some(floor) = project.floor.as_ref().filter(concerns) else { return (Self::Parts(edit), None) };
+        let (edited, same) = (edit.applied_to(floor), Renamed::new());
+        let [old, new] = [floor, &edited].map(Ways::new);
+        let passage = Passage::new(&old, &new, &same, Some);
+        let rules = Vec::from_iter(edited.rules.iter().flat_map(|rule| passage.rule(rule, &rule.vehicles)));
+        edit.rules = Splice::between(&floor.rules, &rules);
+        (Self::Parts(edit), Some(ruling::configurations(project, floor, |it| passage.rule(it, &it.agent))))
     }
 
     pub fn apply(self, project: &mut Project) -> Self {
@@ -157,6 +176,18 @@ impl Edit {
             fleets: self.fleets.apply(&mut floor.fleets),
             rules: self.rules.apply(&mut floor.rules),
         }
+    }
+
+    fn applied_to(&self, floor: &Floor) -> Floor {
+        let mut new = floor.clone();
+        self.clone().apply(&mut new);
+        new
+    }
+
+    /// A new place counts too, since it can take a stop's name or shift the number in it.
+    fn reshapes_lanes(&self, floor: &Floor) -> bool {
+        let keeps_places = self.places.keeps(&floor.places, |_, _| true);
+        self.lanes.keeps_positions() && !(keeps_places && self.lanes.is_idle(&floor.lanes))
     }
 
     fn keeps_meaning(&self, floor: &Floor) -> bool {

@@ -93,6 +93,11 @@ impl<T: Clone + PartialEq> Splice<T> {
         self.is_in_place() && self.inserted.iter().all(|(index, new)| is_alike(&list[*index], new))
     }
 
+    /// Whether it only replaces items and adds others at the end.
+    pub fn keeps_positions(&self) -> bool {
+        self.positions().take(self.removed.len()).eq(self.removed.iter().copied())
+    }
+
     pub fn is_idle(&self, list: &[T]) -> bool {
         self.keeps(list, T::eq)
     }

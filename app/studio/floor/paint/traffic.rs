@@ -41,13 +41,17 @@ impl Brush<'_> {
             pen.circle(at, SIGN_RADIUS + 6.0, halo.gamma_multiply(0.4), Stroke::NONE);
         }
         let (base, across) = (at + way * 7.0, way.rot90() * 6.0);
-        pen.line(&[from + way * (at - from).dot(way), at], pen.stroke(2.4, color), Pattern::Solid);
+        let foot = from + way * (at - from).dot(way);
+        pen.line(&[foot, at], pen.stroke(2.4, color), Pattern::Solid);
         pen.triangle([base + way * 10.0, base + across, base - across], color);
         let (text, font) = (number.to_string(), FontId::proportional(11.0));
         if sign.is_closed {
             pen.circle(at, SIGN_RADIUS, color, Stroke::NONE);
             pen.rect(Rect::from_center_size(at, vec2(13.0, 4.0)), 0.0, palette.canvas, Stroke::NONE);
-            pen.centred_text(at - way.rot90() * (SIGN_RADIUS + 7.0), &text, font, color);
+            // On a ground of its own, since a wall may be there.
+            let beside = at + (at - foot).normalized() * (SIGN_RADIUS + 7.0);
+            pen.circle(beside, 7.0, palette.canvas, Stroke::NONE);
+            pen.centred_text(beside, &text, font, color);
         } else {
             pen.circle(at, SIGN_RADIUS - 1.0, palette.surface, pen.stroke(2.4, color));
             pen.centred_text(at, &text, font, palette.text);

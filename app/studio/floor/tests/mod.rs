@@ -1,3 +1,6 @@
+mod random;
+mod rules;
+
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
@@ -8,7 +11,8 @@ use egui::{Pos2, Rect, Vec2, pos2, vec2};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::edit::{Edit, Fate, Splice, clipboard, moving};
+use super::edit::clipboard::{self, Clip};
+use super::edit::{Edit, Fate, Splice, moving, pasting};
 use super::index::Index;
 use super::paint::Brush;
 use super::plan::Plan;
@@ -38,6 +42,22 @@ fn floor(document: &Document) -> &Floor {
 
 fn elements(parts: &[Part]) -> BTreeSet<Element> {
     parts.iter().copied().map(Element::Floor).collect()
+}
+
+/// What Select all selects.
+fn everything(document: &Document) -> BTreeSet<Element> {
+    super::parts::drawn(floor(document)).map(Element::Floor).collect()
+}
+
+fn cut(document: &mut Document, selection: BTreeSet<Element>) -> Clip {
+    let clip = clipboard::cut(document.project(), &selection).unwrap();
+    document.apply(Command::Delete(selection), None);
+    clip
+}
+
+fn paste(document: &mut Document, clip: Clip, around: Option<Point>) {
+    let (project, _) = pasting::paste(document.project(), floor(document), clip, around);
+    document.apply(Command::Become(Box::new(project)), None);
 }
 
 fn grid(side: usize) -> Floor {
@@ -131,11 +151,10 @@ fn a_move_changes_the_meaning_only_if_a_zone_gains_or_loses_a_place() {
 fn a_pasted_copy_has_names_and_ground_of_its_own() {
     let mut document = yard();
     let clip = clipboard::copy(floor(&document), &elements(&[Part::Lane(0), Part::Station(0), Part::Vehicle(0, 0)]));
-    let edit = clipboard::paste(document.project(), floor(&document), clip.unwrap(), None);
-    document.apply(Command::Floor(Box::new(edit)), None);
+    paste(&mut document, clip.unwrap(), None);
     let pasted = floor(&document);
     let places = Vec::from_iter(pasted.places[4..].iter().map(|place| (place.name.as_str(), place.at)));
-    assert_eq!(places, [("a1", Point(0.0, 1.0)), ("b1", Point(1.0, 1.0))]);
+    assert_eq!(places, [("a1", Point(0.0, 2.0)), ("b1", Point(1.0, 2.0))]);
     assert_eq!((&*pasted.lanes[3].from, &*pasted.lanes[3].to), ("a1", "b1"));
     assert_eq!((&*pasted.stations[2].name, &*pasted.stations[2].places[0]), ("In1", "a1"));
     assert_eq!((pasted.fleets.len(), &*pasted.fleets[0].vehicles[2].start), (1, "a1"));
@@ -208,8 +227,7 @@ fn a_rule_stays_with_its_vehicle_when_an_earlier_one_is_deleted() {
 fn the_rules_of_a_copy_watch_the_copy() {
     let mut document = ruled_yard();
     let clip = clipboard::copy(floor(&document), &elements(&[Part::Whole])).unwrap();
-    let edit = clipboard::paste(document.project(), floor(&document), clip, None);
-    document.apply(Command::Floor(Box::new(edit)), None);
+    paste(&mut document, clip, None);
     assert_eq!(rules(&document)[3], "Cart[4] b1>c1 if free(c1) and goal == Out1");
 }
 
@@ -217,13 +235,8 @@ fn the_rules_of_a_copy_watch_the_copy() {
 fn a_copied_vehicle_takes_its_own_rules_and_no_others() {
     let mut document = ruled_yard();
     let selection = elements(&[Part::Lane(0), Part::Lane(1), Part::Vehicle(0, 1)]);
-    let edit = clipboard::paste(
-        document.project(),
-        floor(&document),
-        clipboard::copy(floor(&document), &selection).unwrap(),
-        None,
-    );
-    document.apply(Command::Floor(Box::new(edit)), None);
+    let clip = clipboard::copy(floor(&document), &selection).unwrap();
+    paste(&mut document, clip, None);
     assert_eq!(rules(&document)[2..], ["Cart[3] b1>c1 if free(c1) and goal == Out"]);
 }
 
@@ -233,8 +246,7 @@ fn cutting_all_places_and_pasting_them_loses_nothing() {
     let clip = clipboard::copy(floor(&document), &places).unwrap();
     document.apply(Command::Delete(places), None);
     assert!(floor(&document).fleets.is_empty() && floor(&document).rules.is_empty());
-    let edit = clipboard::paste(document.project(), floor(&document), clip, None);
-    document.apply(Command::Floor(Box::new(edit)), None);
+    paste(&mut document, clip, None);
     assert_eq!(document.project(), ruled_yard().project());
 }
 
@@ -249,8 +261,7 @@ fn a_paste_keeps_imported_details_and_an_export_repeats_no_id() {
     let clip = clipboard::copy(&original, &elements(&[Part::Lane(0)])).unwrap();
     let exported_after_paste = |target: Floor| {
         let mut document = Document::new(Project { floor: Some(target), ..Project::default() });
-        let edit = clipboard::paste(document.project(), floor(&document), clip.clone(), Some(Point(11.0, 3.0)));
-        document.apply(Command::Floor(Box::new(edit)), None);
+        paste(&mut document, clip.clone(), Some(Point(11.0, 3.0)));
         cellwright_engine::floor::export_lif(floor(&document), "").0
     };
     let exported = exported_after_paste(original.clone());
