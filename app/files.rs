@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use atomic_write_file::AtomicWriteFile;
 use cellwright_engine::diagnostic::{Diagnostic, Place, line_and_column};
-use cellwright_engine::project::{self, Project};
+use cellwright_engine::project;
 use cellwright_engine::source::Source;
 use encoding_rs::{Encoding, UTF_8};
 use serde::{Deserialize, Serialize};
@@ -205,15 +205,6 @@ pub fn save_new(path: &Path, contents: &[u8]) -> Result<(), FileError> {
 /// Whether both paths lead to one file that exists.
 pub fn is_same(one: &Path, other: &Path) -> bool {
     one.canonicalize().is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
-}
-
-/// Refuses to write over the picture that a project links to, of which the project holds no copy.
-pub fn spare_floor_plan(project: &Project, project_file: Option<&Path>, out: &Path) -> Result<(), FileError> {
-    let folder = project_file.and_then(Path::parent).unwrap_or(Path::new(""));
-    if project.floor.iter().flat_map(|floor| &floor.picture).any(|plan| is_same(&folder.join(&plan.path), out)) {
-        return Err(FileError::about(out, "this file is the project's floor plan; name another"));
-    }
-    Ok(())
 }
 
 impl FileError {

@@ -3,6 +3,7 @@
 pub mod cli;
 mod describe;
 pub mod files;
+mod floor_plan;
 mod history;
 pub mod layouts;
 pub mod operators;

@@ -17,6 +17,7 @@ use super::input::Input;
 use super::messages::{Texts, tell};
 use super::{Refusal, progress};
 use crate::files::{self, FileError, Fingerprint, Format};
+use crate::floor_plan;
 use crate::text::Text;
 
 /// A model that is too large to search for faults can still be written, with a warning.
@@ -105,7 +106,12 @@ impl<'a> Destination<'a> {
                 prism_properties = Some(properties);
                 model.into_bytes()
             }
-            (Kind::Ron, Some(project)) => project::write(&configured.project(project)?, Some(&input.text)).into_bytes(),
+            (Kind::Ron, Some(mut project)) => {
+                for plan in project.floor.iter_mut().flat_map(|floor| &mut floor.picture) {
+                    plan.path = floor_plan::moved(&plan.path, Some(input.path), self.path);
+                }
+                project::write(&configured.project(project)?, Some(&input.text)).into_bytes()
+            }
             (Kind::Ispl, Some(_)) => {
                 let written = configured.exported(export::ispl)?;
                 configured.warn(written.warnings);

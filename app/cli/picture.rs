@@ -16,7 +16,7 @@ pub fn run(arguments: &Convert, format: PictureFormat) -> Result<Outcome, Refusa
         Some(project) => project,
         None => &ispl::draw(&input.text).map_err(|mistakes| input.refuse(&mistakes))?,
     };
-    files::spare_floor_plan(project, Some(input.path), out)?;
+    crate::floor_plan::spare(project, Some(input.path), out)?;
     let picture = Picture::of(project, arguments.diagram.as_deref());
     let bytes =
         picture.and_then(|picture| picture.encode(format)).map_err(|cause| FileError::about(input.path, cause))?;

@@ -40,7 +40,7 @@ fn a_png_has_a_coloured_state_where_the_svg_has_it() {
 }
 
 #[test]
-fn a_picture_does_not_replace_the_floor_plan() {
+fn the_floor_plan_is_not_replaced_by_a_picture_nor_lost_by_a_move() {
     let folder = Folder::new();
     std::fs::create_dir(folder.path("site")).unwrap();
     folder.write(
@@ -52,4 +52,6 @@ fn a_picture_does_not_replace_the_floor_plan() {
     assert!(ran.status == 2 && ran.stderr.contains("the project's floor plan"), "{ran:?}");
     assert_eq!(folder.read("site/hall.png"), "the plan");
     assert_eq!(folder.run("convert site/hall.ron hall.png").status, 0);
+    assert_eq!(folder.run("convert site/hall.ron moved.ron").status, 0);
+    assert!(folder.read("moved.ron").contains(r#"path: "site/hall.png""#));
 }

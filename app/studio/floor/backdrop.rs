@@ -49,19 +49,8 @@ impl Backdrop {
     }
 }
 
-/// What a picture's path is relative to. A project without a file has none, and uses whole paths.
-pub fn folder(project_file: Option<&Path>) -> &Path {
-    project_file.and_then(Path::parent).unwrap_or(Path::new(""))
-}
-
-/// The path by which a project in this file names a picture.
-pub fn relative(picture: &Path, project_file: Option<&Path>) -> String {
-    let whole = std::path::absolute(picture).unwrap_or_else(|_| picture.to_owned());
-    let path = project_file.and_then(|_| pathdiff::diff_paths(&whole, folder(project_file))).unwrap_or(whole);
-    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
-}
-
 fn load(path: &Path, side: u32) -> Result<ColorImage, String> {
+    crate::floor_plan::check(path)?;
     let picture = image::open(path).map_err(|error| format!("{}: {error}", path.display()))?;
     let picture = if picture.width().max(picture.height()) > side { picture.thumbnail(side, side) } else { picture };
     let size = [picture.width(), picture.height()].map(|side| side as usize);

@@ -35,6 +35,7 @@ use super::session::{Session, Tab};
 use super::theme::Palette;
 use super::views::{self, Basis, Slot, View};
 use super::widgets;
+use crate::floor_plan;
 pub use actions::FloorAction;
 use backdrop::Backdrop;
 use edit::Edit;
@@ -128,7 +129,7 @@ pub fn is_being_dragged(session: &Session) -> bool {
 pub fn link_picture(session: &mut Session, path: &Path) {
     let Some(floor) = &session.project().floor else { return };
     let old = floor.picture.clone().unwrap_or_else(|| inspector::overview::first_picture(floor));
-    let picture = Some(Picture { path: backdrop::relative(path, session.storage.path.as_deref()), ..old });
+    let picture = Some(Picture { path: floor_plan::relative(path, session.storage.path.as_deref()), ..old });
     session.handle(Edit::of_traits(floor, |traits| traits.picture = picture).request(None));
 }
 
@@ -159,5 +160,5 @@ fn below_verdict(ui: &mut Ui, _: &Session, _: usize, answer: &Answer, _: &mut Ve
 
 fn picture_path(session: &Session) -> Option<PathBuf> {
     let picture = session.project().floor.as_ref()?.picture.as_ref()?;
-    Some(backdrop::folder(session.storage.path.as_deref()).join(&picture.path))
+    Some(floor_plan::folder(session.storage.path.as_deref()).join(&picture.path))
 }

@@ -1,6 +1,6 @@
 //! Where a project came from, and the copies of it that go to disk.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use cellwright_engine::diagnostic::{Diagnostic, Place, line_and_column};
 use cellwright_engine::project::{self, Project};
@@ -11,9 +11,9 @@ use super::Session;
 use super::addition::template;
 use super::draft::Line;
 use crate::files::{self, Fingerprint, Format};
+use crate::floor_plan;
 use crate::layouts;
 use crate::samples::Sample;
-use crate::studio::floor;
 use crate::text::Text;
 
 #[derive(Default)]
@@ -196,7 +196,7 @@ impl Session {
         let mut edition = self.edition();
         if let Content::Ron { project, .. } = &mut edition.content {
             for plan in project.floor.iter_mut().flat_map(|floor| &mut floor.picture) {
-                plan.path = moved_plan(&plan.path, self.storage.path.as_deref(), path);
+                plan.path = floor_plan::moved(&plan.path, self.storage.path.as_deref(), path);
             }
         }
         edition
@@ -208,7 +208,7 @@ impl Session {
         if self.storage.path.as_ref() != Some(&saved.path) {
             // Renames are recognised against copies of the project, which have the old path.
             self.follow_renames();
-            self.document.relink_plan(|plan| moved_plan(plan, self.storage.path.as_deref(), &saved.path));
+            self.document.relink_plan(|plan| floor_plan::moved(plan, self.storage.path.as_deref(), &saved.path));
             self.spellings = None;
         }
         self.storage.saved_version = Some(if is_as_saved { self.revision().file } else { saved.version });
@@ -227,21 +227,4 @@ impl Session {
             (self.ispl_ticks.iter().cloned().collect(), self.simulation.watching.watches.clone());
         Setup { ispl_ticks, is_open: self.is_open, watches, tab: self.tab.name(self.project()).to_owned() }
     }
-}
-
-/// A floor plan's path as the project must name it once it has gone from one file to another.
-fn moved_plan(plan: &str, from: Option<&Path>, to: &Path) -> String {
-    if plan.is_empty() || from == Some(to) {
-        return plan.to_owned();
-    }
-    // A way into the old folder and out again would break once that folder is deleted.
-    let mut direct = PathBuf::new();
-    for part in floor::backdrop::folder(from).join(plan).components() {
-        if part == Component::ParentDir && direct.file_name().is_some() && !direct.is_symlink() {
-            direct.pop();
-        } else {
-            direct.push(part);
-        }
-    }
-    floor::backdrop::relative(&direct, Some(to))
 }

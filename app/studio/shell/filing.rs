@@ -3,7 +3,6 @@
 
 mod writing;
 
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use egui::{Context, Ui, ViewportCommand};
@@ -13,6 +12,7 @@ use super::home::Home;
 use super::notices;
 use super::recovery::{Leftover, Shelter};
 use super::watch::Watch;
+use crate::floor_plan;
 use crate::samples::Sample;
 use crate::studio::canvas::label::around;
 use crate::studio::floor;
@@ -209,13 +209,15 @@ impl Filing {
         let fits = |wanted: &&str| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(wanted));
         match (&purpose, extensions.first()) {
             (Purpose::Open, _) => self.leave(Departure::File(path), workspace),
-            (Purpose::Picture, _) => match check_picture(&path) {
-                Ok(()) => {
-                    self.dialog = None;
-                    session(workspace).into_iter().for_each(|session| floor::link_picture(session, &path));
+            (Purpose::Picture, _) => {
+                match floor_plan::check(&path).map_err(|fault| format!("The picture could not be used: {fault}.")) {
+                    Ok(()) => {
+                        self.dialog = None;
+                        session(workspace).into_iter().for_each(|session| floor::link_picture(session, &path));
+                    }
+                    Err(reason) => self.ask_again(purpose, &path, reason),
                 }
-                Err(reason) => self.ask_again(purpose, &path, reason),
-            },
+            }
             (_, Some(usual)) if !path.is_dir() && !extensions.iter().any(fits) => {
                 self.write(purpose, path.with_added_extension(usual), false, workspace)
             }
@@ -294,19 +296,6 @@ impl Filing {
             })
         });
     }
-}
-
-/// Only the header is read, which tells whether this is a picture at all.
-fn check_picture(path: &Path) -> Result<(), String> {
-    let fault = match path.is_file().then(|| image::image_dimensions(path)) {
-        None => "is not a file".to_owned(),
-        Some(Ok(_)) => return Ok(()),
-        Some(Err(image::ImageError::IoError(error))) if error.kind() != ErrorKind::UnexpectedEof => {
-            format!("cannot be read: {error}")
-        }
-        Some(Err(_)) => "is not a PNG or JPEG picture with a name that ends in .png, .jpg or .jpeg to match".to_owned(),
-    };
-    Err(format!("The picture could not be used: {} {fault}.", path.display()))
 }
 
 fn session(workspace: &mut Option<Workspace>) -> Option<&mut Session> {

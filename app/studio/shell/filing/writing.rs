@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::{Filing, session};
-use crate::files::{self, Fingerprint};
+use crate::files::Fingerprint;
 use crate::studio::session::{Saved, Session};
 use crate::studio::shell::Export;
 use crate::studio::shell::dialog::{Dialog, Purpose};
@@ -57,7 +57,7 @@ impl Filing {
         let path = std::path::absolute(&path).unwrap_or(path);
         match (purpose, session(workspace)) {
             (Purpose::Export(export), Some(session)) => {
-                match files::spare_floor_plan(session.project(), session.storage.path.as_deref(), &path) {
+                match crate::floor_plan::spare(session.project(), session.storage.path.as_deref(), &path) {
                     Ok(()) => self.export(export, path, may_overwrite),
                     Err(refusal) => self.ask_again(Purpose::Export(export), &path, refusal.to_string()),
                 }
