@@ -14,8 +14,9 @@ pub fn folder(project_file: Option<&Path>) -> &Path {
 
 /// The path by which a project in this file names a picture.
 pub fn relative(picture: &Path, project_file: Option<&Path>) -> String {
-    let whole = std::path::absolute(picture).unwrap_or_else(|_| picture.to_owned());
-    let path = project_file.and_then(|_| pathdiff::diff_paths(&whole, folder(project_file))).unwrap_or(whole);
+    let whole = |path: &Path| std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let path = project_file.and_then(|file| pathdiff::diff_paths(whole(picture), whole(file).parent()?));
+    let path = path.unwrap_or_else(|| whole(picture));
     path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 

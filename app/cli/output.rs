@@ -45,7 +45,8 @@ pub struct Configured<'a> {
     pub input: &'a Input<'a>,
     /// With the input's settings and the found ones in force.
     pub model: &'a Arc<Model>,
-    pub found: &'a [FoundSetting],
+    /// Nothing unless the settings were synthesised.
+    pub found: Option<&'a [FoundSetting]>,
     /// The name under which a project keeps the settings, instead of having them in its guards.
     pub save_as: Option<&'a str>,
 }
@@ -170,7 +171,13 @@ fn save_prism_properties(path: &Path, properties: &str) -> Result<(), FileError>
 
 impl Configured<'_> {
     fn settings(&self) -> Vec<Setting> {
-        self.input.options.settings.iter().chain(self.found.iter().map(|setting| &setting.text)).cloned().collect()
+        self.input
+            .options
+            .settings
+            .iter()
+            .chain(self.found.into_iter().flatten().map(|setting| &setting.text))
+            .cloned()
+            .collect()
     }
 
     fn project(&self, mut project: Project) -> Result<Project, Refusal> {
@@ -211,23 +218,16 @@ impl Configured<'_> {
         tell(&self.input.texts().describe(&warnings));
     }
 
-    /// Synthesis gives the views of the settings that it finds. Those of others, and of the floor's rules, take a search.
+    /// The views are searched anew under the settings' texts, so that every command gives them the same tables.
     fn tables(&self, path: &Path, write: fn(&Model, &[FoundSetting]) -> String) -> Result<String, FileError> {
         let Input { source, options, .. } = self.input;
         let has_rules = self.input.project().iter().flat_map(|it| &it.floor).any(|floor| !floor.rules.is_empty());
-        match (has_rules || !options.settings.is_empty(), self.found) {
-            (false, []) => {
-                Err(FileError::about(path, "there are no settings to write; name some with --configuration"))
-            }
-            (false, found) => Ok(write(self.model, found)),
-            (true, _) => {
-                let (options, control) = (Options { settings: self.settings(), ..options.clone() }, Control::default());
-                let (model, tables) =
-                    progress::watch(&control, || export::controller_tables(source, &options, &control)).map_err(
-                        |reason| FileError::about(path, format!("cannot list the settings' views: {reason}")),
-                    )?;
-                Ok(write(&model, &tables))
-            }
+        if !has_rules && options.settings.is_empty() && self.found.is_none() {
+            return Err(FileError::about(path, "there are no settings to write; name some with --configuration"));
         }
+        let (options, control) = (Options { settings: self.settings(), ..options.clone() }, Control::default());
+        let (model, tables) = progress::watch(&control, || export::controller_tables(source, &options, &control))
+            .map_err(|reason| FileError::about(path, format!("cannot list the settings' views: {reason}")))?;
+        Ok(write(&model, &tables))
     }
 }

@@ -41,7 +41,7 @@ pub fn run(arguments: &Synthesize) -> Result<Outcome, Refusal> {
     };
     let (status, remedies) = match &answer {
         Synthesis::Configurable(solution) => {
-            let (model, found, save_as) = (&solution.model, &solution.settings, arguments.save_as.as_deref());
+            let (model, found, save_as) = (&solution.model, Some(&solution.settings[..]), arguments.save_as.as_deref());
             (write(&destinations, &Configured { input: &input, model, found, save_as }), None)
         }
         Synthesis::Impossible { .. } => {

@@ -114,3 +114,26 @@ fn only_the_properties_that_are_asked_for_are_swept_and_exported() {
     assert_eq!(folder.run("check out.ispl --json").verdicts(), ["holds"]);
     assert!(folder.read("out.ron").contains(r#"off: ["no_collision"],"#));
 }
+
+/// The second vehicle cannot sense `park`, so a rule that waits for it to be taken keeps that vehicle out.
+#[test]
+fn a_vehicle_of_shorter_range_gets_no_row_of_one_that_it_shares_a_rule_with() {
+    let folder = Folder::new();
+    folder.write("ranges.ron", include_str!("models/ranges.ron"));
+    let found =
+        "synthesize ranges.ron --configure V[1].move,V[2].move --output found.csv --save-as c --output kept.ron";
+    assert_eq!(folder.run(found).status, 0);
+    let table = folder.read("found.csv");
+    let rows = Vec::from_iter(table.lines().filter(|row| row.starts_with("\"V[2].move(a, b)\"")));
+    assert!(!rows.is_empty() && rows.iter().all(|row| row.contains("\"deny\"")), "{table}");
+    assert_eq!(folder.run("convert kept.ron kept.csv --configuration c").status, 0);
+    assert_eq!(folder.read("kept.csv"), table);
+}
+
+#[test]
+fn a_floor_that_needs_no_rule_gets_an_empty_table() {
+    let folder = Folder::new();
+    folder.write("ranges.ron", include_str!("models/ranges.ron"));
+    assert_eq!(folder.run("synthesize ranges.ron --configure V.move --property progress --output none.csv").status, 0);
+    assert_eq!(folder.read("none.csv").lines().count(), 1);
+}

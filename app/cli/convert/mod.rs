@@ -34,7 +34,7 @@ pub fn run(arguments: &Convert) -> Result<Outcome, Refusal> {
     let project =
         input.project().ok_or_else(|| FileError::about(input.path, "only a .ron project can be converted"))?;
     let model = input.compile()?;
-    destination.write(&Configured { input: &input, model: &model, found: &[], save_as: None })?;
+    destination.write(&Configured { input: &input, model: &model, found: None, save_as: None })?;
     if destination.is_table() {
         warn_unless_verified(&input, &model);
     }

@@ -21,7 +21,8 @@ pub(crate) fn spreadsheet_writer<W: Write>(mut out: W) -> io::Result<Writer<W>> 
     Ok(WriterBuilder::new().quote_style(QuoteStyle::Always).terminator(Terminator::CRLF).from_writer(out))
 }
 
-/// A row for each verified view of each setting, and one that denies all other views.
+/// A row for each verified view of each of the [`controller_tables`](super::controller_tables), and one that denies
+/// all other views.
 pub fn csv(model: &Model, settings: &[FoundSetting]) -> String {
     let inputs = Vec::from_iter(settings.iter().map(|setting| inputs(model, setting)));
     let seen: IndexSet<&String> = inputs.iter().flatten().map(|input| &input.name).collect();

@@ -23,7 +23,7 @@ struct Parameter {
     constants: IndexMap<String, String>,
 }
 
-/// One function for each setting of the model. Its inputs are the agent's view.
+/// One function for each of the [`controller_tables`](super::controller_tables). Its inputs are the agent's view.
 pub fn structured_text(model: &Model, settings: &[FoundSetting]) -> String {
     let mut functions = Identifiers::ignoring_case();
     let mut lines = vec![format!("(* {HEADING} *)")];

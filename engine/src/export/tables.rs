@@ -149,7 +149,11 @@ fn label(model: &Model, agent: AgentId, Subject { position, action }: Subject) -
 fn shared_rows(model: &Model, members: &[Member]) -> Option<Rows> {
     let first = &members[0];
     let size = model.agents.iter().filter(|agent| agent.machine == model.agents[first.agent].machine).count();
-    let is_like_first = |other: &Member| other.guards == first.guards && model.see_alike(other.agent, first.agent);
+    // A vehicle's controller has inputs only for what is in its own range.
+    let range = |member: &Member| Some(model.floor.as_ref()?.vehicle(member.agent)?.duty.range);
+    let is_like_first = |other: &Member| {
+        other.guards == first.guards && model.see_alike(other.agent, first.agent) && range(other) == range(first)
+    };
     if size == 1 || members.len() < size || !members.iter().all(is_like_first) {
         return None;
     }

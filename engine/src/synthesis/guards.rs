@@ -129,6 +129,11 @@ impl Writer<'_> {
                     (false, false) => format!("{name} == none"),
                 }
             }
+            (Domain::Named(names), Language::Ispl) if self.is_hidden(&names[value as usize]) => {
+                let (operator, joint) = if is_equality { ("<>", " and ") } else { ("=", " or ") };
+                let others = names.iter().filter(|other| **other != names[value as usize]);
+                format!("({})", Vec::from_iter(others.map(|other| format!("{name} {operator} {other}"))).join(joint))
+            }
             (_, language) => {
                 let operator = match (relation, language) {
                     (Relation::Is, Language::Project) => "==",
@@ -141,6 +146,11 @@ impl Writer<'_> {
                 format!("{name} {operator} {}", self.value(column, value))
             }
         }
+    }
+
+    /// In ISPL, an agent's own variable wins over a value of the same name.
+    fn is_hidden(&self, value: &str) -> bool {
+        self.agent.view.iter().any(|seen| seen.spelling == value)
     }
 
     fn value(&self, column: usize, value: i64) -> String {

@@ -138,3 +138,20 @@ fn a_template_shares_its_setting_although_another_cannot() {
         assert!(is_shared("A") != is_shared("B") && is_shared("C") != is_shared("B"), "{formulas:?} {found:?}");
     }
 }
+
+#[test]
+fn a_value_that_a_variable_hides_is_tested_through_the_others() {
+    let text = "
+        Agent Environment Vars: signal : {lane, left, right}; crash : boolean; end Vars Actions = {tick};
+          Protocol: Other : {tick}; end Protocol
+          Evolution: crash = true if P.Action = go and !(signal = lane); end Evolution end Agent
+        Agent P Lobsvars = {signal}; Vars: lane : boolean; end Vars Actions = {go, stay};
+          Protocol: Other : {go, stay}; end Protocol Evolution: lane = true if Action = go; end Evolution end Agent
+        Evaluation bad if Environment.crash = true; gone if P.lane = true;
+          open if Environment.signal <> left and Environment.signal <> right; end Evaluation
+        InitStates Environment.crash = false and P.lane = false; end InitStates
+        Formulae AG !bad and (open -> EF gone); end Formulae";
+    let task = crate::export::tests::task(&["P.go"], &[0]);
+    let found = crate::export::tests::solution(&Source::Ispl(text.to_owned()), &task);
+    assert_eq!(found.settings[0].text.guard, "(Environment.signal <> left and Environment.signal <> right)");
+}
