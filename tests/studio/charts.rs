@@ -99,6 +99,9 @@ fn a_long_run_of_many_agents_is_drawn_only_where_it_is_in_sight() {
     }
     user.expect(&["Receiver[40] at step 0: now waiting"]);
     assert!((10..80).contains(&cells(&user)));
+    // egui panics here if a scroll bar has the id of the chart's tooltip.
+    user.harness.hover_at(user.centre("Sequence chart"));
+    user.wait(2);
 }
 
 #[test]

@@ -88,7 +88,7 @@ fn bar(ui: &Ui, chart: &Response, grid: &mut Grid, axis: usize) {
     let (mut track, across) = (chart.rect, 1 - axis);
     (track.min[across], track.max[across]) = (chart.rect.max[across], chart.rect.max[across] + BAR);
     let name = if axis == grid.step_axis { "Scroll through the steps" } else { "Scroll through the lanes" };
-    let response = named(ui.interact(track, chart.id.with(axis), Sense::click_and_drag()), name);
+    let response = named(ui.interact(track, chart.id.with(name), Sense::click_and_drag()), name);
     let (length, most) = (track.size()[axis], grid.most_scroll(axis));
     let thumb = (length * (grid.span(axis) / grid.counts[axis] as f64) as f32).max(SHORTEST_THUMB);
     let travel = f64::from(length - thumb).max(1.0);
