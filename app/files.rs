@@ -71,9 +71,9 @@ impl Fingerprint {
         Self(hasher.finish())
     }
 
-    /// Nothing if the file cannot be read.
+    /// Nothing if the file cannot be read. Reading anything but a plain file could wait for ever.
     pub fn of_file(path: &Path) -> Option<Self> {
-        read_bytes(path).ok().map(|bytes| Self::of(&bytes))
+        path.is_file().then(|| read_bytes(path).ok()).flatten().map(|bytes| Self::of(&bytes))
     }
 }
 

@@ -20,6 +20,13 @@ pub fn relative(picture: &Path, project_file: Option<&Path>) -> String {
     path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
+/// Keeps the plan of a project that goes from one file to another.
+pub fn follow(project: &mut Project, from: Option<&Path>, to: &Path) {
+    for plan in project.floor.iter_mut().flat_map(|floor| &mut floor.picture) {
+        plan.path = moved(&plan.path, from, to);
+    }
+}
+
 /// A floor plan's path as the project must name it once it has gone from one file to another.
 pub fn moved(plan: &str, from: Option<&Path>, to: &Path) -> String {
     if plan.is_empty() || from.is_some_and(|from| from.parent() == to.parent()) {

@@ -82,7 +82,7 @@ impl<'a> Destination<'a> {
         };
         match (Format::of(input)?, kind) {
             (Format::Ispl, Kind::Ron) => refuse("an ISPL file cannot be written as a project"),
-            _ => check_writable(path).map(|()| Self { path, kind, known: fingerprint(path) }),
+            _ => check_writable(path).map(|()| Self { path, kind, known: Fingerprint::of_file(path) }),
         }
     }
 
@@ -108,9 +108,7 @@ impl<'a> Destination<'a> {
                 model.into_bytes()
             }
             (Kind::Ron, Some(mut project)) => {
-                for plan in project.floor.iter_mut().flat_map(|floor| &mut floor.picture) {
-                    plan.path = floor_plan::moved(&plan.path, Some(input.path), self.path);
-                }
+                floor_plan::follow(&mut project, Some(input.path), self.path);
                 project::write(&configured.project(project)?, Some(&input.text)).into_bytes()
             }
             (Kind::Ispl, Some(_)) => {
@@ -137,7 +135,8 @@ impl<'a> Destination<'a> {
 
     /// Returns where the contents went: beside the file, if someone has saved to it in the meantime.
     fn save(&self, contents: &[u8]) -> Result<PathBuf, FileError> {
-        let loses_nothing = || [None, self.known, Some(Fingerprint::of(contents))].contains(&fingerprint(self.path));
+        let loses_nothing =
+            || [None, self.known, Some(Fingerprint::of(contents))].contains(&Fingerprint::of_file(self.path));
         if files::save_if(self.path, contents, loses_nothing)? {
             return Ok(self.path.to_owned());
         }
@@ -153,11 +152,6 @@ impl<'a> Destination<'a> {
             number += 1;
         }
     }
-}
-
-/// Reading anything but a plain file could wait for ever.
-fn fingerprint(path: &Path) -> Option<Fingerprint> {
-    path.is_file().then(|| Fingerprint::of_file(path)).flatten()
 }
 
 /// Nobody has named this file, and people add properties of their own to it.

@@ -195,9 +195,7 @@ impl Session {
         self.storage.ispl.iter_mut().for_each(Text::end_typing);
         let mut edition = self.edition();
         if let Content::Ron { project, .. } = &mut edition.content {
-            for plan in project.floor.iter_mut().flat_map(|floor| &mut floor.picture) {
-                plan.path = floor_plan::moved(&plan.path, self.storage.path.as_deref(), path);
-            }
+            floor_plan::follow(project, self.storage.path.as_deref(), path);
         }
         edition
     }

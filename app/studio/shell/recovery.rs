@@ -79,7 +79,7 @@ pub fn leftovers(home: &Path) -> Vec<Leftover> {
     let found = folders.filter_map(|folder| {
         let about: About = serde_json::from_slice(&fs::read(folder.join(ABOUT)).ok()?).ok()?;
         let folder = Shelter::claim(folder).ok()?.folder;
-        let now = about.path.as_deref().filter(|path| path.is_file()).and_then(Fingerprint::of_file);
+        let now = about.path.as_deref().and_then(Fingerprint::of_file);
         Some(Leftover { folder, has_file_changed: now.is_some() && now != about.on_disk, about })
     });
     let mut found: Vec<Leftover> = found.collect();

@@ -31,7 +31,7 @@ pub use plant::{Plant, Vehicle};
 pub use problems::problems;
 
 pub use scene::{Collision, Scene, Spot, Standing, Wait};
-pub use signs::{Sign, as_rule, signs};
+pub use signs::{Sign, as_rule, is_for_vehicles, signs};
 pub(crate) use signs::{adopt_rules, is_traffic_rule};
 pub use traffic::{Traffic, traffic};
 

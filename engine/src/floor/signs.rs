@@ -83,8 +83,13 @@ pub(crate) fn adopt_rules(project: &Project, settings: &[Setting]) -> Result<(Pr
 }
 
 pub(crate) fn is_traffic_rule(floor: &Floor, setting: &Setting) -> bool {
+    is_for_vehicles(floor, setting) && as_rule(setting).is_some()
+}
+
+/// Whether a setting names a fleet or one of its vehicles.
+pub fn is_for_vehicles(floor: &Floor, setting: &Setting) -> bool {
     let name = setting.agent.split('[').next().unwrap_or_default().trim();
-    floor.fleets.iter().any(|fleet| fleet.name == name) && as_rule(setting).is_some()
+    floor.fleets.iter().any(|fleet| fleet.name == name)
 }
 
 impl Reader<'_> {

@@ -1,6 +1,7 @@
 use super::{Solution, Synthesis, Task, synthesize};
 use crate::compile::sketch::sketch;
 use crate::control::Control;
+use crate::export::tests::row;
 use crate::project::{self, Project, Setting};
 use crate::source::{Options, Source};
 use crate::space::Engine;
@@ -68,19 +69,6 @@ fn a_pin_holds_however_it_is_spelt() {
         assert_eq!(found(pin), ["impossible"], "{pin}");
     }
     assert_eq!(found("R[N].go(N - 1)=false"), ["R[2].go(R[2])=false"]);
-}
-
-/// A cart shuttles between the ends of a row. `west` and `east` are the agents of the stations there.
-fn row(west: &str, east: &str) -> Project {
-    let floor = format!(
-        r#"(version: 1, floor: (
-            places: [(name: "a", at: (0, 0)), (name: "b", at: (1, 0)), (name: "c", at: (2, 0))],
-            lanes: [(from: "b", to: "c", two_way: true), (from: "a", to: "b", two_way: true)],
-            stations: [(name: "West", places: ["a"], agent: "{west}"), (name: "East", places: ["c"], agent: "{east}")],
-            fleets: [(name: "Cart", count: "1", vehicles: [(start: "a", cycle: ["East", "West"])])],
-        ))"#
-    );
-    Project { floor: project::read(&floor).unwrap().floor, ..sketch("template M 2\nmay_wait\ns > work ||| s") }
 }
 
 /// Both lanes to the east are the first exit of their place, and so one action.

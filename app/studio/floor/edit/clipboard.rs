@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use cellwright_engine::assist::Ways;
+use cellwright_engine::floor::is_for_vehicles;
 use cellwright_engine::project::floor::{Fleet, Floor, Lane, Part, Station};
 use cellwright_engine::project::{Configuration, Element, Project};
 
@@ -110,7 +111,7 @@ impl<'a> Choice<'a> {
         let rules =
             rules.flat_map(|(at, rule)| self.carry(rule, doomed.contains(&Part::Rule(at)), &taken, left.as_ref()));
         let of_settings = |kept: &Configuration| {
-            let settings = kept.settings.iter().filter(|setting| ruling::is_for_vehicles(floor, setting));
+            let settings = kept.settings.iter().filter(|setting| is_for_vehicles(floor, setting));
             let settings = Vec::from_iter(settings.flat_map(|it| self.carry(it, false, &taken, left.as_ref())));
             (!settings.is_empty()).then(|| Configuration { name: kept.name.clone(), settings })
         };

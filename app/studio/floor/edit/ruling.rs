@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use cellwright_engine::assist::{Highlight, Succession, Vanished, Way, Ways, guard_without, highlight};
-use cellwright_engine::floor::as_rule;
+use cellwright_engine::floor::{as_rule, is_for_vehicles};
 use cellwright_engine::project::floor::{Floor, Rule};
 use cellwright_engine::project::{Configuration, Project, Setting};
 use cellwright_engine::syntax::Dialect;
@@ -94,10 +94,6 @@ pub fn missing(old: (&Floor, &Ways), new: (&Floor, &Ways)) -> Vanished {
 pub fn has_any(project: &Project, floor: &Floor) -> bool {
     let mut settings = project.configurations.iter().flat_map(|kept| &kept.settings);
     !floor.rules.is_empty() || settings.any(|setting| is_for_vehicles(floor, setting))
-}
-
-pub fn is_for_vehicles(floor: &Floor, setting: &Setting) -> bool {
-    floor.fleets.iter().any(|fleet| fleet.name == parts::ruled(&setting.agent).0)
 }
 
 /// The project's configurations, with others in place of each setting for vehicles.

@@ -1,5 +1,6 @@
 mod shop_floor;
 
+use crate::compile::sketch::sketch;
 use crate::control::Control;
 use crate::project::{self, Project, Setting};
 use crate::source::{Options, Source};
@@ -7,6 +8,19 @@ use crate::synthesis::{Solution, Synthesis, Task, synthesize};
 
 pub(crate) fn distributor() -> Project {
     project::read(include_str!("../../../../sample-projects/distributor.ron")).unwrap()
+}
+
+/// A cart shuttles between the ends of a row. `west` and `east` are the agents of the stations there.
+pub(crate) fn row(west: &str, east: &str) -> Project {
+    let floor = format!(
+        r#"(version: 1, floor: (
+            places: [(name: "a", at: (0, 0)), (name: "b", at: (1, 0)), (name: "c", at: (2, 0))],
+            lanes: [(from: "b", to: "c", two_way: true), (from: "a", to: "b", two_way: true)],
+            stations: [(name: "West", places: ["a"], agent: "{west}"), (name: "East", places: ["c"], agent: "{east}")],
+            fleets: [(name: "Cart", count: "1", vehicles: [(start: "a", cycle: ["East", "West"])])],
+        ))"#
+    );
+    Project { floor: project::read(&floor).unwrap().floor, ..sketch("template M 2\nmay_wait\ns > work ||| s") }
 }
 
 pub(crate) fn source(project: Project) -> Source {

@@ -7,7 +7,6 @@ use expect_test::expect;
 use iecst::{BinaryOp, Expr, ExprKind, Pou, Stmt, StmtKind, TypeKind, UnaryOp};
 
 use super::*;
-use crate::compile::sketch::sketch;
 use crate::export::{controller_tables, csv, is_table_of, structured_text, tabulate};
 use crate::model::Model;
 use crate::synthesis::FoundSetting;
@@ -192,23 +191,10 @@ fn traffic_rules_are_by_lane_and_name_what_is_sensed() {
     assert_eq!(rules.each_ref().map(|rule| is_table_of(&model, rule, &tables[1])), [false, true]);
 }
 
-fn row(east_agent: &str, rules: &str) -> Project {
-    let row = format!(
-        r#"(version: 1, floor: (
-            places: [(name: "a", at: (0, 0)), (name: "b", at: (1, 0)), (name: "c", at: (2, 0))],
-            lanes: [(from: "a", to: "b", two_way: true), (from: "b", to: "c", two_way: true)],
-            stations: [(name: "West", places: ["a"], agent: "M[2]"), (name: "East", places: ["c"], agent: "{east_agent}")],
-            fleets: [(name: "Cart", count: "1", vehicles: [(start: "a", cycle: ["East", "West"])])],
-            rules: [{rules}],
-        ))"#
-    );
-    Project { floor: project::read(&row).unwrap().floor, ..sketch("template M 2\nmay_wait\ns > work ||| s") }
-}
-
 #[test]
 fn agents_of_different_stations_have_tables_of_their_own() {
     for (east_agent, first) in [("M[1]", "M[1]: state, arrived(East)"), ("", "M[1]: state")] {
-        let (model, tables) = tables(row(east_agent, ""), &[setting("M", "work", "true")]);
+        let (model, tables) = tables(row("M[2]", east_agent), &[setting("M", "work", "true")]);
         assert_eq!(parse(&structured_text(&model, &tables)).len(), 2);
         let headings = tables.iter().map(|table| format!("{}: {}", table.text.agent, table.columns.join(", ")));
         assert_eq!(Vec::from_iter(headings), [first, "M[2]: state, arrived(West)"]);
@@ -218,7 +204,7 @@ fn agents_of_different_stations_have_tables_of_their_own() {
 #[test]
 fn a_setting_has_its_table_however_it_is_spelt() {
     for typed in [setting("M[1 + 1]", "work", "true"), setting("Cart[2 - 1]", "move(a, b)", "true")] {
-        let (model, tables) = tables(row("", ""), std::slice::from_ref(&typed));
+        let (model, tables) = tables(row("M[2]", ""), std::slice::from_ref(&typed));
         assert!(matches!(&tables[..], [only] if only.text.guard == "true" && is_table_of(&model, &typed, only)));
     }
 }

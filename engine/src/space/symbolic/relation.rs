@@ -12,7 +12,7 @@ use super::kernel::{Bdd, FIRST_SLICE, Kernel, Level, NODE_BYTES};
 use super::layout::Layout;
 use super::recursion::Direction;
 use crate::control::Stoppable;
-use crate::space::StateSet;
+use crate::space::{StateSet, grow};
 
 /// Up to this many nodes, any product of factors is kept.
 const CLUSTER_NODES: usize = 100_000;
@@ -123,16 +123,19 @@ impl Relation {
         within: &Bdd,
         on_progress: &dyn Fn(&Bdd) -> Stoppable<()>,
     ) -> Stoppable<Bdd> {
-        let (mut reached, mut frontier, mut next_report) = (set.clone(), set.clone(), kernel.work() + FIRST_SLICE);
-        while self.whole.get().is_none() && !frontier.is_empty() {
-            kernel.control().proceed()?;
+        let (mut seen, mut next_report) = (set.clone(), kernel.work() + FIRST_SLICE);
+        let reached = grow(kernel.control(), set, None, |frontier| {
+            // A relation that is whole, or has become so, does the rest in one recursion.
+            if self.whole.get().is_some() {
+                return Ok(kernel.constant(false));
+            }
+            seen = seen.or(frontier)?;
             if kernel.work() > next_report {
                 next_report = kernel.work() + kernel.work() / 4;
-                on_progress(&reached)?;
+                on_progress(&seen)?;
             }
-            frontier = self.image(kernel, direction, &frontier, within)?.minus(&reached)?;
-            reached = reached.or(&frontier)?;
-        }
+            self.image(kernel, direction, frontier, within)
+        })?;
         match self.whole.get() {
             Some(relation) => kernel.closure(direction, &reached, relation, within, on_progress),
             None => Ok(reached),
